@@ -1,0 +1,1 @@
+"""Making a game smaller: recipes, card buckets and betting abstraction."""

@@ -1,0 +1,197 @@
+"""A card abstraction: the bucket of every hand on every board."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from hulhe.abstraction.features import Features, dimensions
+from hulhe.abstraction.stages import Stage
+from hulhe.cards.deck import Deck
+from hulhe.cards.notation import format_cards
+from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, count_orbits, hand_orbits
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.cache import digest, keep, recall
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.memory import require_memory
+from hulhe.runtime.progress import OnProgress, silent
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """One round's buckets. Stages, or else a table, put a hand in a *group*.
+
+    `lookup[previous bucket, group]` is then its bucket; one row means that the previous bucket
+    is forgotten.
+    """
+
+    stages: tuple[Stage, ...]
+    table: Array | None  #: uint16 [unordered canonical board, hand]
+    lookup: Array
+    count: int
+    remembers: bool  #: whether a bucket determines the previous round's
+
+
+class Buckets:
+    """`rounds[r]` is None where a round is lossless: only suit symmetry merges hands there."""
+
+    def __init__(self, game: Game, rounds: list[Clustering | None],
+                 guides: dict[int, Array] | None = None, symmetric: bool = True) -> None:  # fmt: skip
+        self.game, self.rounds, self.guides, self.symmetric = game, rounds, guides or {}, symmetric
+        self.counts = [
+            one.count if one else lossless_count(game, r, symmetric) for r, one in enumerate(rounds)
+        ]
+        #: Full tables of groups, by round, once they are at hand.
+        self.tables = {r: one.table for r, one in enumerate(rounds) if one and one.table is not None}
+
+    @classmethod
+    def lossless(cls, game: Game, symmetric: bool = True) -> "Buckets":
+        """No card abstraction."""
+        return cls(game, [None] * game.rounds, symmetric=symmetric)
+
+    @classmethod
+    def blind(cls, game: Game) -> "Buckets":
+        """One bucket a round, for a player who ignores the cards."""
+        return cls(game, [Clustering((), None, np.zeros((1, 1), np.int32), 1, True)] * game.rounds)
+
+    @property
+    def is_lossless(self) -> bool:
+        """Whether no round is clustered."""
+        return not any(self.rounds)
+
+    @property
+    def perfect_recall(self) -> bool:
+        """Whether no player ever forgets an earlier bucket."""
+        return all(one is None or one.remembers for one in self.rounds[1:])
+
+    def arrays(self) -> dict[str, Array]:
+        """Everything that defines the buckets, by name."""
+        found = {f"guides/{r}": centres for r, centres in self.guides.items()}
+        for r, one in enumerate(self.rounds):
+            if one is None:
+                continue
+            found[f"{r}/lookup"], found[f"{r}/count"] = one.lookup, np.array(one.count, np.int64)
+            if one.table is not None:
+                found[f"{r}/table"] = one.table
+            for i, stage in enumerate(one.stages):
+                found[f"{r}/stage{i}_{stage.feature}"] = stage.table
+        return found
+
+    def digest(self) -> str:
+        """A name for this abstraction of this game's cards."""
+        parts = [part for pair in sorted(self.arrays().items()) for part in pair]
+        return digest(cards_signature(self.game), str(self.symmetric), *parts)
+
+    def of(self, round_: int, boards: Array) -> Array:
+        """int32 [board, hand] buckets. A hand that the board blocks gets some valid bucket."""
+        clustering = self.rounds[round_]
+        if clustering is None:
+            deck, deals = self.game.deck(self.symmetric), self.game.deals(round_)
+            table = _lossless_table(deck, deals)
+            return look_up(deck, canonical_keys(deck, deals), table, boards, deals)
+        previous: Array | int = 0
+        if len(clustering.lookup) > 1:
+            previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)])
+        found: Array = clustering.lookup[previous, self.groups(round_, boards)]
+        return found
+
+    def groups(self, round_: int, boards: Array) -> Array:
+        """[board, hand] groups: from the full table if it is at hand, else worked out afresh."""
+        deck, size = self.game.deck(), boards.shape[1]
+        if not self._stages(round_) and round_ not in self.tables:
+            return np.zeros((len(boards), len(deck.hands)), np.uint16)
+        if round_ in self.tables:
+            return look_up(deck, canonical_keys(deck, (size,)), self.tables[round_], boards, [size])
+        features = Features(self.game, self.guides, Workers(1), only=(round_, boards))
+        table = group_table(features, round_, self._stages(round_))
+        return look_up(deck, features.keys(round_), table, boards, [size])
+
+    def prepare(self, workers: Workers, progress: OnProgress = silent) -> None:
+        """Bring in the full tables, from the cache or by building them. Long jobs want them."""
+        missing = [r for r in range(self.game.rounds) if self._stages(r) and r not in self.tables]
+        if not missing:
+            return
+        if cached := recall(f"buckets/{self.digest()}"):
+            self.tables.update({int(r): table for r, table in cached.items()})
+            return
+        wanted = {r: [stage.feature for stage in self._stages(r)] for r in missing}
+        require_feature_memory(self.game, wanted)
+        features = Features(self.game, self.guides, workers, progress)
+        for round_ in reversed(missing):
+            self.tables[round_] = group_table(features, round_, self._stages(round_))
+        self.keep_tables()
+
+    def keep_tables(self) -> None:
+        """Put the full tables in the cache."""
+        keep(f"buckets/{self.digest()}", {str(r): table for r, table in self.tables.items()})
+
+    def _stages(self, round_: int) -> tuple[Stage, ...]:
+        clustering = self.rounds[round_]
+        return clustering.stages if clustering else ()
+
+
+def cards_signature(game: Game) -> str:
+    """All that buckets depend on: games that differ only in their betting share them."""
+    return f"{game.ranks} {game.suits} {game.hole_cards} {game.board_cards} {game.ranking}"
+
+
+def lossless_count(game: Game, round_: int, symmetric: bool = True) -> int:
+    """The number of hands with boards that differ other than by the suits' names."""
+    return _count_orbits(game.deck(symmetric), (game.hole_cards, *game.deals(round_)))
+
+
+_count_orbits = cache(count_orbits)
+
+
+def require_feature_memory(game: Game, wanted: dict[int, list[str]]) -> None:
+    """Refuse features, by round, whose tables and those they build on will not fit."""
+    size = 0
+    for round_ in range(min(wanted), game.rounds):
+        names = {"ochs", *(name for r, some in wanted.items() if r <= round_ for name in some)}
+        if round_ == game.rounds - 1:
+            names -= {"distribution", "potential"}
+        entries = _count_orbits(game.deck(), (game.board_size(round_),)) * len(game.deck().hands)
+        size += entries * (4 + sum(dimensions(game, name, round_) for name in names))
+    require_memory(size, "Building these buckets", "Use fewer kinds of feature, or a smaller game.")
+
+
+def group_table(features: Features, round_: int, stages: tuple[Stage, ...]) -> Array:
+    """uint16 [board, hand] groups on all of a round's boards that `features` covers."""
+    tables = [features.get(stage.feature, round_) for stage in stages]
+    hands = len(features.game.deck().hands)
+
+    def split(part: slice) -> Array:
+        groups = np.zeros((part.stop - part.start) * hands, np.int32)
+        for stage, table in zip(stages, tables, strict=True):
+            groups = stage.split(table[part].reshape(len(groups), -1), groups)
+        return groups.reshape(-1, hands)
+
+    out = np.empty((len(features.keys(round_)), hands), np.uint16)
+    return features.tabulate("Buckets", round_, out, split)
+
+
+def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[int, ...] | list[int]) -> Array:
+    """Read a [canonical board, hand] table for boards in any suits."""
+    key, permutation = canonical(deck, boards, deals)
+    start = np.searchsorted(keys, key) * table.shape[1]
+    return table.ravel().take(start[:, None] + deck.hand_maps[permutation])
+
+
+@cache
+def _lossless_table(deck: Deck, deals: tuple[int, ...]) -> Array:
+    """Orbits numbered by canonical board, and within a board by their least hand."""
+    boards = boards_of(canonical_keys(deck, deals), sum(deals))
+    least = hand_orbits(deck, boards, deals)
+    leads = deck.live(boards) & (least == np.arange(least.shape[1]))
+    numbers = np.maximum(leads.cumsum(dtype=np.int32) - 1, 0).reshape(least.shape)
+    return np.take_along_axis(numbers, least, axis=1)
+
+
+def lossless_names(game: Game, round_: int, symmetric: bool) -> list[str]:
+    """For each lossless bucket, one hand and board in it, as in `AhKh|2c7dJs`."""
+    deck, deals = game.deck(symmetric), game.deals(round_)
+    boards = boards_of(canonical_keys(deck, deals), sum(deals))
+    least = hand_orbits(deck, boards, deals)
+    leads = np.argwhere(deck.live(boards) & (least == np.arange(least.shape[1])))
+    return [f"{deck.hand_name(hand)}|{format_cards(boards[board])}" for board, hand in leads]

@@ -1,0 +1,220 @@
+"""Fitting a recipe's buckets to a sample of hands."""
+
+from math import prod
+
+import numpy as np
+
+from hulhe.abstraction.buckets import (
+    Buckets,
+    Clustering,
+    cards_signature,
+    group_table,
+    lossless_count,
+    require_feature_memory,
+)
+from hulhe.abstraction.definition import buckets_from, make_clustering
+from hulhe.abstraction.features import GUIDE_CLUSTERS, Features
+from hulhe.abstraction.recipe import CardPlan, Recipe
+from hulhe.abstraction.stages import Stage, fit_stage, group_means, k_means, thresholds
+from hulhe.abstraction.user_function import tabulate_function
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.cache import digest, keep, recall
+from hulhe.runtime.jobs import Workers, slices
+from hulhe.runtime.progress import OnProgress, Progress, silent
+
+#: Part of the cache key: raise it whenever the same recipe would be fitted differently.
+_FITTING_VERSION = "1"
+_HANDS_A_BOARD = 32
+#: With perfect recall, hands are first put in this many fine groups, which each previous bucket
+#: then divides in its own way. The full tables therefore stay those of unordered boards.
+_FINE_LEVELS = {"ehs": (1024,), "ehs2": (1024,), "nested": (64, 32)}
+_FINE_CENTRES = (45, 45)
+#: PsOpti's draws: this share, by spread of strength, of the weaker half of its ranges.
+_DRAW_SHARE = 0.12
+
+
+def planned_counts(recipe: Recipe) -> list[int]:
+    """Buckets by round, known before any is built."""
+    counts: list[int] = []
+    for r, plan in enumerate(recipe.cards):
+        if plan.cards == "lossless":
+            counts.append(lossless_count(recipe.game, r))
+        else:
+            remembered = counts[-1] if r and plan.recall == "perfect" else 1
+            counts.append(remembered * plan.board_buckets * prod(plan.buckets))
+    return counts
+
+
+def build_buckets(recipe: Recipe, workers: Workers, progress: OnProgress = silent) -> Buckets:
+    """A recipe's buckets with their full tables, from the cache if they are there."""
+    game = recipe.game
+    if all(plan.cards == "lossless" for plan in recipe.cards):
+        return Buckets.lossless(game)
+    name = f"buckets/fit-{digest(_FITTING_VERSION, cards_signature(game), repr(recipe.cards))}"
+    # A user's function may have changed, so its results are never taken from the cache.
+    cacheable = not any(plan.function for plan in recipe.cards)
+    if cacheable and (arrays := recall(name)):
+        buckets = buckets_from(game, arrays)
+        buckets.prepare(workers, progress)
+        return buckets
+    buckets = _Fitter(recipe, workers, progress).fit()
+    buckets.keep_tables()
+    keep(name, buckets.arrays())
+    return buckets
+
+
+def _levels(plan: CardPlan, sizes: tuple[int, ...]) -> list[tuple[str, int]]:
+    """The feature and the number of parts of each stage."""
+    features = ["ehs2", "ehs"] if plan.cards == "nested" else [plan.cards] * len(sizes)
+    by_board = [("texture", plan.board_buckets)] * (plan.board_buckets > 1)
+    return [*by_board, *zip(features, sizes, strict=True)]
+
+
+def _features_of(plan: CardPlan) -> list[str]:
+    if plan.cards == "draws":
+        return ["ehs", "ehs2", "spread"]
+    return [] if plan.function else [name for name, _ in _levels(plan, plan.buckets)]
+
+
+def deal_sample(game: Game, round_: int, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Random [board, card] boards, and [board, hand] hands that each leaves possible."""
+    deck, size = game.deck(), game.board_size(round_)
+    orders = rng.permuted(np.tile(deck.cards, (count, 1)), axis=1)
+    left = orders.shape[1] - size
+    first = rng.integers(left, size=(count, _HANDS_A_BOARD))
+    second = first
+    if game.hole_cards == 2:
+        second = (first + rng.integers(1, left, size=first.shape)) % left
+    held = [np.take_along_axis(orders[:, size:], one, axis=1) for one in (first, second)]
+    return orders[:, :size], deck.hand_at[held[0], held[1]]
+
+
+class _Sample:
+    """Hands dealt at random in one round, in a shuffled order."""
+
+    def __init__(self, features: Features, round_: int, boards: int, rng: np.random.Generator) -> None:
+        self._features, self._round = features, round_
+        self._boards, self._hands = deal_sample(features.game, round_, boards, rng)
+        keys, permutation = features.canonical(self._boards)
+        rows = np.searchsorted(features.keys(round_), keys)
+        hands = features.game.deck().hand_maps[permutation[:, None], self._hands]
+        # One hand from each board, then a second from each: any prefix is a fair sample.
+        self._at = (np.tile(rows, _HANDS_A_BOARD), hands.T.ravel())
+
+    def read(self, table: Array) -> Array:
+        return table[self._at]  # type: ignore[no-any-return]
+
+    def points(self, feature: str) -> Array:
+        return self.read(self._features.get(feature, self._round))
+
+    def previous_buckets(self, earlier: Buckets) -> Array:
+        boards = self._boards[:, : earlier.game.board_size(self._round - 1)]
+        found = [
+            np.take_along_axis(earlier.of(self._round - 1, boards[part]), self._hands[part], axis=1)
+            for part in slices(len(boards), 1024)
+        ]
+        return np.concatenate(found).T.ravel()
+
+
+class _Fitter:
+    def __init__(self, recipe: Recipe, workers: Workers, progress: OnProgress) -> None:
+        self.recipe, self.game, self.progress = recipe, recipe.game, progress
+        self.counts = planned_counts(recipe)
+        self.plans = {r: plan for r, plan in enumerate(recipe.cards) if plan.cards != "lossless"}
+        self.features = Features(self.game, {}, workers, progress)
+        self.rng = np.random.default_rng(0)
+
+    def fit(self) -> Buckets:
+        require_feature_memory(self.game, {r: _features_of(one) for r, one in self.plans.items()})
+        self._fit_guides()
+        rounds: list[Clustering | None] = [None] * self.game.rounds
+        tables: dict[int, Array] = {}
+        for r in self.plans:
+            earlier = Buckets(self.game, rounds, self.features.guides)
+            earlier.tables.update(tables)
+            rounds[r], tables[r] = self._fit_round(r, earlier)
+        buckets = Buckets(self.game, rounds, self.features.guides)
+        buckets.tables.update(tables)
+        return buckets
+
+    def _sample(self, round_: int, buckets: int) -> _Sample:
+        boards = int(np.clip(10 * buckets, 4_000, 100_000))
+        return _Sample(self.features, round_, boards, self.rng)
+
+    def _fit_guides(self) -> None:
+        first = min((r for r, one in self.plans.items() if one.cards == "potential"), default=4)
+        for r in reversed(range(first + 1, self.game.rounds)):
+            points = self._sample(r, GUIDE_CLUSTERS).points("potential")
+            self.features.guides[r] = k_means(points, GUIDE_CLUSTERS, False, self.rng)
+
+    def _fit_round(self, r: int, earlier: Buckets) -> tuple[Clustering, Array]:
+        plan, previous = self.plans[r], self.counts[r - 1] if r else 1
+        remembers = r > 0 and plan.recall == "perfect"
+        refits = remembers and plan.cards not in ("draws", "function") and plan.board_buckets == 1
+        own = self.counts[r] // (previous if remembers else 1)
+        stages, lookup = tuple[Stage, ...](), np.arange(own)[None]
+        if plan.function:
+            table = tabulate_function(self.recipe, r, self.progress)
+        else:
+            sample = self._sample(r, max(self.counts[r], prod(_FINE_CENTRES) * refits))
+            if plan.cards == "draws":
+                stages, lookup = _fit_draws(sample, own)
+            else:
+                sizes = _FINE_LEVELS.get(plan.cards, _FINE_CENTRES) if refits else plan.buckets
+                levels = _levels(plan, sizes)
+                points = {feature: sample.points(feature) for feature, _ in levels}
+                self.progress(Progress(f"Clustering, {self.game.round_name(r)}"))
+                stages = self._fit_stages(levels, points, None, 1)
+            table = group_table(self.features, r, stages)
+        if refits:
+            lookup = self._divide(plan, sample, table, stages, earlier, previous)
+        elif remembers:
+            lookup = np.arange(previous)[:, None] * own + lookup
+        # Without a board, one hand's features need every board there is: store the result instead.
+        stored = table if plan.function or self.game.board_size(r) == 0 else None
+        return make_clustering(stages, stored, lookup, self.counts[r], previous), table
+
+    def _fit_stages(self, levels: list[tuple[str, int]], points: dict[str, Array],
+                    groups: Array | None, count: int) -> tuple[Stage, ...]:  # fmt: skip
+        stages = []
+        if groups is None:
+            groups = np.zeros(len(points[levels[0][0]]), np.int32)
+        for feature, parts in levels:
+            stages.append(fit_stage(feature, parts, points[feature], groups, count, self.rng))
+            groups, count = stages[-1].split(points[feature], groups), count * parts
+        return tuple(stages)
+
+    def _divide(self, plan: CardPlan, sample: _Sample, table: Array, fine_stages: tuple[Stage, ...],
+                earlier: Buckets, previous: int) -> Array:  # fmt: skip
+        """[previous bucket, fine group] buckets, fitted to the hands of each previous bucket."""
+        fine, fine_count = sample.read(table), prod(stage.parts for stage in fine_stages)
+        levels = _levels(plan, plan.buckets)
+        typical = {name: _typical(sample.points(name), fine, fine_count) for name, _ in levels}
+        points = {name: one[fine] for name, one in typical.items()}
+        stages = self._fit_stages(levels, points, sample.previous_buckets(earlier), previous)
+        groups = np.repeat(np.arange(previous, dtype=np.int32), fine_count)
+        for stage in stages:
+            groups = stage.split(np.tile(typical[stage.feature], (previous, 1)), groups)
+        return groups.reshape(previous, fine_count)
+
+
+def _typical(points: Array, groups: Array, count: int) -> Array:
+    """Each group's mean point. A group that the sample missed takes its neighbour's."""
+    means, sizes = group_means(points, groups, count)
+    seen = np.flatnonzero(sizes)
+    return means[seen[np.searchsorted(seen, np.arange(count)).clip(max=len(seen) - 1)]]  # type: ignore[no-any-return]
+
+
+def _fit_draws(sample: _Sample, count: int) -> tuple[tuple[Stage, ...], Array]:
+    """PsOpti's buckets: ranges of strength that narrow towards the top, and a last one of draws."""
+    ranges = count - 1
+    strength, spread = sample.points("ehs"), sample.points("spread")
+    widths = 0.7 ** np.arange(ranges)
+    by_strength = Stage("ehs", thresholds(strength, widths.cumsum()[:-1] / widths.sum())[None])
+    groups = by_strength.split(strength, np.zeros(len(strength), np.int32))
+    weak = np.arange(ranges) < ranges // 2
+    bar = thresholds(spread[weak[groups]], np.array([1 - _DRAW_SHARE]))
+    by_spread = Stage("spread", np.where(weak, bar, 65535).astype(np.uint16)[:, None])
+    lookup = np.column_stack([np.arange(ranges), np.full(ranges, ranges)])
+    return (by_strength, by_spread), lookup.reshape(1, -1)

@@ -1,0 +1,99 @@
+"""Rebuilding buckets from stored arrays, which are checked before any kernel indexes by them."""
+
+import re
+
+import numpy as np
+
+from hulhe.abstraction.buckets import Buckets, Clustering, lossless_count
+from hulhe.abstraction.features import GUIDE_CLUSTERS, SCALAR_FEATURES, VECTOR_FEATURES, dimensions
+from hulhe.abstraction.stages import Stage
+from hulhe.cards.deck import one_board
+from hulhe.cards.symmetry import count_orbits
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.cache import digest
+from hulhe.runtime.errors import HulheError
+
+MAX_GROUPS = 65_536
+
+
+def _expect(holds: object, what: str) -> None:
+    if not holds:
+        raise HulheError(f"the definition of the buckets is not valid ({what})")
+
+
+def buckets_from(game: Game, arrays: dict[str, Array], symmetric: bool = True) -> Buckets:
+    """The inverse of `Buckets.arrays`."""
+    guides = {r: arrays[f"guides/{r}"] for r in range(game.rounds) if f"guides/{r}" in arrays}
+    for r, centres in guides.items():
+        shape = (GUIDE_CLUSTERS, dimensions(game, "potential", r))
+        _expect(centres.shape == shape and centres.dtype == np.uint8, f"guides/{r}")
+    rounds: list[Clustering | None] = []
+    previous = 1
+    for r in range(game.rounds):
+        clustering = _clustering(game, r, arrays, previous) if f"{r}/lookup" in arrays else None
+        if clustering and any(stage.feature == "potential" for stage in clustering.stages):
+            _expect(set(range(r + 1, game.rounds)) <= set(guides), "guides")
+        rounds.append(clustering)
+        previous = clustering.count if clustering else lossless_count(game, r, symmetric)
+    return Buckets(game, rounds, guides, symmetric)
+
+
+def make_clustering(stages: tuple[Stage, ...], table: Array | None, lookup: Array, count: int,
+                    previous_count: int) -> Clustering:  # fmt: skip
+    """A clustering, which remembers if no two previous buckets lead to the same bucket."""
+    previous = np.broadcast_to(np.arange(len(lookup))[:, None], lookup.shape)
+    source = np.zeros(count, np.int64)
+    source[lookup] = previous
+    remembers = len(lookup) == previous_count and bool((source[lookup] == previous).all())
+    return Clustering(stages, table, lookup.astype(np.int32), count, remembers)
+
+
+def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> Clustering:
+    lookup, table, count = arrays[f"{r}/lookup"], arrays.get(f"{r}/table"), arrays.get(f"{r}/count")
+    _expect(lookup.ndim == 2 and lookup.size and lookup.dtype == np.int32, f"{r}/lookup")
+    _expect(count is not None and count.shape == () and count.dtype == np.int64, f"{r}/count")
+    assert count is not None
+    _expect(len(lookup) in (1, previous) and lookup.shape[1] <= MAX_GROUPS, f"{r}/lookup")
+    _expect(0 <= lookup.min() and lookup.max() < count < 2**28, f"{r}/lookup")
+    stages, groups = [], 1
+    for name in sorted(arrays):
+        if match := re.fullmatch(rf"{r}/stage\d_(\w+)", name):
+            stage = Stage(match[1], arrays[name])
+            _expect(_is_sound(game, r, stage) and len(stage.table) == groups, name)
+            stages.append(stage)
+            groups *= stage.parts
+    if table is None:
+        _expect(groups == lookup.shape[1], f"{r}/lookup")
+    else:
+        shape = (count_orbits(game.deck(), [game.board_size(r)]), len(game.deck().hands))
+        _expect(table.shape == shape and table.dtype == np.uint16, f"{r}/table")
+        _expect(table.max() < lookup.shape[1], f"{r}/table")
+    return make_clustering(tuple(stages), table, lookup, int(count), previous)
+
+
+def _is_sound(game: Game, r: int, stage: Stage) -> bool:
+    table = stage.table
+    if stage.feature in SCALAR_FEATURES:
+        return table.ndim == 2 and table.dtype == np.uint16 and bool((table[:, 1:] >= table[:, :-1]).all())
+    return (
+        stage.feature in VECTOR_FEATURES
+        and table.dtype == np.uint8
+        and table.size > 0
+        and table.shape[2:] == (dimensions(game, stage.feature, r),)
+    )
+
+
+def assignment_checksum(buckets: Buckets) -> str:
+    """A digest of the buckets on one fixed board a round, to show that this code finds the same."""
+    game = buckets.game
+    cards = game.deck().cards[::-1]
+    # Mostly one suit, so that few boards can follow and the check is quick.
+    spread_out = np.concatenate([cards[start :: 2 * game.suits] for start in range(2 * game.suits)])
+    order = [*spread_out[:3], *cards[~np.isin(cards, spread_out[:3])]]
+    found = []
+    for r, clustering in enumerate(buckets.rounds):
+        if clustering:
+            board = one_board(order[: game.board_size(r)])
+            found.append(buckets.of(r, board)[game.deck().live(board)].astype("<i4"))
+    return digest(*found)

@@ -1,0 +1,91 @@
+"""Stages: each splits every group of hands so far, by one feature, into the same number of parts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from hulhe.abstraction.features import SCALAR_FEATURES
+from hulhe.abstraction.nearest import nearest
+from hulhe.runtime.arrays import Array
+
+_K_MEANS_STEPS = 20
+_POINTS_A_CENTRE = 2000
+_SEED_POINTS_A_CENTRE = 40
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`table` is uint16 [group, part - 1] thresholds for a scalar feature, ascending, and uint8
+    [group, part, dim] centres for any other."""
+
+    feature: str
+    table: Array
+
+    @property
+    def parts(self) -> int:
+        """How many parts each group becomes."""
+        return int(self.table.shape[1]) + (self.feature in SCALAR_FEATURES)
+
+    def split(self, points: Array, groups: Array) -> Array:
+        """The new group of each [point, dim]: `group * parts + part`."""
+        if self.feature not in SCALAR_FEATURES:
+            part = nearest(points, groups, self.table, manhattan=self.feature == "histogram")
+            return groups * self.parts + part  # type: ignore[no-any-return]
+        # With the group in the high bits, one sorted list holds every group's thresholds.
+        bounds = (np.arange(len(self.table))[:, None] << 16) + self.table
+        below = np.searchsorted(bounds.ravel(), (groups.astype(np.int64) << 16) + points[:, 0])
+        return (below + groups).astype(np.int32)  # type: ignore[no-any-return]
+
+
+def fit_stage(feature: str, parts: int, points: Array, groups: Array, group_count: int,
+              rng: np.random.Generator) -> Stage:  # fmt: skip
+    """Fit percentiles or k-means to each group of a shuffled sample."""
+    order = np.argsort(groups, kind="stable")
+    members = np.split(points[order], np.cumsum(np.bincount(groups, minlength=group_count))[:-1])
+    # A group that the sample missed borrows from everyone.
+    members = [one if len(one) else points[: _SEED_POINTS_A_CENTRE * parts] for one in members]
+    if feature in SCALAR_FEATURES:
+        shares = np.arange(1, parts) / parts
+        return Stage(feature, np.array([thresholds(one, shares) for one in members]))
+    manhattan = feature == "histogram"
+    return Stage(feature, np.array([k_means(one, parts, manhattan, rng) for one in members]))
+
+
+def thresholds(points: Array, shares: Array) -> Array:
+    """The values at or below which lie given shares of [point, 1]."""
+    return np.quantile(points[:, 0], shares, method="lower").astype(np.uint16)  # type: ignore[no-any-return]
+
+
+def group_means(points: Array, groups: Array, count: int) -> tuple[Array, Array]:
+    """The rounded mean point of each group, and the groups' sizes."""
+    index = np.arange(len(points) + 1)
+    member = csc_array((np.ones(len(points), np.int64), groups, index), shape=(count, len(points)))
+    sizes = np.bincount(groups, minlength=count)
+    divisor = np.maximum(sizes, 1)[:, None]
+    return ((member @ points + divisor // 2) // divisor).astype(points.dtype), sizes
+
+
+def k_means(points: Array, count: int, manhattan: bool, rng: np.random.Generator) -> Array:
+    """Whole-number centres, by Lloyd's steps from a k-means++ start, ordered by their sums."""
+    points = points[: _POINTS_A_CENTRE * count]
+    centres = _spread_out(points[: _SEED_POINTS_A_CENTRE * count], count, manhattan, rng)
+    together = np.zeros(len(points), np.int32)
+    for _ in range(_K_MEANS_STEPS):
+        means, sizes = group_means(points, nearest(points, together, centres[None], manhattan), count)
+        centres, before = np.where(sizes[:, None] > 0, means, centres), centres
+        if np.array_equal(centres, before):
+            break
+    return centres[np.argsort(centres.sum(axis=1), kind="stable")]
+
+
+def _spread_out(points: Array, count: int, manhattan: bool, rng: np.random.Generator) -> Array:
+    wide = np.ascontiguousarray(points.T, np.int32)
+    chosen, near = [0], np.full(len(points), 2**40)
+    while len(chosen) < count:
+        gaps = wide - wide[:, chosen[-1], None]
+        squared = np.abs(gaps).sum(axis=0) ** 2 if manhattan else (gaps * gaps).sum(axis=0)
+        near = np.minimum(near, squared)
+        running = near.cumsum()
+        chosen.append(int(np.searchsorted(running, rng.integers(running[-1] + 1))))
+    return points[chosen]

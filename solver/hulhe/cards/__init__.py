@@ -1,0 +1,1 @@
+"""Cards: their names, decks and hands, ranking, and suit symmetry."""

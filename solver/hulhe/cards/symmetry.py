@@ -1,0 +1,125 @@
+"""Suit symmetry: one board stands for all that differ from it only by the suits' names.
+
+Boards are int64 [board, card] arrays in dealing order. `deals` gives the number of cards dealt
+together in each round: order within a deal does not matter, and order between deals does.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from hulhe.cards.deck import Deck, card_masks
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.jit import kernel
+
+
+@kernel
+def _keys(boards: Array, deal_ends: Array, card_maps: Array, keys: Array) -> None:
+    """Fill [board, permutation] keys: each deal's cards in ascending order, six bits a card."""
+    size = boards.shape[1]
+    for b in range(len(boards)):
+        for p in range(len(card_maps)):
+            key, start = 0, 0
+            for end in deal_ends:
+                for i in range(start, end):
+                    card, place = card_maps[p, boards[b, i]], start
+                    for j in range(start, end):
+                        place += card_maps[p, boards[b, j]] < card
+                    key |= card << 6 * (size - 1 - place)
+                start = end
+            keys[b, p] = key
+
+
+def _image_keys(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
+    keys = np.empty((len(boards), len(deck.card_maps)), np.int64)
+    ends = np.cumsum(deals, dtype=np.int64)
+    _keys(np.ascontiguousarray(boards, np.int64), ends, deck.card_maps, keys)
+    return keys
+
+
+def canonical(deck: Deck, boards: Array, deals: Sequence[int]) -> tuple[Array, Array]:
+    """Each board's canonical key, and the permutation that takes the board there."""
+    keys = _image_keys(deck, boards, deals)
+    return keys.min(axis=1), keys.argmin(axis=1)
+
+
+def boards_of(keys: Array, size: int) -> Array:
+    """The boards of `size` cards that some keys stand for."""
+    return keys[:, None] >> 6 * np.arange(size)[::-1] & 63
+
+
+def stabilisers(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
+    """[board, permutation]: whether the permutation leaves each deal of the board as it is."""
+    keys = _image_keys(deck, boards, deals)
+    fixed: Array = keys == keys[:, :1]
+    return fixed
+
+
+def hand_orbits(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
+    """[board, hand]: the least hand that the board's symmetries can turn each hand into."""
+    fixed = stabilisers(deck, boards, deals)
+    _, first, kind = np.unique(fixed @ (1 << np.arange(fixed.shape[1])), True, True)
+    return np.array([deck.hand_maps[fixed[board]].min(axis=0) for board in first], np.int32)[kind]
+
+
+@cache
+def _card_sets(deck: Deck, size: int) -> Array:
+    return np.array(list(combinations(deck.cards, size)), np.int64)
+
+
+def extensions(deck: Deck, boards: Array, size: int) -> Array:
+    """[board, way, card]: every way to deal `size` more cards to each board."""
+    dealt = _card_sets(deck, size)
+    ways = comb(len(deck.cards) - boards.shape[1], size)
+    board, way = np.nonzero(card_masks(boards)[:, None] & card_masks(dealt) == 0)
+    longer = np.hstack([boards[board], dealt[way]])
+    return longer.reshape(len(boards), ways, boards.shape[1] + size)
+
+
+def next_boards(deck: Deck, board: Array, deals: Sequence[int]) -> tuple[Array, Array]:
+    """One board from each orbit of the last deal in `deals`, and the size of its orbit."""
+    longer = extensions(deck, board[None], deals[-1])[0]
+    _, first, sizes = np.unique(canonical(deck, longer, deals)[0], True, return_counts=True)
+    return longer[first], sizes
+
+
+def count_orbits(deck: Deck, deals: Sequence[int]) -> int:
+    """The number of canonical ways to make some deals, by Burnside's lemma."""
+    total = 0
+    for card_map in deck.card_maps:
+        # A deal that a permutation fixes is a union of its cycles.
+        ways = {tuple(deals): 1}
+        for length in _cycle_lengths(deck, card_map):
+            for left, count in list(ways.items()):
+                for i in (i for i in range(len(left)) if left[i] >= length):
+                    fewer = (*left[:i], left[i] - length, *left[i + 1 :])
+                    ways[fewer] = ways.get(fewer, 0) + count
+        total += ways.get((0,) * len(deals), 0)
+    return total // len(deck.card_maps)
+
+
+def _cycle_lengths(deck: Deck, card_map: Array) -> list[int]:
+    cycles = set()
+    for card in deck.cards[: deck.suits]:
+        cycle = {int(card)}
+        while (card := card_map[card]) not in cycle:
+            cycle.add(int(card))
+        cycles.add(frozenset(cycle))
+    return [len(cycle) for cycle in cycles] * deck.ranks
+
+
+@cache
+def canonical_keys(deck: Deck, deals: tuple[int, ...]) -> Array:
+    """The sorted keys of all canonical boards."""
+    size = sum(deals)
+    if size == 0:
+        return np.zeros(1, np.int64)
+    if deals[-1] == 0:
+        return canonical_keys(deck, deals[:-1])
+    shorter = boards_of(canonical_keys(deck, (*deals[:-1], deals[-1] - 1)), size - 1)
+    longer = extensions(deck, shorter, 1).reshape(-1, size)
+    parts = np.array_split(longer, len(longer) // 50_000 + 1)
+    return np.unique(np.concatenate([canonical(deck, part, deals)[0] for part in parts]))

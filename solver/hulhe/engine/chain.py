@@ -1,0 +1,123 @@
+"""One player's view of a betting round, as a choice between lines.
+
+A player's decisions in a limit round form chains, so there are few *lines*: pure ways to play
+the round, such as check-raise-call. Kernels are compiled for a template round, and a game masks
+the actions that it lacks. Every game with caps up to four therefore runs the same machine code.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from hulhe.game.betting import ACTIONS, Betting, is_over
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A *move* is a history that ends in one of this player's actions. A line is its last move."""
+
+    cap: int
+    opening_folds: bool  #: whether a player can owe a blind, and so fold before any raise
+    showdown: bool  #: whether this is the last round
+    first: bool  #: whether this player acts first
+
+    def __str__(self) -> str:
+        return f"chain{self.cap}{self.opening_folds:d}{self.showdown:d}{self.first:d}"
+
+    @cached_property
+    def rival(self) -> Self:
+        """The other player's view."""
+        return replace(self, first=not self.first)
+
+    def choices(self, history: str) -> list[str]:
+        """The histories one action longer."""
+        if is_over(history):
+            return []
+        folds = history.endswith("r") or self.opening_folds
+        allowed = (folds, True, history.count("r") < self.cap)
+        return [history + action for action, on in zip(ACTIONS, allowed, strict=True) if on]
+
+    @cached_property
+    def _histories(self) -> list[str]:
+        found = [""]
+        for history in found:
+            found.extend(self.choices(history))
+        return found
+
+    @cached_property
+    def ends(self) -> list[str]:
+        """Histories that end the round."""
+        return [history for history in self._histories if is_over(history)]
+
+    @cached_property
+    def continuations(self) -> list[str]:
+        """Ends with no fold."""
+        return [end for end in self.ends if end.endswith("c")]
+
+    @cached_property
+    def decisions(self) -> list[str]:
+        """Histories at which this player acts, the shortest first."""
+        own = [history for history in self._histories if len(history) % 2 != self.first]
+        return [history for history in own if not is_over(history)]
+
+    @cached_property
+    def moves(self) -> list[str]:
+        """This player's actions, by decision."""
+        return [move for decision in self.decisions for move in self.choices(decision)]
+
+    def next_decision(self, move: str) -> str | None:
+        """Where this player may have to act again after a move."""
+        return next((one for one in self.decisions if one[:-1] == move), None)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Moves after which this player never acts again."""
+        return [move for move in self.moves if self.next_decision(move) is None]
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        """Lines that exclude each other. The second player picks two: against a check and a bet."""
+        roots = [""] if self.first else [one for one in self.decisions if len(one) == 1]
+        return [[i for i, line in enumerate(self.lines) if line.startswith(root)] for root in roots]
+
+    def last_move(self, history: str) -> str:
+        """A history cut after this player's last action; empty if there was none."""
+        return history if len(history) % 2 == self.first else history[:-1]
+
+    @property
+    def line_count(self) -> int:
+        """Rows in a table of line weights."""
+        return len(self.lines)
+
+    @property
+    def move_count(self) -> int:
+        """Rows in a table of regrets."""
+        return len(self.moves)
+
+    @property
+    def end_count(self) -> int:
+        """Rows in a table of payoffs."""
+        return len(self.ends)
+
+    @property
+    def continuation_count(self) -> int:
+        """Ways to go on to the next round or the showdown."""
+        return len(self.continuations)
+
+
+@dataclass(frozen=True)
+class Templates:
+    """The first player's chain in the rounds before the last, and in the last."""
+
+    early: Chain
+    last: Chain
+
+    def __str__(self) -> str:
+        return f"{self.early}{self.last}"
+
+    @classmethod
+    def covering(cls, betting: Betting) -> Self:
+        """The smallest templates that hold every round of a game."""
+        cap = 4 if all(one.cap <= 4 for one in betting.rounds) else 8
+        owes = len(set(betting.rounds[-1].blinds)) > 1
+        return cls(Chain(cap, True, False, True), Chain(cap, owes, True, True))

@@ -1,0 +1,51 @@
+"""Between a strategy's action probabilities and the engine's tables of lines.
+
+Probabilities are [entry, decision, bucket, action] for one round, with both seats' decisions in
+the order of `Round.decisions` and the actions fold, call, raise.
+"""
+
+import numpy as np
+
+from hulhe.engine import formulas
+from hulhe.engine.blocks import Blocks
+from hulhe.game.betting import ACTIONS
+from hulhe.runtime.arrays import Array, aligned_zeros
+from hulhe.runtime.lanes import WIDTH
+
+
+def odds_table(blocks: Blocks, round_: int, seat: int, probabilities: Array, one: float = 1) -> Array:
+    """A seat's [block, bucket, line, lane] odds, from probabilities in which `one` is certainty."""
+    chain, decisions = blocks.chain(round_, seat), blocks.betting.rounds[round_].decisions
+    table = aligned_zeros(blocks.counts[round_], probabilities.shape[2], chain.line_count, WIDTH)
+    for block, entries in enumerate(blocks.entries[round_]):
+        chances = [
+            probabilities[entries, decisions.index(move[:-1]), :, ACTIONS.index(move[-1])]
+            / np.float32(one)
+            if move[:-1] in decisions
+            else float(move[-1] == "c")
+            for move in chain.moves
+        ]
+        for line, odds in enumerate(formulas.line_odds(chain, chances)):
+            table[block, :, line] = np.transpose(odds)
+    return table
+
+
+def fill_probabilities(blocks: Blocks, round_: int, seat: int, weights: Array, out: Array) -> None:
+    """Write a seat's decisions in `out`, from [block, bucket, line, lane] weights of any scale.
+
+    A decision with no weight was never reached, and checks or calls.
+    """
+    chain, rules = blocks.chain(round_, seat), blocks.betting.rounds[round_]
+    for block, entries in enumerate(blocks.entries[round_]):
+        used = entries >= 0
+        lines = np.ascontiguousarray(weights[block].transpose(1, 2, 0)[:, used])
+        reach = formulas.move_odds(chain, list(lines))
+        for index, decision in enumerate(rules.decisions):
+            if rules.actor(decision) != seat:
+                continue
+            found = np.zeros((len(ACTIONS), *lines.shape[1:]), np.float32)
+            for action in rules.actions(decision):
+                found[ACTIONS.index(action)] = reach[decision + action]
+            passive = "c" if "c" in rules.actions(decision) else rules.actions(decision)[0]
+            found[ACTIONS.index(passive)] += found.sum(axis=0) == 0
+            out[entries[used], index] = np.moveaxis(found / found.sum(axis=0), 0, -1)

@@ -1,0 +1,77 @@
+"""What a walk is told: who takes part in it, and its steps.
+
+A walk has a few *sides*. Usually these are the two players, but a report also carries players
+who follow a strategy until some round and respond from there on.
+"""
+
+from dataclasses import astuple, dataclass, fields
+from enum import IntEnum
+
+import numpy as np
+
+from hulhe.runtime.arrays import Array
+
+
+class Plays(IntEnum):
+    """Where a side's odds come from."""
+
+    ODDS = 0  #: read from its policy table
+    REGRETS = 1  #: regret matching on its policy table
+    BEST_BY_CLASS = 2  #: each class's best reply
+    BEST_BY_HAND = 3  #: each hand's best reply; only at the showdown
+
+
+class Task(IntEnum):
+    """What is worked out for a side."""
+
+    NOTHING = 0
+    VALUE = 1  #: each hand's counterfactual value
+    LEARN = 2  #: that, and regrets are added to its regret table
+    TALLY = 3  #: that, and line values are added to its tally table
+
+
+@dataclass(frozen=True)
+class Role:
+    """One side's part in one round. Sides are settled in order, so list a responder first."""
+
+    seat: int
+    plays: Plays = Plays.ODDS
+    task: Task = Task.NOTHING
+    rival: int = 0  #: the side that it is valued against
+    onward: int = 0  #: the side whose next-round values it builds on
+    column: int = 0  #: which of a layout's two views of the buckets indexes its tables
+    reaches: bool = False  #: whether it is some side's rival, and so needs reach passed down
+    averages: bool = False  #: whether, as a rival, it adds its reach and odds to its tally table
+
+
+_ROLE = np.dtype([(field.name, "i8") for field in fields(Role)] + [("order", "i8")], align=True)
+
+
+def role_array(casts: list[list[list[Role]]], first_seats: list[int]) -> Array:
+    """[cast, round, side] records. A step names its cast, so one walk can alternate players."""
+    return np.array(
+        [
+            [[(*astuple(role), role.seat != first) for role in sides]
+             for sides, first in zip(cast, first_seats, strict=True)]
+            for cast in casts
+        ],
+        _ROLE,
+    )  # fmt: skip
+
+
+#: `enters` passes reach down from one board. Otherwise the step settles a run of sibling boards:
+#: it values them, from their children's values, and adds the results to their parent's sums.
+STEP = np.dtype(
+    [(name, "i8") for name in (
+        "enters", "cast", "round", "first_board", "end_board", "first_block", "end_block"
+    )]
+    + [(name, "f4") for name in (
+        "regret_weight", "keep_positive", "keep_negative", "average_weight", "tremble"
+    )],
+    align=True,
+)  # fmt: skip
+
+
+def step(enters: bool, round_: int, boards: range, blocks: int) -> tuple[float, ...]:
+    """A `STEP` record for all of a round's blocks, with nothing weighted or discounted."""
+    return (enters, 0, round_, boards.start, boards.stop, 0, blocks, 1.0, 1.0, 1.0, 1.0, 0.0)

@@ -1,0 +1,1 @@
+"""Solvers: the CFR family, CFR against a best response, and the sequence-form LP."""

@@ -1,0 +1,1 @@
+"""The rules: game definitions, the built-in games and the betting tree."""

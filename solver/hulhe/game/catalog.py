@@ -1,0 +1,62 @@
+"""The built-in games, and finding a game by name or path."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from hulhe.game.acpc import parse_definition
+from hulhe.game.rules import Game
+from hulhe.runtime.errors import HulheError, unknown
+from hulhe.runtime.files import PathLike, read_text
+
+GameLike: TypeAlias = Game | PathLike
+
+_HOLDEM = Game(
+    name="holdem", blinds=(10, 5), raise_sizes=(10, 10, 20, 20), first_seats=(1, 0, 0, 0),
+    caps=(3, 4, 4, 4), suits=4, ranks=13, hole_cards=2, board_cards=(0, 3, 1, 1),
+)  # fmt: skip
+_OTHERS = (
+    Game(
+        name="kuhn", blinds=(1, 1), raise_sizes=(1,), first_seats=(0,),
+        caps=(1,), suits=1, ranks=3, hole_cards=1, board_cards=(0,),
+    ),
+    Game(
+        name="leduc", blinds=(1, 1), raise_sizes=(2, 4), first_seats=(0, 0),
+        caps=(2, 2), suits=2, ranks=3, hole_cards=1, board_cards=(0, 1),
+    ),
+    Game(
+        name="rhode-island", blinds=(5, 5), raise_sizes=(10, 20, 20), first_seats=(0, 0, 0),
+        caps=(3, 3, 3), suits=4, ranks=13, hole_cards=1, board_cards=(0, 1, 1),
+        ranking="three-card",
+    ),
+    Game(
+        name="flop-holdem", blinds=(100, 50), raise_sizes=(100, 100), first_seats=(1, 0),
+        caps=(3, 3), suits=4, ranks=13, hole_cards=2, board_cards=(0, 3),
+    ),
+    replace(_HOLDEM, name="royal-holdem", ranks=5),
+)  # fmt: skip
+
+GAMES = {game.name: game for game in (_HOLDEM, *_OTHERS)}
+
+
+def load_game(game: GameLike = "holdem") -> Game:
+    """A built-in game by name, or the game in an ACPC definition file.
+
+    >>> load_game("leduc").board_cards
+    (0, 1)
+    """
+    if isinstance(game, Game):
+        return game
+    if not isinstance(game, str | os.PathLike):
+        raise HulheError(f"A game is a name or a path, not {game!r}.")
+    if isinstance(game, str) and (name := game.strip().lower()) in GAMES:
+        return GAMES[name]
+    path = Path(game)
+    if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:
+        raise unknown("game", str(game), GAMES)
+    text = read_text(path, "game definition")
+    try:
+        return parse_definition(text, name=path.stem)
+    except HulheError as error:
+        raise HulheError(f"{path}: {error}") from None

@@ -1,0 +1,1 @@
+"""Best responses, exploitability, and the value of one strategy against another."""

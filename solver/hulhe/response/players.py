@@ -1,0 +1,105 @@
+"""What a walk needs of whoever it measures: a table strategy, or a user's function."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from hulhe.engine.blocks import blocks_of
+from hulhe.engine.conversion import odds_table
+from hulhe.engine.walker import TableSet
+from hulhe.game.catalog import GameLike, load_game
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.cache import digest
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.lanes import WIDTH
+from hulhe.runtime.memory import require_memory
+from hulhe.runtime.progress import OnProgress
+from hulhe.strategy.functions import PlayerFunction
+from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.quantising import certainty
+from hulhe.strategy.table import Strategy
+
+PlayerLike: TypeAlias = StrategyLike | Callable[..., Any]
+
+
+class Player(Protocol):
+    """Both seats' play, board by board."""
+
+    name: str
+    game: Game
+    symmetric: bool
+    #: The most boards that `on` takes at once.
+    batch: int
+
+    def digest(self) -> str | None:
+        """A name for the play itself, under which work may be kept; None if there is none."""
+
+    def prepare(self, workers: Workers, progress: OnProgress) -> None:
+        """Get ready for many boards."""
+
+    def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
+        """[board, hand] rows, and tables of odds that hold those rows for the round."""
+
+
+class TablePlayer:
+    """A `Strategy`."""
+
+    batch = 64
+
+    def __init__(self, strategy: Strategy) -> None:
+        self.strategy, self.name, self.game = strategy, strategy.name, strategy.game
+        self.symmetric = strategy.buckets.symmetric
+        self.odds: TableSet = {}
+
+    def digest(self) -> str | None:
+        return self.strategy.digest
+
+    def prepare(self, workers: Workers, progress: OnProgress) -> None:
+        blocks, buckets = blocks_of(self.game.betting), self.strategy.buckets
+        rows = int(np.dot(blocks.counts, buckets.counts)) * blocks.templates.early.line_count
+        require_memory(2 * rows * WIDTH * 4, f"Measuring {self.name}", "Use a larger machine.")
+        buckets.prepare(workers, progress)
+        tables = self.strategy.contents.tables
+        keys = [(r, seat) for r in range(self.game.rounds) for seat in (0, 1)]
+
+        def convert(key: tuple[int, int]) -> Array:
+            return odds_table(blocks, *key, tables[key[0]], certainty(tables[key[0]]))
+
+        self.odds = self.odds or dict(zip(keys, workers.map(convert, keys), strict=True))
+
+    def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
+        return self.strategy.buckets.of(round_, boards), self.odds
+
+
+class FunctionPlayer:
+    """A `PlayerFunction`. It is called from one thread at a time."""
+
+    batch = 1
+
+    def __init__(self, function: PlayerFunction) -> None:
+        self._function, self._turn = function, threading.Lock()
+        self.name, self.game, self.symmetric = function.name, function.game, function.symmetric
+
+    def digest(self) -> str | None:
+        key = self._function.cache_key
+        return None if key is None else digest(repr(self.game), str(self.symmetric), str(key))
+
+    def prepare(self, workers: Workers, progress: OnProgress) -> None:
+        """A function has nothing to prepare."""
+
+    def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
+        with self._turn:
+            table, groups = self._function.on_board(round_, boards[0])
+            table = table.copy()  # the function may reuse its array
+        blocks = blocks_of(self.game.betting)
+        return groups[None], {(round_, s): odds_table(blocks, round_, s, table) for s in (0, 1)}
+
+
+def as_player(player: PlayerLike, game: GameLike | None) -> Player:
+    """A strategy, its name or path, or a function; a function's game is hold'em unless given."""
+    if callable(player):
+        return FunctionPlayer(PlayerFunction(player, load_game("holdem" if game is None else game)))
+    return TablePlayer(load(player, game))

@@ -1,0 +1,162 @@
+"""The walk over the real game's boards, cut into independent jobs: one for each flop.
+
+Here a *flop* is any board of the second round. The first round is left to `opening`, because the
+best play there depends on all the flops together.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hulhe.cards.symmetry import hand_orbits
+from hulhe.engine.blocks import blocks_of
+from hulhe.engine.deals import NO_CARDS, deal_from, strength_on
+from hulhe.engine.layout import Layouts, lay_out
+from hulhe.engine.roles import Plays, Role, Task
+from hulhe.engine.walker import Tables, TableSet, Walker
+from hulhe.response.players import Player
+from hulhe.runtime.arrays import Array, aligned_zeros
+from hulhe.runtime.jobs import slices
+from hulhe.runtime.lanes import WIDTH
+
+#: Side 0 is the player being measured. The hero responds to it, or is a second fixed player.
+RIVAL, HERO = 0, 1
+
+
+@dataclass(frozen=True)
+class Root:
+    """A board of the first round, with its *hand classes*: hands that suit symmetry makes alike."""
+
+    board: Array
+    weight: float
+    class_of: Array  #: [hand]; blocked hands have classes too, with no value
+    layout: Layouts
+    tables: list[Tables]
+    rival_rows: Array  #: [hand]
+    hero_rows: Array  #: [hand]
+
+    @property
+    def classes(self) -> int:
+        """The number of hand classes."""
+        return int(self.class_of.max()) + 1
+
+    def sum_by_class(self, by_hand: Array) -> Array:
+        """[..., hand] as float64 [..., class]."""
+        order = np.argsort(self.class_of, kind="stable")
+        starts = np.searchsorted(self.class_of[order], np.arange(self.classes))
+        return np.add.reduceat(by_hand[..., order], starts, axis=-1, dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Flop:
+    """One job."""
+
+    root: int
+    board: Array
+    weight: float  #: the probability that it stands for, given the root and two hands
+
+
+class Walk:
+    """A hero in each of some `seats` against `rival`. With no `hero` given, it responds best.
+
+    A responder brings followers, who play as the rival would until some round and respond from
+    there on. A *channel* is the hero or a follower: channel `k` first deviates in round `k + 1`.
+    """
+
+    def __init__(self, rival: Player, hero: Player | None = None, seats: tuple[int, ...] = (0, 1)) -> None:
+        self.rival, self.hero, self.seats, self.game = rival, hero, seats, rival.game
+        self.blocks = blocks_of(self.game.betting)
+        players = [rival] if hero is None else [rival, hero]
+        self.symmetric = all(player.symmetric for player in players)
+        self.channels = max(1, self.game.rounds - 1) if hero is None else 1
+        self._batch = min(player.batch for player in players)
+        boards, weights = deal_from(self.game, 0, NO_CARDS, self.symmetric)
+        self.roots = [self._root(*pair) for pair in zip(boards, weights, strict=True)]
+
+    def flops(self) -> Iterator[Flop]:
+        """Every job, in a fixed order."""
+        for index, root in enumerate(self.roots if self.game.rounds > 1 else []):
+            boards, weights = deal_from(self.game, 1, root.board, self.symmetric)
+            yield from (Flop(index, *pair) for pair in zip(boards, weights, strict=True))
+
+    def run(self, flop: Flop) -> Array:
+        """float32 [seat, channel, entry, class] values of reaching a flop, summed over rival hands."""
+        root, walkers = self.roots[flop.root], self._walkers()
+        for walker, tables in zip(walkers, root.tables, strict=True):
+            walker.enter(0, root.layout, tables)
+        self._visit(walkers, 1, flop.board[None], np.ones(1))
+        block, lane = self.blocks.positions(1)
+        by_hand = np.array([walker.values(1)[HERO:, block, :, lane] for walker in walkers])
+        return root.sum_by_class(by_hand.swapaxes(1, 2)).astype(np.float32)
+
+    def first_round_values(self, root: Root) -> list[Array]:
+        """By seat, the hero's [hand, line] winnings within the first round alone."""
+        hands, found = len(root.class_of), []
+        strength = strength_on(self.game, 0, root.board[None])
+        views = (root.rival_rows[None], np.arange(hands)[None])
+        layout = lay_out(self.game.deck(), strength, views, np.ones(1), np.ones(1))
+        for seat, tables in zip(self.seats, root.tables, strict=True):
+            roles = [
+                Role(1 - seat, reaches=True),
+                Role(seat, Plays.BEST_BY_CLASS, Task.TALLY, RIVAL, HERO, column=1),
+            ]
+            tally = aligned_zeros(1, hands, self.blocks.chain(0, seat).line_count, WIDTH)
+            walker = Walker(self.blocks, self.game.deck(), [[roles] * self.game.rounds])
+            walker.settle(0, layout, Tables(tables.policy, {}, {(0, seat): tally}))
+            found.append(tally[0, :, :, 0])
+        return found
+
+    def _root(self, board: Array, weight: float) -> Root:
+        boards = board[None]
+        orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(0))[0]
+        layout, tables, views = self._lay_out(0, boards, np.ones(1))
+        class_of = np.unique(orbits, return_inverse=True)[1]
+        own = views[0] if self.hero is None else views[1]
+        return Root(board, weight, class_of, layout, tables, views[0][0], own[0])
+
+    def _walkers(self) -> list[Walker]:
+        casts = [[self._roles(r, seat) for r in range(self.game.rounds)] for seat in self.seats]
+        return [Walker(self.blocks, self.game.deck(), [cast]) for cast in casts]
+
+    def _roles(self, round_: int, seat: int) -> list[Role]:
+        plays = Plays.ODDS
+        if self.hero is None:
+            plays = Plays.BEST_BY_HAND if round_ == self.game.rounds - 1 else Plays.BEST_BY_CLASS
+        roles = [Role(1 - seat, reaches=True), Role(seat, plays, Task.VALUE, RIVAL, HERO, column=1)]
+        for channel in range(1, self.channels):
+            task = Task.VALUE if round_ <= channel else Task.NOTHING
+            onward = HERO if round_ == channel else HERO + channel
+            roles.append(Role(seat, Plays.ODDS, task, RIVAL, onward))
+        return roles
+
+    def _lay_out(self, round_: int, boards: Array, weights: Array
+                 ) -> tuple[Layouts, list[Tables], tuple[Array, Array]]:  # fmt: skip
+        rows, odds = self.rival.on(round_, boards)
+        own_odds: TableSet = odds
+        if self.hero is not None:
+            own_rows, own_odds = self.hero.on(round_, boards)
+        elif round_ == self.game.rounds - 1:
+            own_rows = rows
+        else:
+            # Only one board of each orbit is walked, so only sums over orbits of hands are right.
+            own_rows = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
+        strength = strength_on(self.game, round_, boards)
+        layouts = lay_out(self.game.deck(), strength, (rows, own_rows), weights, weights)
+        policies = [
+            {(round_, seat): own_odds[round_, seat], (round_, 1 - seat): odds[round_, 1 - seat]}
+            for seat in self.seats
+        ]
+        return layouts, [Tables(policy, {}, {}) for policy in policies], (rows, own_rows)
+
+    def _visit(self, walkers: list[Walker], round_: int, boards: Array, weights: Array) -> None:
+        last = round_ == self.game.rounds - 1
+        for part in slices(len(boards), self._batch if last else 1):
+            layouts, tables, _ = self._lay_out(round_, boards[part], weights[part])
+            if not last:
+                for walker, own in zip(walkers, tables, strict=True):
+                    walker.enter(round_, layouts, own)
+                later = deal_from(self.game, round_ + 1, boards[part.start], self.symmetric)
+                self._visit(walkers, round_ + 1, *later)
+            for walker, own in zip(walkers, tables, strict=True):
+                walker.settle(round_, layouts, own)

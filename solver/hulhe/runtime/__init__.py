@@ -1,0 +1,1 @@
+"""What every room needs: errors, files, the cache, compilation, progress and threads."""

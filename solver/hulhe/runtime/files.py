@@ -1,0 +1,92 @@
+"""Reading text as people save it, and writing files so that none is ever half-written."""
+
+import codecs
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from hulhe.runtime.errors import HulheError, RunError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+TEXT_LIMIT_BYTES = 1_000_000
+
+
+def read_text(path: Path, what: str) -> str:
+    """A small text file in UTF-8, UTF-16 or Windows-1252, with plain spaces and line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(TEXT_LIMIT_BYTES + 1)
+    except OSError as error:
+        raise HulheError(f"Cannot read the {what} {path}: {error.strerror}.") from None
+    if len(data) > TEXT_LIMIT_BYTES:
+        raise HulheError(f"{path} is over 1 MB, the limit for a {what}. Is it the right file?")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise HulheError(f"{path} is not a text file, so it cannot be a {what}.")
+    text = text.replace("\ufeff", "").replace("\xa0", " ").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if data[1:2] == b"\0":
+        return "utf-16-le"
+    return "utf-16-be" if data[:1] == b"\0" else "utf-8"
+
+
+def is_file(path: PathLike) -> bool:
+    """Whether a file is there; false too for a name that the system cannot hold."""
+    return os.path.isfile(path)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path now, rather than after the work is done."""
+    try:
+        if path.exists() and not path.is_file():
+            raise HulheError(f"Cannot write {path}: it is not a plain file. Give a file's name.")
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise HulheError(
+            f"Cannot write {path}: {error.strerror}. Choose a folder that exists and is writable."
+        ) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a temporary path, and move it to `path` once it is whole and on the disk."""
+    temporary = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:12]}.tmp")
+    try:
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else str(error)
+        raise RunError(f"Could not write {path}: {reason}. Any earlier file is intact.") from None
+    finally:
+        if is_file(temporary):
+            temporary.unlink()
+
+
+def unused_path(stem: str, suffix: str) -> Path:
+    """`stem` + `suffix` in the current folder, numbered from 2 if that exists."""
+    path, number = Path(stem + suffix), 1
+    while path.exists():
+        number += 1
+        path = Path(f"{stem}-{number}{suffix}")
+    return path
+
+
+def shipped_folder(name: str) -> Path:
+    """A folder of files that ship with hulhe: inside an installed package, or in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / name if (package / name).is_dir() else package.parents[1] / name

@@ -1,0 +1,41 @@
+"""Refusing, before it starts, a job that will not fit in memory."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from hulhe.runtime.errors import HulheError
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def memory_limit() -> int:
+    """Bytes of memory in this machine, or in its container if that is less."""
+    limit = int(psutil.virtual_memory().total)
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limit = min(limit, int(Path(path).read_text()))
+    return limit
+
+
+def readable_size(size: float) -> str:
+    """A number of bytes, in the unit that suits it.
+
+    >>> readable_size(1_500_000)
+    '1.5 MB'
+    """
+    for unit in ("bytes", "kB", "MB", "GB", "TB"):
+        if size < 999.5:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:,.1f} PB"
+
+
+def require_memory(size: float, job: str, remedy: str) -> None:
+    """Raise unless `size` bytes fit."""
+    if size > (limit := memory_limit()):
+        raise HulheError(
+            f"{job} needs about {readable_size(size)} of memory, "
+            f"but this machine has {readable_size(limit)}. {remedy}"
+        )

@@ -1,0 +1,30 @@
+"""Finding a user's own function or class from its name."""
+
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+from hulhe.runtime.errors import HulheError
+
+
+def import_named(name: str, folder: Path | None = None) -> Any:
+    """The object called `module:attribute`. `folder` and the current one are searched first."""
+    module, _, attribute = name.partition(":")
+    if not module or not attribute:
+        raise HulheError(f"{name!r} does not name a function. Write it as module:function.")
+    folders = [str(one.resolve()) for one in (folder, Path.cwd()) if one]
+    sys.path[:0] = folders
+    try:
+        importlib.invalidate_caches()
+        return getattr(importlib.import_module(module.removesuffix(".py")), attribute)
+    except Exception as error:
+        raise HulheError(f"Cannot load {name}: {describe(error)}.") from error
+    finally:
+        for one in folders:
+            sys.path.remove(one)
+
+
+def describe(error: Exception) -> str:
+    """An error in a user's code, on one line."""
+    return " ".join(f"{type(error).__name__}: {error}".split())

@@ -1,0 +1,1 @@
+"""Strategy tables, their HDF5 file, and exports."""

@@ -1,0 +1,132 @@
+"""The strategy file. docs/strategy-file.md describes it for readers who use plain h5py."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from hulhe.abstraction.buckets import Buckets, lossless_names
+from hulhe.abstraction.definition import assignment_checksum, buckets_from
+from hulhe.game.acpc import format_definition, parse_definition
+from hulhe.game.betting import ACTIONS
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError
+from hulhe.runtime.hdf5 import reading, writing
+from hulhe.strategy.quantising import DTYPES, certainty
+
+FORMAT_VERSION = 1
+CURVE_COLUMNS = ("iterations", "cpu_seconds", "mbb", "low_mbb", "high_mbb")
+
+_MOST_NAMED_BUCKETS = 100_000
+_CHUNK_ROWS = 100_000
+
+
+@dataclass
+class Contents:
+    """All that a file holds. `tables` are [entry, decision, bucket, action], by round."""
+
+    buckets: Buckets
+    tables: list[Array]
+    recipe: str = ""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    measured: dict[str, Any] = field(default_factory=dict)
+    curve: list[dict[str, float]] = field(default_factory=list)
+
+
+def write_strategy(path: Path, contents: Contents) -> None:
+    """Write the newest format."""
+    buckets, game = contents.buckets, contents.buckets.game
+    with writing(path, "strategy", FORMAT_VERSION) as file:
+        file.create_group("game").attrs.update(
+            name=game.name, definition=format_definition(game), ranking=game.ranking
+        )
+        file["recipe"] = contents.recipe
+        file.create_group("provenance").attrs.update(contents.provenance)
+        file.create_group("exploitability").attrs.update(contents.measured)
+        points = [[point[name] for name in CURVE_COLUMNS] for point in contents.curve]
+        file["curve"] = np.reshape(points, (-1, len(CURVE_COLUMNS)))
+        file["curve"].attrs["columns"] = CURVE_COLUMNS
+        group = file.create_group("buckets")
+        group.attrs.update(symmetric=buckets.symmetric, checksum=assignment_checksum(buckets))
+        for name, array in buckets.arrays().items():
+            packing = {"compression": "gzip", "fletcher32": True} if array.ndim and array.size else {}
+            group.create_dataset(name, data=array, **packing)
+        for r, table in enumerate(contents.tables):
+            _write_round(file.create_group(f"rounds/{r}"), buckets, r, table)
+
+
+def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
+    game, count = buckets.game, buckets.counts[r]
+    by_history = table.reshape(-1, count, len(ACTIONS))
+    chunk = (min(len(by_history), max(1, _CHUNK_ROWS // count)), min(count, _CHUNK_ROWS), 1)
+    stored = group.create_dataset(
+        "probabilities", data=by_history, chunks=chunk, compression="gzip", compression_opts=2,
+        shuffle=True, fletcher32=True,
+    )  # fmt: skip
+    stored.attrs["scale"] = certainty(table)
+    group.create_dataset("histories", data=np.array(game.betting.histories(r), "S"), compression="gzip")
+    if buckets.rounds[r] is None and count <= _MOST_NAMED_BUCKETS:
+        names = np.array(lossless_names(game, r, buckets.symmetric), "S")
+        group.create_dataset("hands", data=names, compression="gzip")
+
+
+def read_strategy(path: Path) -> Contents:
+    """Read and check a file of any format version."""
+    with reading(path, "strategy", FORMAT_VERSION) as file:
+        rules = file["game"].attrs
+        game = parse_definition(rules["definition"], str(rules["name"]), rules["ranking"])
+        arrays: dict[str, Array] = {}
+
+        def collect(name: str, item: Any) -> None:
+            if isinstance(item, h5py.Dataset):
+                arrays[name] = np.asarray(item[()])
+
+        file["buckets"].visititems(collect)
+        buckets = buckets_from(game, arrays, bool(file["buckets"].attrs["symmetric"]))
+        tables = [
+            _read_round(file[f"rounds/{r}/probabilities"], game, r, count)
+            for r, count in enumerate(buckets.counts)
+        ]
+        if assignment_checksum(buckets) != file["buckets"].attrs["checksum"]:
+            raise HulheError(
+                "its buckets do not come out as they did when it was written, so it would play "
+                "wrongly. The file has been altered or damaged"
+            )
+        return Contents(
+            buckets, tables, file["recipe"].asstr()[()],
+            provenance=_plain(file["provenance"].attrs),
+            measured=_plain(file["exploitability"].attrs),
+            curve=[dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]],
+        )  # fmt: skip
+
+
+def _plain(attributes: Any) -> dict[str, Any]:
+    """Attributes as values that JSON can hold."""
+    values = {name: np.asarray(value).tolist() for name, value in attributes.items()}
+    return dict(json.loads(json.dumps(values, default=str)))
+
+
+def _read_round(stored: Any, game: Game, r: int, count: int) -> Array:
+    rules, entries = game.betting.rounds[r], game.betting.entry_count(r)
+    shape = (entries * len(rules.decisions), count, len(ACTIONS))
+    if stored.shape != shape or stored.dtype not in (*DTYPES.values(), np.float64):
+        raise HulheError(f"{stored.name} is {stored.dtype} {stored.shape}, where {shape} is needed")
+    table: Array = stored[()].reshape(entries, len(rules.decisions), count, len(ACTIONS))
+    one = certainty(table)
+    for index, decision in enumerate(rules.decisions):
+        chances = [table[:, index, :, a].astype(np.float32) for a in range(len(ACTIONS))]
+        good = np.abs(chances[0] + chances[1] + chances[2] - one) <= 1e-5 * one
+        for action, chance in zip(ACTIONS, chances, strict=True):
+            good &= chance >= 0 if action in rules.actions(decision) else chance == 0
+        if not good.all():
+            entry, bucket = np.argwhere(~good)[0]
+            raise HulheError(
+                f"the probabilities after {game.betting.entries(r)[entry] + decision!r} in bucket "
+                f"{bucket} are {table[entry, index, bucket].tolist()}, which is not a "
+                "distribution over the legal actions"
+            )
+    return table

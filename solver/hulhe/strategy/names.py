@@ -1,0 +1,19 @@
+"""The strategies that have names."""
+
+from pathlib import Path
+
+from hulhe.runtime.files import shipped_folder
+
+#: Each picks evenly among those of its actions that are legal, and calls if none is.
+FIXED_PLAYERS = {
+    "uniform": "fcr",
+    "always-call": "c",
+    "always-raise": "r",
+    "always-fold": "f",
+    "call-or-raise": "cr",
+}
+
+
+def shipped_strategies() -> dict[str, Path]:
+    """The solved strategies that ship with hulhe."""
+    return {path.stem: path for path in sorted(shipped_folder("strategies").glob("*.h5"))}

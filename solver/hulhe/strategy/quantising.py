@@ -1,0 +1,32 @@
+"""The number formats of stored probabilities."""
+
+import numpy as np
+
+from hulhe.runtime.arrays import Array
+
+DTYPES = {8: np.uint8, 16: np.uint16, 32: np.float32}
+
+_MOST_UNQUANTISED_ROWS = 2_000_000
+
+
+def certainty(table: Array) -> float:
+    """The stored number that means a probability of one."""
+    return 1.0 if table.dtype.kind == "f" else float(np.iinfo(table.dtype).max)
+
+
+def quantise(probabilities: Array, bits: int | None) -> Array:
+    """[entry, ..., action] in `bits` bits; by default 32 for a small table and 16 for a large one.
+
+    Running totals are rounded, so whole numbers add up exactly and a zero stays zero.
+    """
+    if bits is None:
+        bits = 32 if probabilities.size <= 3 * _MOST_UNQUANTISED_ROWS else 16
+    if bits == 32:
+        return probabilities.astype(np.float32, copy=False)
+    out = np.empty(probabilities.shape, DTYPES[bits])
+    one = np.float32(certainty(out))
+    for entry, rows in enumerate(probabilities):
+        folds = np.rint(rows[..., 0] * one)
+        stays = np.minimum(np.rint((rows[..., 0] + rows[..., 1]) * one), one)
+        out[entry, ..., 0], out[entry, ..., 1], out[entry, ..., 2] = folds, stays - folds, one - stays
+    return out

@@ -1,0 +1,114 @@
+"""A strategy for both seats, as tables of action probabilities."""
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hulhe.abstraction.buckets import Buckets
+from hulhe.cards.deck import one_board
+from hulhe.game.acpc import format_definition
+from hulhe.game.betting import ACTION_NAMES
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.cache import digest
+from hulhe.runtime.files import PathLike, check_writable
+from hulhe.strategy.file import Contents, write_strategy
+from hulhe.strategy.spot import read_hand, read_spot
+
+
+class Strategy:
+    """A strategy. Get one from `hulhe.solve`, `hulhe.load` or `hulhe.tabulate`.
+
+    Its public parts are `name`, `game`, `ask`, `ask_all`, `bucket`, `info` and `save`.
+    """
+
+    def __init__(self, name: str, contents: Contents) -> None:
+        self.name, self.contents = name, contents
+        self.game = contents.buckets.game
+        self._buckets_on = lru_cache(maxsize=256)(self._look_up)
+
+    def __repr__(self) -> str:
+        return f"<Strategy {self.name!r} for {self.game.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Strategy, (self.name, self.contents)
+
+    @property
+    def buckets(self) -> Buckets:
+        """The card abstraction."""
+        return self.contents.buckets
+
+    @cached_property
+    def digest(self) -> str:
+        """A name for how this strategy plays, whatever its file is called."""
+        rules = format_definition(self.game)
+        return digest(rules, self.buckets.digest(), *self.contents.tables)
+
+    def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
+        """The probabilities of `fold`, `call` and `raise` for the player who is to act.
+
+        >>> import hulhe
+        >>> hulhe.load("call-or-raise").ask("AhKh", "2c7dJs", "rc/c")
+        {'fold': 0.0, 'call': 0.5, 'raise': 0.5}
+        """
+        cards, place = read_spot(self.game, board, history)
+        held = read_hand(self.game, hand, cards)
+        bucket = self._buckets_on(place.round, tuple(cards))[held]
+        return _named(self.contents.tables[place.round][place.entry, place.decision, bucket])
+
+    def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
+        """The same for every hand that the board leaves possible, by names such as `AhKh`."""
+        cards, place = read_spot(self.game, board, history)
+        deck, buckets = self.game.deck(), self._buckets_on(place.round, tuple(cards))
+        table = self.contents.tables[place.round][place.entry, place.decision]
+        hands = np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
+        return {deck.hand_name(hand): _named(table[buckets[hand]]) for hand in hands}
+
+    def bucket(self, hand: str, board: str = "", history: str = "") -> int:
+        """The bucket that `ask` reads for the same question."""
+        cards, place = read_spot(self.game, board, history)
+        held = read_hand(self.game, hand, cards)
+        return int(self._buckets_on(place.round, tuple(cards))[held])
+
+    def info(self) -> dict[str, Any]:
+        """What is known about this strategy, as plain values."""
+        contents = self.contents
+        return {
+            "name": self.name,
+            "game": self.game.name,
+            "definition": format_definition(self.game),
+            "ranking": self.game.ranking,
+            "buckets": list(self.buckets.counts),
+            "perfect_recall": self.buckets.perfect_recall,
+            "information_sets": sum(table.size // 3 for table in contents.tables),
+            "bits": [8 * table.itemsize for table in contents.tables],
+            **contents.provenance,
+            "exploitability": self.measured,
+            "curve": contents.curve,
+            "recipe": contents.recipe,
+        }
+
+    @property
+    def measured(self) -> dict[str, Any] | None:
+        """The recorded exploitability, if it was measured on exactly these tables."""
+        record = dict(self.contents.measured)
+        return record if record and record.pop("digest", None) == self.digest else None
+
+    def record(self, measured: dict[str, Any]) -> None:
+        """Note an exploitability, to be saved with the tables."""
+        self.contents.measured = {**measured, "digest": self.digest}
+
+    def save(self, path: PathLike) -> None:
+        """Write an HDF5 file. An existing one is replaced only once the new one is whole."""
+        check_writable(Path(path))
+        write_strategy(Path(path), self.contents)
+
+    def _look_up(self, round_: int, board: tuple[int, ...]) -> Array:
+        return self.buckets.of(round_, one_board(board))[0]  # type: ignore[no-any-return]
+
+
+def _named(stored: Array) -> dict[str, float]:
+    weights = stored.tolist()
+    total = sum(weights)
+    return {name: weight / total for name, weight in zip(ACTION_NAMES, weights, strict=True)}
