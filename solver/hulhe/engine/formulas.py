@@ -97,9 +97,22 @@ def dot(left: Rows, right: Rows) -> Rows:
     return [sum(products[::2], 0.0) + sum(products[1::2], 0.0)]
 
 
-def best_value(chain: Chain, options: Rows) -> Rows:
-    """The value of the best line of each group, added up."""
-    return [_sum(_in_pairs([options[i] for i in group], Row.larger) for group in chain.groups)]
+def best_of_two_hands(chain: Chain, apart: Rows, folds: Rows, reach_a: Rows, card_a: Rows,
+                      reach_b: Rows, card_b: Rows) -> tuple[Rows, Rows]:  # fmt: skip
+    """The best values of two hands that share a card; `apart` is the sums without that card.
+
+    Each line is used up before the next is begun, which keeps few registers in use.
+    """
+    with_folds = line_totals(chain, {end: 1.0 for end in chain.ends if end.endswith("f")})
+    totals: list[Any] = [0.0, 0.0]
+    for group in chain.groups:
+        best: list[Any] = [None, None]
+        for i in group:
+            for n, (reach, card) in enumerate(((reach_a, card_a), (reach_b, card_b))):
+                option = apart[i] - card[i] + (reach[0] * folds[i] if with_folds[i] else 0.0)
+                best[n] = option if best[n] is None else option.larger(best[n])
+        totals = [total + one for total, one in zip(totals, best, strict=True)]
+    return [totals[0]], [totals[1]]
 
 
 def best_odds(chain: Chain, options: Rows) -> Rows:

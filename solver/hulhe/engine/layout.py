@@ -8,7 +8,7 @@ A rival class counts once in the sums while it ties, and twice when it has been 
 second count is put off until the card is next needed: a slot names the earlier one that it owes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,12 @@ def _record(**fields: str) -> np.dtype[np.void]:
 
 
 _HEAD = _record(classes="i8", ties="i8", cards="i8", weight="f4", chance="f4")
-_CLASS = _record(first_hand="u2", first_slot="u2")
+_CLASS = _record(first_hand="u2", first_pair="u2", first_slot="u2")
 _HAND = _record(hand="u2", card_a="u1", card_b="u1", slot_a="u2", slot_b="u2")
+_PAIR = _record(
+    hand_a="u2", hand_b="u2", card="u2", card_a="u2", card_b="u2", slot="u2", slot_a="u2",
+    slot_b="u2", weight_b="f4",
+)  # fmt: skip
 _SLOT = _record(card="u2", owed_slot="u2", owed_class="u2", own_class="u2", holders="f4")
 _CARD = _record(card="u2", end="u2")
 _LINK = _record(slot="u2", own_class="u2")
@@ -38,6 +42,7 @@ class Layouts(NamedTuple):
     ties: Array  #: [rank] the first class of each rank, then the number of classes
     classes: Array  #: [class], then one more record that closes the last
     hands: Array  #: weakest first
+    pairs: Array  #: the same hands, two that share `card` at a time; `weight_b` 0 marks a lone one
     slots: Array  #: `holders` is the class's size in its first slot, and minus a count elsewhere
     cards: Array  #: the cards in use, and where each one's run of `by_card` ends
     by_card: Array  #: the slots, grouped by card
@@ -57,6 +62,7 @@ def _empty(deck: Deck, boards: int) -> Layouts:
         ties=np.empty((boards, hands + 1), np.uint16),
         classes=np.empty((boards, hands + 1), _CLASS),
         hands=np.empty((boards, hands), _HAND),
+        pairs=np.empty((boards, hands), _PAIR),
         slots=np.empty((boards, slot_capacity(deck)), _SLOT),
         cards=np.empty((boards, CARD_ENTRIES), _CARD),
         by_card=np.empty((boards, 3 * hands), _LINK),
@@ -137,6 +143,40 @@ def _group_by_card(slots: Array, count: int, cards: Array, by_card: Array, place
     return used
 
 
+@helper
+def _join(pair: Any, a: Any, b: Any, card: int, weight_b: float) -> None:
+    pair.hand_a, pair.hand_b, pair.card, pair.weight_b = a.hand, b.hand, card, weight_b
+    pair.slot = a.slot_a if a.card_a == card else a.slot_b
+    pair.card_a, pair.slot_a = (a.card_b, a.slot_b) if a.card_a == card else (a.card_a, a.slot_a)
+    pair.card_b, pair.slot_b = (b.card_b, b.slot_b) if b.card_a == card else (b.card_a, b.slot_a)
+
+
+@helper
+def _pair_up(classes: Array, hands: Array, pairs: Array, waiting: Array) -> None:
+    """Greedily pair the hands of each class. `waiting[card]` is an unpaired hand that holds it."""
+    waiting.fill(-1)
+    count = 0
+    for k in range(len(classes) - 1):
+        classes[k].first_pair = count
+        first, end = np.int64(classes[k].first_hand), np.int64(classes[k + 1].first_hand)
+        for i in range(first, end):
+            a, b = np.int64(hands[i].card_a), np.int64(hands[i].card_b)
+            card = a if waiting[a] >= 0 else b
+            if waiting[card] < 0:
+                waiting[a] = waiting[b] = i
+            else:
+                other = hands[waiting[card]]
+                _join(pairs[count], other, hands[i], card, 1.0)
+                waiting[other.card_a] = waiting[other.card_b] = -1
+                count += 1
+        for i in range(first, end):
+            if waiting[hands[i].card_a] == i:
+                _join(pairs[count], hands[i], hands[i], np.int64(hands[i].card_a), 0.0)
+                waiting[hands[i].card_a] = waiting[hands[i].card_b] = -1
+                count += 1
+    classes[-1].first_pair = count
+
+
 @kernel
 def _lay_out(keys: Array, first: Array, second: Array, card_pairs: Array, out: Layouts,
              work: _Work) -> None:  # fmt: skip
@@ -182,6 +222,7 @@ def _lay_out(keys: Array, first: Array, second: Array, card_pairs: Array, out: L
             out.class_of[b, keys[b, i] & 2047] = n_classes
         classes[n_classes].first_hand, classes[n_classes].first_slot = n_hands, n_slots
         ties[n_ties] = n_classes
+        _pair_up(classes[: n_classes + 1], hands, out.pairs[b], work.newest)
         head = out.head[b]
         head.classes, head.ties = n_classes, n_ties
         head.cards = _group_by_card(slots, n_slots, out.cards[b], out.by_card[b], work.newest)

@@ -37,7 +37,7 @@ class Flow(NamedTuple):
 
 
 class Choices(NamedTuple):
-    """How each side plays on the board in hand, as [side, class, row, lane]."""
+    """How each side plays on the board in hand, as [side, a run of rows for each class, lane]."""
 
     chances: Array  #: by move
     odds: Array  #: by line
@@ -74,7 +74,7 @@ def _add_rows(table: Array, buckets: Array, added: Array, weight: float) -> None
     for k in range(len(buckets)):
         for i in range(table.shape[1]):
             at = (buckets[k], i)
-            put(table, at, row(table, at) + splat(weight) * row(added, (k, i)))
+            put(table, at, row(table, at) + splat(weight) * row(added, k * table.shape[1] + i))
 
 
 @helper
@@ -96,7 +96,7 @@ def _pass_reach(chain: Any, class_of: Array, classes: int, odds: Array, children
         child = children[j]
         if child != len(reach) - 1:
             for h in range(len(class_of)):
-                put(reach, (child, h), row(reach, (block, h)) * row(goes_on, (class_of[h], j)))
+                put(reach, (child, h), row(reach, (block, h)) * row(goes_on, class_of[h] * len(children) + j))
 
 
 @helper
@@ -156,7 +156,7 @@ def _value_side(chain: Any, step: Any, roles: Array, side: int, b: int, local: i
     own, theirs = 2 * r + role.seat, 2 * r + rival.seat
     classes = boards.classes[b, : head.classes + 1]
     board = Board(
-        boards.ties[b, : head.ties + 1], classes, boards.hands[b],
+        boards.ties[b, : head.ties + 1], classes, boards.hands[b], boards.pairs[b],
         boards.slots[b, : classes[head.classes].first_slot], boards.cards[b, : head.cards],
         boards.by_card[b],
     )  # fmt: skip

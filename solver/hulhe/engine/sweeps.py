@@ -7,15 +7,17 @@ showdown were lost, and gain a class's stake once when it ties and again when it
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hulhe.cards.deck import EVERY_CARD
 from hulhe.engine import formulas
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.jit import helper, inlined
-from hulhe.runtime.lanes import prefetch, put, row, rows, rows_across, splat, unrolled, zeros
+from hulhe.runtime.lanes import add_products, prefetch, put, row, rows, rows_across, splat, unrolled, zeros
 
 _payoffs = unrolled(formulas.payoffs)
 _dot = unrolled(formulas.dot)
-_best_value = unrolled(formulas.best_value)
+_best_of_two_hands = unrolled(formulas.best_of_two_hands)
 _best_odds = unrolled(formulas.best_odds)
 _onward_odds = unrolled(formulas.onward_odds)
 _onward_totals = unrolled(formulas.onward_totals)
@@ -27,13 +29,14 @@ class Board(NamedTuple):
     ties: Array
     classes: Array
     hands: Array
+    pairs: Array
     slots: Array
     cards: Array
     by_card: Array
 
 
 class Scratch(NamedTuple):
-    """One thread's working rows."""
+    """One thread's working rows. Each array is flat: [card, line] is a run of lines for each card."""
 
     mass: Array  #: [slot] the rival's reach
     by_slot: Array  #: [slot] the value of the odds played, from the slot's card sums
@@ -52,7 +55,7 @@ class Upcoming(NamedTuple):
 
 @inlined
 def _fetch(upcoming: Upcoming, k: int, count: Any) -> None:
-    if k < len(upcoming.buckets):
+    if np.int64(k) < len(upcoming.buckets):
         prefetch(upcoming.table, upcoming.buckets[k], count)
 
 
@@ -72,12 +75,14 @@ def gather(chain: Any, board: Board, reach: Array, rival_odds: Array, pay: Array
             put(work.shown, k, shown)
             put(work.options, k, folds - shown)
         whole = splat(0)
-        for i in range(classes[k].first_hand, classes[k + 1].first_hand):
-            held = board.hands[i]
-            one, a, b = row(reach, held.hand), held.slot_a, held.slot_b
-            whole = whole + one
-            put(mass, a, row(mass, a) + one)
-            put(mass, b, row(mass, b) + one)
+        for i in range(classes[k].first_pair, classes[k + 1].first_pair):
+            pair = board.pairs[i]
+            shared, slot_a, slot_b = pair.slot, pair.slot_a, pair.slot_b
+            a, b = row(reach, pair.hand_a), splat(pair.weight_b) * row(reach, pair.hand_b)
+            whole = whole + (a + b)
+            put(mass, shared, row(mass, shared) + (a + b))
+            put(mass, slot_a, row(mass, slot_a) + a)
+            put(mass, slot_b, row(mass, slot_b) + b)
         put(mass, classes[k].first_slot, whole)
     all_lost = work.options if chain.showdown else work.folds
     start = board.classes[0].first_hand
@@ -99,10 +104,8 @@ def _reach_rank(chain: Any, board: Board, rank: int, work: Scratch, upcoming: Up
         stake = rows(work.shown, k, lines)
         for s in range(board.classes[k].first_slot, board.classes[k + 1].first_slot):
             slot = board.slots[s]
-            card = slot.card
-            total = rows(work.sums, card, lines) + row(work.mass, s) * stake
-            total = total + row(work.mass, slot.owed_slot) * rows(work.shown, slot.owed_class, lines)
-            put(work.sums, card, total)
+            tied, passed = row(work.mass, s), row(work.mass, slot.owed_slot)
+            add_products(work.sums, slot.card, tied, stake, passed, work.shown, slot.owed_class)
 
 
 @helper
@@ -113,14 +116,18 @@ def add_best_by_hand(chain: Any, board: Board, reach: Array, penalty: Array, wei
     put(sums, EVERY_CARD, rows(sums, EVERY_CARD, lines) + rows(penalty, 0, lines))
     for rank in range(len(board.ties) - 1):
         _reach_rank(chain, board, rank, work, upcoming)
-        everyone = rows(sums, EVERY_CARD, lines)
         for k in range(board.ties[rank], board.ties[rank + 1]):
-            for i in range(board.classes[k].first_hand, board.classes[k + 1].first_hand):
-                held = board.hands[i]
-                hand = held.hand
-                options = everyone + row(reach, hand) * rows(work.folds, k, lines)
-                options = options - rows(sums, held.card_a, lines) - rows(sums, held.card_b, lines)
-                put(value, hand, row(value, hand) + scale * _best_value(chain, options))
+            for i in range(board.classes[k].first_pair, board.classes[k + 1].first_pair):
+                pair = board.pairs[i]
+                a, b, scale_b = pair.hand_a, pair.hand_b, scale * splat(pair.weight_b)
+                best_a, best_b = _best_of_two_hands(
+                    chain, rows(sums, EVERY_CARD, lines) - rows(sums, pair.card, lines),
+                    rows(work.folds, k, lines),
+                    row(reach, a), rows(sums, pair.card_a, lines),
+                    row(reach, b), rows(sums, pair.card_b, lines),
+                )  # fmt: skip
+                put(value, a, row(value, a) + scale * best_a)
+                put(value, b, row(value, b) + scale_b * best_b)
 
 
 @helper

@@ -87,16 +87,16 @@ class Walker:
         slots = slot_capacity(self._deck)
         return (
             Choices(
-                chances=aligned_zeros(sides, classes, widest.move_count, WIDTH),
-                odds=aligned_zeros(sides, classes, lines, WIDTH),
+                chances=aligned_zeros(sides, classes * widest.move_count, WIDTH),
+                odds=aligned_zeros(sides, classes * lines, WIDTH),
             ),
             Scratch(
                 mass=aligned_zeros(slots, WIDTH),
                 by_slot=aligned_zeros(slots, WIDTH),
-                sums=aligned_zeros(CARD_ENTRIES, lines, WIDTH),
-                folds=aligned_zeros(classes, lines, WIDTH),
-                shown=aligned_zeros(classes, lines, WIDTH),
-                options=aligned_zeros(classes, lines, WIDTH),
+                sums=aligned_zeros(CARD_ENTRIES * lines, WIDTH),
+                folds=aligned_zeros(classes * lines, WIDTH),
+                shown=aligned_zeros(classes * lines, WIDTH),
+                options=aligned_zeros(classes * lines, WIDTH),
             ),
         )
 

@@ -54,7 +54,10 @@ def _unpack(builder: Any, rows: Any) -> list[Any]:
 
 
 def _address(context: Any, builder: Any, kinds: Any, args: Any, rows: int) -> Any:
-    """A pointer to the first row under a leading index, which is an integer or a tuple."""
+    """A pointer to the first row under a leading index, which is an integer or a tuple.
+
+    An index on the axis of rows counts runs of `rows` rows, so that the stride is a constant.
+    """
     array = context.make_array(kinds[0])(context, builder, args[0])
     if isinstance(kinds[1], types.BaseTuple):
         pairs = list(zip(cgutils.unpack_tuple(builder, args[1]), kinds[1], strict=True))
@@ -65,8 +68,10 @@ def _address(context: Any, builder: Any, kinds: Any, args: Any, rows: int) -> An
     sizes = cgutils.unpack_tuple(builder, array.shape)[:-1]
     for axis, size in enumerate(sizes):
         position = index[axis] if axis < len(index) else offset.type(0)
+        run = rows if axis == len(sizes) - 1 else 1
+        position = builder.mul(position, offset.type(run))
         if context.enable_boundscheck:
-            last = builder.add(position, offset.type(rows - 1 if axis == len(sizes) - 1 else 0))
+            last = builder.add(position, offset.type(run - 1))
             cgutils.do_boundscheck(context, builder, position, size, axis)
             cgutils.do_boundscheck(context, builder, last, size, axis)
         offset = builder.add(builder.mul(offset, size), position)
@@ -123,6 +128,25 @@ def _put(_: Any, array: Any, index: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, index, value), emit
+
+
+def _add_products(_: Any, array: Any, index: Any, x: Any, held: Any, y: Any, other: Any, at: Any) -> Any:
+    """`add_products(array, index, x, held, y, other, at)`: add `x * held + y * other[at]`.
+
+    It stores each row before it loads the next. Loading them all first would spill registers.
+    """
+
+    def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        target = _address(context, builder, call.args, args, held.count)
+        source = _address(context, builder, call.args[5:], args[5:], held.count)
+        first, second = (Row(builder, _unpack(builder, args[i])[0]) for i in (2, 4))
+        for i, one in enumerate(_unpack(builder, args[3])):
+            places = [builder.gep(start, [_I32(i)]) for start in (target, source)]
+            old, read = (Row(builder, builder.load(place, align=4)) for place in places)
+            builder.store((old + first * Row(builder, one) + second * read).value, places[0], align=4)
+        return context.get_dummy_value()
+
+    return types.none(array, index, x, held, y, other, at), emit
 
 
 def _prefetch(_: Any, array: Any, index: Any, count: Any) -> Any:
@@ -182,6 +206,7 @@ row: _Intrinsic = intrinsic(_row)
 rows: _Intrinsic = intrinsic(_rows)
 rows_across: _Intrinsic = intrinsic(_rows_across)
 put: _Intrinsic = intrinsic(_put)
+add_products: _Intrinsic = intrinsic(_add_products)
 prefetch: _Intrinsic = intrinsic(_prefetch)
 splat: _Intrinsic = intrinsic(_splat)
 zeros: _Intrinsic = intrinsic(_zeros)
