@@ -102,10 +102,10 @@ class Buckets:
         if not self._stages(round_) and round_ not in self.tables:
             return np.zeros((len(boards), len(deck.hands)), np.uint16)
         if round_ in self.tables:
-            return look_up(deck, canonical_keys(deck, (size,)), self.tables[round_], boards, [size])
+            return look_up(deck, canonical_keys(deck, (size,)), self.tables[round_], boards, (size,))
         features = Features(self.game, self.guides, Workers(1), only=(round_, boards))
         table = group_table(features, round_, self._stages(round_))
-        return look_up(deck, features.keys(round_), table, boards, [size])
+        return look_up(deck, features.keys(round_), table, boards, (size,))
 
     def prepare(self, workers: Workers, progress: OnProgress = silent) -> None:
         """Bring in the full tables, from the cache or by building them. Long jobs want them."""
@@ -138,10 +138,7 @@ def cards_signature(game: Game) -> str:
 
 def lossless_count(game: Game, round_: int, symmetric: bool = True) -> int:
     """The number of hands with boards that differ other than by the suits' names."""
-    return _count_orbits(game.deck(symmetric), (game.hole_cards, *game.deals(round_)))
-
-
-_count_orbits = cache(count_orbits)
+    return count_orbits(game.deck(symmetric), (game.hole_cards, *game.deals(round_)))
 
 
 def require_feature_memory(game: Game, wanted: dict[int, list[str]]) -> None:
@@ -151,7 +148,7 @@ def require_feature_memory(game: Game, wanted: dict[int, list[str]]) -> None:
         names = {"ochs", *(name for r, some in wanted.items() if r <= round_ for name in some)}
         if round_ == game.rounds - 1:
             names -= {"distribution", "potential"}
-        entries = _count_orbits(game.deck(), (game.board_size(round_),)) * len(game.deck().hands)
+        entries = count_orbits(game.deck(), (game.board_size(round_),)) * len(game.deck().hands)
         size += entries * (4 + sum(dimensions(game, name, round_) for name in names))
     require_memory(size, "Building these buckets", "Use fewer kinds of feature, or a smaller game.")
 
@@ -171,7 +168,7 @@ def group_table(features: Features, round_: int, stages: tuple[Stage, ...]) -> A
     return features.tabulate("Buckets", round_, out, split)
 
 
-def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[int, ...] | list[int]) -> Array:
+def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[int, ...]) -> Array:
     """Read a [canonical board, hand] table for boards in any suits."""
     key, permutation = canonical(deck, boards, deals)
     start = np.searchsorted(keys, key) * table.shape[1]
@@ -181,6 +178,8 @@ def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[i
 @cache
 def _lossless_table(deck: Deck, deals: tuple[int, ...]) -> Array:
     """Orbits numbered by canonical board, and within a board by their least hand."""
+    size = 24 * count_orbits(deck, deals) * len(deck.hands)  # with the temporaries below
+    require_memory(size, "Numbering every hand of a lossless round", "Give that round buckets.")
     boards = boards_of(canonical_keys(deck, deals), sum(deals))
     least = hand_orbits(deck, boards, deals)
     leads = deck.live(boards) & (least == np.arange(least.shape[1]))

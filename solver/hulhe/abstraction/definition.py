@@ -66,7 +66,7 @@ def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> 
     if table is None:
         _expect(groups == lookup.shape[1], f"{r}/lookup")
     else:
-        shape = (count_orbits(game.deck(), [game.board_size(r)]), len(game.deck().hands))
+        shape = (count_orbits(game.deck(), (game.board_size(r),)), len(game.deck().hands))
         _expect(table.shape == shape and table.dtype == np.uint16, f"{r}/table")
         _expect(table.max() < lookup.shape[1], f"{r}/table")
     return make_clustering(tuple(stages), table, lookup, int(count), previous)

@@ -86,12 +86,13 @@ def next_boards(deck: Deck, board: Array, deals: Sequence[int]) -> tuple[Array, 
     return longer[first], sizes
 
 
-def count_orbits(deck: Deck, deals: Sequence[int]) -> int:
+@cache
+def count_orbits(deck: Deck, deals: tuple[int, ...]) -> int:
     """The number of canonical ways to make some deals, by Burnside's lemma."""
     total = 0
     for card_map in deck.card_maps:
         # A deal that a permutation fixes is a union of its cycles.
-        ways = {tuple(deals): 1}
+        ways = {deals: 1}
         for length in _cycle_lengths(deck, card_map):
             for left, count in list(ways.items()):
                 for i in (i for i in range(len(left)) if left[i] >= length):

@@ -18,7 +18,7 @@ from hulhe.runtime.jobs import Workers, slices
 
 METHODS = ("cfr", "cfr+", "linear", "dcfr", "pcfr+")
 
-#: Hands by blocks in a pass, below which threads would cost more than they save.
+#: The size of pass below which threads would cost more than they save.
 _SMALL_PASS = 20_000
 _JOBS = 64
 
@@ -42,6 +42,17 @@ def schedule(method: str, t: Array) -> tuple[Array, Array, Array]:
 def board_count(game: Game) -> int:
     """Canonical boards, over all rounds."""
     return sum(count_orbits(game.deck(), game.deals(r)) for r in range(game.rounds))
+
+
+def pass_size(game: Game, blocks: Blocks) -> int:
+    """Hands by blocks, over all the last round's boards."""
+    boards = count_orbits(game.deck(), game.board_cards)
+    return boards * len(game.deck().hands) * blocks.counts[-1]
+
+
+def is_small(game: Game, blocks: Blocks) -> bool:
+    """Whether an iteration takes no more than a few milliseconds."""
+    return pass_size(game, blocks) < _SMALL_PASS
 
 
 def full_width_bytes(game: Game, blocks: Blocks, counts: list[int], method: str, lossless: bool) -> int:
@@ -76,11 +87,12 @@ class FullWidth:
         self._deals = deals = Deals(game, blocks, every_deal(game), views)
         sizes = [len(level.boards) for level in deals.levels]
         self._steps = deals.steps(0, range(sizes[0]))
-        self._small = sizes[-1] * len(self._deck.hands) * blocks.counts[-1] < _SMALL_PASS
+        self._small = is_small(game, blocks)
         # Jobs are runs of boards in the first round that has several. Above it is a single path.
         self._split = next((r for r, size in enumerate(sizes) if size > 1), None)
         if self._split is not None and not self._small:
-            parts = slices(sizes[self._split], -(-sizes[self._split] // _JOBS))
+            jobs = min(_JOBS, pass_size(game, blocks) // _SMALL_PASS)
+            parts = slices(sizes[self._split], -(-sizes[self._split] // jobs))
             self._jobs = [deals.steps(self._split, range(one.start, one.stop)) for one in parts]
 
     def state(self) -> dict[str, TableSet]:

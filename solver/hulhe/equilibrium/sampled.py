@@ -4,7 +4,6 @@ An iteration deals a small tree of boards and updates every hand and betting seq
 (Johanson, Bard, Lanctot, Gibson and Bowling 2012). Iterations have linear weights.
 """
 
-import os
 from dataclasses import dataclass
 from math import prod
 
@@ -25,10 +24,8 @@ METHODS = ("pcs", "cfr-br")
 
 #: Hands, over all leaves, that one job lays out. It bounds memory, and never affects results.
 _HANDS_A_JOB = 64_000
-_TREMBLE = float(os.environ.get("TREMBLE", 1e-4))
-_AP = float(os.environ.get("AP", 1))
-_RP = float(os.environ.get("RP", 1))
-_KN = float(os.environ.get("KN", 1))
+#: Every legal action keeps a sliver of probability, so that a reply to it is always defined.
+_TREMBLE = 1e-4
 
 
 def sampled_bytes(blocks: Blocks, counts: list[int], method: str) -> int:
@@ -116,6 +113,5 @@ class Sampled:
         steps = np.repeat(steps.reshape(len(iterations), 1, -1), self._passes, axis=1)
         t = iterations[:, None, None] + 1.0
         steps["cast"] = np.arange(self._passes)[:, None]
-        steps["regret_weight"], steps["average_weight"], steps["tremble"] = t**_RP, t**_AP, _TREMBLE
-        steps["keep_negative"] = _KN
+        steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
         return steps.ravel(), deals.layouts

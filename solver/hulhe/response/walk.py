@@ -6,6 +6,7 @@ best play there depends on all the flops together.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
 
@@ -80,15 +81,37 @@ class Walk:
             boards, weights = deal_from(self.game, 1, root.board, self.symmetric)
             yield from (Flop(index, *pair) for pair in zip(boards, weights, strict=True))
 
-    def run(self, flop: Flop) -> Array:
-        """float32 [seat, channel, entry, class] values of reaching a flop, summed over rival hands."""
-        root, walkers = self.roots[flop.root], self._walkers()
+    def run(self, flop: Flop, tally: TableSet | None = None) -> Array:
+        """float32 [seat, channel, entry, class] values of reaching a flop, summed over rival hands.
+
+        In a round for which `tally` has tables, the hero's line values are added to them.
+        """
+        root, walkers = self.roots[flop.root], self._walkers(tally or {})
         for walker, tables in zip(walkers, root.tables, strict=True):
             walker.enter(0, root.layout, tables)
-        self._visit(walkers, 1, flop.board[None], np.ones(1))
+        self._visit(walkers, 1, flop.board[None], np.ones(1), 1.0, tally or {})
         block, lane = self.blocks.positions(1)
         by_hand = np.array([walker.values(1)[HERO:, block, :, lane] for walker in walkers])
         return root.sum_by_class(by_hand.swapaxes(1, 2)).astype(np.float32)
+
+    def along(self, boards: Array) -> Array:
+        """[board, seat] chips a hand that a fixed hero wins when a given complete board is dealt."""
+        game, walkers, found = self.game, self._walkers({}), np.empty((len(boards), len(self.seats)))
+        left = len(game.deck().cards) - boards.shape[1]
+        pairs = comb(left, game.hole_cards) * comb(left - game.hole_cards, game.hole_cards)
+        for b, board in enumerate(boards[:, None]):
+            path = [
+                self._lay_out(r, board[:, : game.board_size(r)], np.ones(1), 1.0, blocking=board)
+                for r in range(game.rounds)
+            ]
+            for s, walker in enumerate(walkers):
+                walker.values(0).fill(0)
+                for r, (layout, policies, _) in enumerate(path[:-1]):
+                    walker.enter(r, layout, Tables(policies[s], {}, {}))
+                for r, (layout, policies, _) in reversed(list(enumerate(path))):
+                    walker.settle(r, layout, Tables(policies[s], {}, {}))
+                found[b, s] = walker.values(0)[HERO].sum(dtype=np.float64) / pairs
+        return found
 
     def first_round_values(self, root: Root) -> list[Array]:
         """By seat, the hero's [hand, line] winnings within the first round alone."""
@@ -110,28 +133,34 @@ class Walk:
     def _root(self, board: Array, weight: float) -> Root:
         boards = board[None]
         orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(0))[0]
-        layout, tables, views = self._lay_out(0, boards, np.ones(1))
+        layout, policies, views = self._lay_out(0, boards, np.ones(1), 1.0)
+        tables = [Tables(policy, {}, {}) for policy in policies]
         class_of = np.unique(orbits, return_inverse=True)[1]
         own = views[0] if self.hero is None else views[1]
         return Root(board, weight, class_of, layout, tables, views[0][0], own[0])
 
-    def _walkers(self) -> list[Walker]:
-        casts = [[self._roles(r, seat) for r in range(self.game.rounds)] for seat in self.seats]
+    def _walkers(self, tally: TableSet) -> list[Walker]:
+        casts = [
+            [self._roles(r, seat, (r, seat) in tally) for r in range(self.game.rounds)]
+            for seat in self.seats
+        ]
         return [Walker(self.blocks, self.game.deck(), [cast]) for cast in casts]
 
-    def _roles(self, round_: int, seat: int) -> list[Role]:
+    def _roles(self, round_: int, seat: int, tallies: bool) -> list[Role]:
         plays = Plays.ODDS
         if self.hero is None:
             plays = Plays.BEST_BY_HAND if round_ == self.game.rounds - 1 else Plays.BEST_BY_CLASS
-        roles = [Role(1 - seat, reaches=True), Role(seat, plays, Task.VALUE, RIVAL, HERO, column=1)]
+        task = Task.TALLY if tallies else Task.VALUE
+        roles = [Role(1 - seat, reaches=True), Role(seat, plays, task, RIVAL, HERO, column=1)]
         for channel in range(1, self.channels):
             task = Task.VALUE if round_ <= channel else Task.NOTHING
             onward = HERO if round_ == channel else HERO + channel
             roles.append(Role(seat, Plays.ODDS, task, RIVAL, onward))
         return roles
 
-    def _lay_out(self, round_: int, boards: Array, weights: Array
-                 ) -> tuple[Layouts, list[Tables], tuple[Array, Array]]:  # fmt: skip
+    def _lay_out(self, round_: int, boards: Array, weights: Array, chance: float,
+                 blocking: Array | None = None) -> tuple[Layouts, list[TableSet], tuple[Array, Array]]:
+        """Layouts, the odds that each of the hero's seats needs, and the rows in both views."""
         rows, odds = self.rival.on(round_, boards)
         own_odds: TableSet = odds
         if self.hero is not None:
@@ -141,22 +170,23 @@ class Walk:
         else:
             # Only one board of each orbit is walked, so only sums over orbits of hands are right.
             own_rows = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
-        strength = strength_on(self.game, round_, boards)
-        layouts = lay_out(self.game.deck(), strength, (rows, own_rows), weights, weights)
+        strength = strength_on(self.game, round_, boards if blocking is None else blocking)
+        layouts = lay_out(self.game.deck(), strength, (rows, own_rows), weights, chance * weights)
         policies = [
             {(round_, seat): own_odds[round_, seat], (round_, 1 - seat): odds[round_, 1 - seat]}
             for seat in self.seats
         ]
-        return layouts, [Tables(policy, {}, {}) for policy in policies], (rows, own_rows)
+        return layouts, policies, (rows, own_rows)
 
-    def _visit(self, walkers: list[Walker], round_: int, boards: Array, weights: Array) -> None:
+    def _visit(self, walkers: list[Walker], round_: int, boards: Array, weights: Array, chance: float, tally: TableSet) -> None:
         last = round_ == self.game.rounds - 1
         for part in slices(len(boards), self._batch if last else 1):
-            layouts, tables, _ = self._lay_out(round_, boards[part], weights[part])
+            layouts, policies, _ = self._lay_out(round_, boards[part], weights[part], chance)
+            tables = [Tables(policy, {}, tally) for policy in policies]
             if not last:
                 for walker, own in zip(walkers, tables, strict=True):
                     walker.enter(round_, layouts, own)
                 later = deal_from(self.game, round_ + 1, boards[part.start], self.symmetric)
-                self._visit(walkers, round_ + 1, *later)
+                self._visit(walkers, round_ + 1, *later, chance * weights[part.start], tally)
             for walker, own in zip(walkers, tables, strict=True):
                 walker.settle(round_, layouts, own)

@@ -6,6 +6,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
@@ -60,6 +61,13 @@ def check_writable(path: Path) -> None:
         ) from None
 
 
+def check_output(path: Path, read: PathLike) -> None:
+    """Refuse an output path that cannot be written, or that is the file being read."""
+    check_writable(path)
+    if is_file(path) and is_file(read) and path.samefile(read):
+        raise HulheError(f"{path} is the file being read. Choose another output.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path, and move it to `path` once it is whole and on the disk."""
@@ -77,13 +85,10 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.unlink()
 
 
-def unused_path(stem: str, suffix: str) -> Path:
-    """`stem` + `suffix` in the current folder, numbered from 2 if that exists."""
-    path, number = Path(stem + suffix), 1
-    while path.exists():
-        number += 1
-        path = Path(f"{stem}-{number}{suffix}")
-    return path
+def numbered_paths(stem: str, suffix: str) -> Iterator[Path]:
+    """`stem` + `suffix` in the current folder, then the same numbered from 2."""
+    yield Path(stem + suffix)
+    yield from (Path(f"{stem}-{number}{suffix}") for number in count(2))
 
 
 def shipped_folder(name: str) -> Path:

@@ -1,0 +1,6 @@
+"""`python -m hulhe`."""
+
+from hulhe.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Progress on standard error, and results on standard output."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from hulhe.runtime.progress import OnProgress, Progress
+
+_SECONDS_BETWEEN_LINES = 15.0
+_QUIET_SECONDS_AT_FIRST = 2.0
+
+
+@contextmanager
+def shown_progress() -> Iterator[OnProgress]:
+    """A bar with an estimate on a terminal, and an occasional line elsewhere."""
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}"), bars.BarColumn(bar_width=20), bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(), bars.TextColumn("{task.fields[note]}"),
+    )  # fmt: skip
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+
+        def show(report: Progress) -> None:
+            if bar.tasks and bar.tasks[0].description != report.stage:
+                bar.remove_task(bar.tasks[0].id)
+            if not bar.tasks:
+                bar.add_task(report.stage, total=None if report.fraction is None else 1, note="")
+            bar.update(bar.tasks[0].id, completed=report.fraction, note=report.note)
+
+        yield show
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+        self._due = self._start + _QUIET_SECONDS_AT_FIRST
+
+    def __call__(self, report: Progress) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        self._due = now + _SECONDS_BETWEEN_LINES
+        share = "" if report.fraction is None else f" {report.fraction:.0%}"
+        note = f" ({report.note})" if report.note else ""
+        print(f"[{duration(now - self._start)}] {report.stage}{share}{note}", file=sys.stderr, flush=True)
+
+
+def duration(seconds: float) -> str:
+    """A time, in the unit that suits it.
+
+    >>> duration(0.25), duration(95), duration(7200)
+    ('0.25 s', '95 s', '120 min')
+    """
+    return f"{seconds:.3g} s" if seconds < 180 else f"{seconds / 60:.{int(seconds < 600)}f} min"
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """The one object of `--json`."""
+    print(json.dumps(result, indent=2))
+
+
+def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
+    """Aligned columns; those numbered in `right` are flush right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = [
+            cell.rjust(width) if i in right else cell.ljust(width)
+            for i, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ]
+        print("  ".join(padded).rstrip())
+
+
+def mbb(figure: float, exact: bool) -> str:
+    """An exact figure to more places than an estimate."""
+    return f"{figure:,.{4 if abs(figure) < 1 else 3 if exact else 1}f}"
+
+
+def measure_rows(measure: dict[str, Any]) -> list[tuple[str, str]]:
+    """An exploitability, in which an estimate never passes for an exact value."""
+    exact, (low, high) = measure["exact"], measure["interval_mbb"]
+    kind = "exact"
+    if not exact:
+        kind = f"an estimate from {measure['flops']} flops; 95% interval {mbb(low, exact)} to {mbb(high, exact)}"
+    first, second = measure["best_response_chips"]
+    return [
+        ("Exploitability", f"{mbb(measure['exploitability_mbb'], exact)} mbb/g in the real game ({kind})"),
+        (
+            "Best response",
+            f"{'' if exact else 'about '}{first:.{6 if exact else 2}f} chips a hand in seat 0, "
+            f"{second:.{6 if exact else 2}f} in seat 1",
+        ),
+    ]

@@ -1,0 +1,24 @@
+"""`hulhe list`."""
+
+from hulhe.cli import options
+from hulhe.cli.display import print_json, print_table
+
+
+def list_names(as_json: options.Json = False) -> None:
+    """Name the built-in games, recipes, strategies and methods."""
+    from hulhe.abstraction.recipe import METHODS, load_recipe, recipe_names
+    from hulhe.game.catalog import GAMES
+    from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
+
+    names = {
+        "games": list(GAMES),
+        "recipes": recipe_names(),
+        "strategies": [*shipped_strategies(), *FIXED_PLAYERS],
+        "methods": list(METHODS),
+    }
+    if as_json:
+        print_json(names)
+        return
+    print_table((kind.capitalize(), ", ".join(listed)) for kind, listed in names.items())
+    print()
+    print_table((name, load_recipe(name).description) for name in names["recipes"])

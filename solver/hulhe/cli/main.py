@@ -1,0 +1,63 @@
+"""The `hulhe` command: its subcommands, and its exit status."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+from hulhe.cli import abstract, ask, exploit, info, listing, solve, value
+from hulhe.runtime.errors import HulheError, RunError
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(solve.solve)
+app.command()(exploit.exploit)
+app.command()(value.value)
+app.command()(abstract.abstract)
+app.command()(ask.ask)
+app.command()(info.info)
+app.command("list")(listing.list_names)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"hulhe {version('hulhe')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _hulhe(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """An equilibrium solver for heads-up limit hold'em. Start with: hulhe solve"""
+
+
+def _stop(message: object, status: int) -> NoReturn:
+    print("hulhe:", " ".join(str(message).splitlines()), file=sys.stderr)
+    sys.exit(status)
+
+
+def main() -> None:
+    """Run the command line."""
+    try:
+        app(prog_name="hulhe")
+    except RunError as error:
+        _stop(error, FAILED)
+    except HulheError as error:
+        _stop(error, BAD_INPUT)
+    except MemoryError:
+        _stop("Memory ran out. Close other programs, or use fewer buckets or threads.", FAILED)
+    except SystemError as error:
+        if not isinstance(error.__cause__, KeyboardInterrupt):  # Ctrl-C as a kernel returns
+            raise
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,60 @@
+"""`hulhe solve`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hulhe.cli import options
+from hulhe.cli.display import duration, measure_rows, print_json, print_table, shown_progress
+
+
+def solve(
+    recipe: options.RecipeName = None,
+    game: options.GameName = None,
+    method: Annotated[str | None, Option(help="One from `hulhe list`. [default: by the game's size]")] = None,
+    minutes: Annotated[float | None, Option(help="Stop after this much solving, in all.")] = None,
+    iterations: Annotated[int | None, Option(help="Stop after this many iterations, in all.")] = None,
+    target: Annotated[float | None, Option(metavar="MBB", help="Stop below this exploitability.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint beside the output.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The strategy file. [default: NAME.h5, numbered]")
+    ] = None,
+    seed: Annotated[int | None, Option(help="Picks the sampled cards. [default: the recipe's]")] = None,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """Solve a recipe or a game, save the strategy and measure it."""
+    from hulhe.abstraction.recipe import load_recipe
+    from hulhe.equilibrium.outputs import Outputs, solve_and_save
+    from hulhe.equilibrium.plan import complete
+
+    settled = complete(load_recipe(recipe, game), method, minutes, iterations, target, seed)
+    outputs = Outputs.choose(settled.name, output, resume)
+    try:
+        with shown_progress() as progress:
+            result = solve_and_save(settled, outputs, threads, progress)
+    except KeyboardInterrupt:
+        if outputs.checkpoint.exists():
+            print(f"Stopped. The run is saved in {outputs.checkpoint}; add --resume to go on.", file=sys.stderr)
+        raise
+    if target is not None and result["interval_mbb"][1] >= target:
+        print(f"The run stopped before it reached the target of {target:g} mbb/g.", file=sys.stderr)
+    if as_json:
+        print_json(result)
+        return
+    steps = f", {result['iterations']:,} iterations" * (result["iterations"] > 0)
+    low, high = result["value_interval_chips"]
+    worth = f"{result['value_chips']:.6f} chips a hand to seat 0 in self-play"
+    if low != high:
+        worth = f"about {result['value_chips']:.2f} chips a hand to seat 0 in self-play ({low:.2f} to {high:.2f})"
+    rows = [
+        ("Solved", f"{settled.game.name} by {result['method']}{steps}, in {duration(result['solve_seconds'])}"),
+        *measure_rows(result),
+        ("Value", worth),
+        ("Strategy", result["file"]),
+    ]
+    if result["checkpoint"]:
+        rows.append(("Checkpoint", f"{result['checkpoint']} (only needed to --resume)"))
+    print_table(rows)

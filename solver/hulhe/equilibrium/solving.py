@@ -1,0 +1,130 @@
+"""From a recipe to a strategy."""
+
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+from hulhe.abstraction.betting import abstract_betting, translate
+from hulhe.abstraction.buckets import Buckets
+from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.recipe import Recipe, load_recipe
+from hulhe.engine.blocks import Blocks, blocks_of
+from hulhe.engine.walker import compile_engine
+from hulhe.equilibrium import full_width, plan, sampled
+from hulhe.equilibrium.checkpoint import Standing, read_standing, restore, resumable_standing
+from hulhe.equilibrium.learning import Solver
+from hulhe.equilibrium.training import Training
+from hulhe.game.catalog import GameLike
+from hulhe.response.exploitability import Exploitability, exploitability
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError
+from hulhe.runtime.files import PathLike, check_writable, is_file
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.strategy.file import Contents
+from hulhe.strategy.quantising import quantise
+from hulhe.strategy.table import Strategy
+
+_VERSION = version("hulhe")
+
+
+def solve(
+    recipe: PathLike | None = None,
+    *,
+    game: GameLike | None = None,
+    method: str | None = None,
+    minutes: float | None = None,
+    iterations: int | None = None,
+    target: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    checkpoint: PathLike | None = None,
+    resume: bool = False,
+    progress: OnProgress = silent,
+) -> Strategy:
+    """Solve a recipe (`quick` by default), or with only `game`, that game with no abstraction.
+
+    It stops at the first of `minutes` of solving, `iterations`, and an exploitability below
+    `target` mbb/g; all count from the start of the run, across resumes. With a `checkpoint`
+    path, the state is saved there regularly, on Ctrl-C and at the end.
+
+    >>> solve(game="kuhn").ask("As", history="r")["call"] > 0.999
+    True
+    """
+    settled = plan.complete(load_recipe(recipe, game), method, minutes, iterations, target, seed)
+    return solve_recipe(settled, threads, None if checkpoint is None else Path(checkpoint), resume, progress)
+
+
+def solve_recipe(recipe: Recipe, threads: int | None, checkpoint: Path | None, resume: bool,
+                 progress: OnProgress) -> Strategy:
+    """Solve a recipe whose method and stopping rule are settled."""
+    with Workers(threads) as workers:
+        plan.require_room(recipe)
+        standing = _starting_point(recipe, checkpoint, resume)
+        blocks = blocks_of(abstract_betting(recipe))
+        buckets = _buckets_and_engine(recipe, blocks, workers, progress)
+        if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
+            raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
+        cpu_start = time.process_time()
+        solver = _solver(recipe, buckets, blocks, workers)
+        if resume and checkpoint:
+            restore(checkpoint, blocks, solver.state())
+        else:
+            standing.cpu_seconds = time.process_time() - cpu_start
+        measured: dict[int, Strategy] = {}
+
+        def measure() -> Exploitability:
+            measured.clear()
+            strategy = _strategy(recipe, buckets, solver.probabilities(), standing)
+            quiet = progress if buckets.game.rounds > 2 and not buckets.is_lossless else silent
+            found = exploitability(strategy, threads=1 if full_width.is_small(recipe.game, blocks) else threads, progress=quiet)
+            strategy.record(found.to_dict())
+            measured[standing.iterations] = strategy
+            return found
+
+        Training(recipe, solver, blocks, standing, checkpoint, progress).run(measure)
+        return measured.get(standing.iterations) or _strategy(recipe, buckets, solver.probabilities(), standing)
+
+
+def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> Standing:
+    if checkpoint is None:
+        if resume:
+            raise HulheError("Resuming needs the path of the checkpoint.")
+        return Standing(plan.identity(recipe))
+    check_writable(checkpoint)
+    if resume:
+        return resumable_standing(checkpoint, plan.identity(recipe))
+    if is_file(checkpoint) and not read_standing(checkpoint).finished:
+        raise HulheError(
+            f"{checkpoint} holds an unfinished run. Go on with --resume, "
+            "or delete it, or choose another output."
+        )
+    return Standing(plan.identity(recipe))
+
+
+def _buckets_and_engine(recipe: Recipe, blocks: Blocks, workers: Workers, progress: OnProgress) -> Buckets:
+    buckets = build_buckets(recipe, workers, progress)
+    progress(Progress("Loading the engine", note="the first run compiles it, in about half a minute"))
+    compile_engine(blocks, recipe.game.deck())
+    return buckets
+
+
+def _solver(recipe: Recipe, buckets: Buckets, blocks: Blocks, workers: Workers) -> Solver:
+    method = recipe.method or ""
+    if method in full_width.METHODS:
+        return full_width.FullWidth(buckets, blocks, method, workers)
+    return sampled.Sampled(buckets, blocks, method, recipe.seed, recipe.boards, workers)
+
+
+def _strategy(recipe: Recipe, buckets: Buckets, solved: list[Array], standing: Standing) -> Strategy:
+    tables = translate(recipe.game.betting, abstract_betting(recipe), solved)
+    provenance = {
+        "version": _VERSION,
+        "method": recipe.method,
+        "seed": recipe.seed,
+        "iterations": standing.iterations,
+        "solve_seconds": standing.solve_seconds,
+        "cpu_seconds": standing.cpu_seconds,
+    }
+    stored = [quantise(table, recipe.bits) for table in tables]
+    return Strategy(recipe.name, Contents(buckets, stored, recipe.text, provenance, curve=standing.curve))

@@ -1,0 +1,88 @@
+"""Exploitability inside a strategy's own card abstraction."""
+
+from functools import partial
+
+import numpy as np
+
+from hulhe.engine.walker import TableSet
+from hulhe.game.catalog import GameLike
+from hulhe.response.journal import Journal
+from hulhe.response.opening import openings
+from hulhe.response.players import TablePlayer
+from hulhe.response.totals import add_up_flops
+from hulhe.response.walk import Flop, Walk
+from hulhe.runtime.arrays import Array, aligned_zeros
+from hulhe.runtime.errors import HulheError
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.strategy.loading import StrategyLike, load
+
+
+class _Responder(TablePlayer):
+    """A player in the strategy's buckets, whose odds are overwritten round by round."""
+
+    def digest(self) -> None:
+        return None
+
+
+def abstract_exploitability(
+    strategy: StrategyLike,
+    *,
+    game: GameLike | None = None,
+    threads: int | None = None,
+    progress: OnProgress = silent,
+) -> float:
+    """The exact mbb/g won by a best response that sees only the strategy's own buckets.
+
+    It shows how well the abstract game was solved, and is only a lower bound on the real
+    exploitability. It needs perfect recall, and costs one exact walk for each round.
+    """
+    table = load(strategy, game)
+    if not table.buckets.perfect_recall:
+        raise HulheError(
+            f"{table.name} has imperfect recall, so a best response inside its abstraction is not "
+            'defined. Measure it in the real game, or solve with recall = "perfect".'
+        )
+    rival, hero = TablePlayer(table), _Responder(table)
+    with Workers(threads) as workers:
+        rival.prepare(workers, progress)
+        hero.prepare(workers, progress)
+        walk = Walk(rival, hero)
+        for round_ in reversed(range(1, table.game.rounds)):
+            _respond_in(round_, walk, hero.odds, workers, progress)
+        first = openings(walk)
+        later = np.zeros((2, 1, len(first[0].allows), len(first[0].odds)))
+        for added in add_up_flops(walk, Journal(walk), workers, later):
+            progress(Progress("Abstract response", added.done / added.total))
+    buckets = np.concatenate(
+        [root.hero_rows[np.unique(root.class_of, return_index=True)[1]] for root in walk.roots]
+    )
+    won = 0.0
+    for opening, own in zip(first, later, strict=True):
+        options = np.zeros((table.buckets.counts[0], opening.odds.shape[1]))
+        np.add.at(options, buckets, opening.options(own[0]))
+        won += sum(options[:, group].max(axis=1).sum() for group in opening.groups) / 2
+    return table.game.to_mbb(float(won))
+
+
+def _tally(walk: Walk, shapes: dict[tuple[int, int], tuple[int, ...]], flop: Flop) -> TableSet:
+    tally = {key: aligned_zeros(*shape) for key, shape in shapes.items()}
+    walk.run(flop, tally)
+    return tally
+
+
+def _respond_in(round_: int, walk: Walk, odds: TableSet, workers: Workers, progress: OnProgress) -> None:
+    """Make a round's odds the best reply, given that later rounds' already are."""
+    shapes = {(round_, seat): odds[round_, seat].shape for seat in (0, 1)}
+    totals: dict[tuple[int, int], Array] = {key: np.zeros(shape) for key, shape in shapes.items()}
+    flops, stage = list(walk.flops()), f"Abstract response, {walk.game.round_name(round_)}"
+    for i, tally in enumerate(workers.map(partial(_tally, walk, shapes), flops)):
+        for key, total in totals.items():
+            total += tally[key] * (flops[i].weight * walk.roots[flops[i].root].weight)
+        progress(Progress(stage, (i + 1) / len(flops)))
+    for (_, seat), total in totals.items():
+        chain, best = walk.blocks.chain(round_, seat), odds[round_, seat]
+        total += walk.blocks.arrays.penalty[round_, walk.blocks.order(round_, seat), : chain.line_count]
+        best.fill(0)
+        for group in chain.groups:
+            np.put_along_axis(best, np.take(group, total[:, :, group].argmax(axis=2))[:, :, None], 1, axis=2)

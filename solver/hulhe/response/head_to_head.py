@@ -1,0 +1,115 @@
+"""What one strategy wins from another."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from hulhe.engine.deals import shuffled_decks
+from hulhe.game.catalog import GameLike
+from hulhe.response.journal import Journal, is_quick
+from hulhe.response.opening import openings
+from hulhe.response.players import Player, PlayerLike, TablePlayer, as_player
+from hulhe.response.totals import add_up_flops
+from hulhe.response.walk import Walk
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, whole_number
+from hulhe.runtime.jobs import Workers, slices
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.strategy.names import FIXED_PLAYERS
+from hulhe.strategy.table import Strategy
+
+DEFAULT_BOARDS = 2000
+_BOARDS_A_JOB = 50
+
+
+@dataclass(frozen=True)
+class Value:
+    """The first strategy's winnings. If not `exact`, they are an estimate from sampled boards."""
+
+    mbb: float  #: the mean over both seats, in thousandths of a big blind a game
+    chips: float  #: the same in chips a hand
+    chips_by_seat: tuple[float, float]
+    exact: bool
+    interval_mbb: tuple[float, float]  #: 95%, for `mbb`
+    cpu_seconds: float
+
+
+def value(
+    strategy: PlayerLike,
+    opponent: PlayerLike,
+    *,
+    game: GameLike | None = None,
+    boards: int | None = None,
+    exact: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: OnProgress = silent,
+) -> Value:
+    """The expected winnings of `strategy` against `opponent`, over all hands and both seats.
+
+    The result is exact where that takes seconds, or with `exact`; otherwise it comes from
+    `boards` sampled boards.
+
+    >>> round(value("always-raise", "always-fold", game="leduc").chips, 6)
+    1.0
+    """
+    whole_number("seed", seed, 0)
+    if boards is not None and whole_number("boards", boards, 2) and exact:
+        raise HulheError("Ask for a number of boards or for the exact figure, not both.")
+    start = time.process_time()
+    hero, rival = _both(strategy, opponent, game)
+    with Workers(threads) as workers:
+        hero.prepare(workers, progress)
+        rival.prepare(workers, progress)
+        walk = Walk(rival, hero)
+        by_seat, margin, earlier = _winnings(walk, boards, exact, seed, workers, progress)
+    chips, to_mbb = float(by_seat.mean()), walk.game.to_mbb
+    return Value(
+        to_mbb(chips), chips, (float(by_seat[0]), float(by_seat[1])), margin is None,
+        (to_mbb(chips - (margin or 0)), to_mbb(chips + (margin or 0))),
+        time.process_time() - start + earlier,
+    )  # fmt: skip
+
+
+def self_play_value(strategy: Strategy, threads: int | None, progress: OnProgress) -> tuple[float, float]:
+    """Seat 0's chips a hand against the same strategy, and their 95% margin, which is 0 if exact."""
+    player = TablePlayer(strategy)
+    with Workers(threads) as workers:
+        player.prepare(workers, progress)
+        by_seat, margin, _ = _winnings(Walk(player, player, (0,)), None, False, 0, workers, progress)
+    return float(by_seat[0]), margin or 0.0
+
+
+def _both(strategy: PlayerLike, opponent: PlayerLike, game: GameLike | None) -> tuple[Player, Player]:
+    """Functions and fixed players take their game from the other strategy."""
+    if callable(strategy) or (isinstance(strategy, str) and strategy.lower() in FIXED_PLAYERS):
+        rival = as_player(opponent, game)
+        return as_player(strategy, rival.game), rival
+    hero = as_player(strategy, game)
+    return hero, as_player(opponent, hero.game)
+
+
+def _winnings(walk: Walk, boards: int | None, exact: bool, seed: int, workers: Workers,
+             progress: OnProgress) -> tuple[Array, float | None, float]:
+    """Chips by seat, the 95% margin of their mean unless exact, and the CPU seconds reused."""
+    if exact or (boards is None and is_quick(walk)) or not any(walk.game.board_cards):
+        first, journal = openings(walk), Journal(walk)
+        later = np.zeros((len(first), 1, len(first[0].allows), len(first[0].odds)))
+        for added in add_up_flops(walk, journal, workers, later):
+            progress(Progress("Value", added.done / added.total))
+        by_seat = [one.value(one.odds, own[0]) for one, own in zip(first, later, strict=True)]
+        return np.array(by_seat), None, journal.recalled_seconds
+    count, size = boards or DEFAULT_BOARDS, sum(walk.game.board_cards)
+
+    def job(part: slice) -> Array:
+        return walk.along(shuffled_decks(walk.game, seed, np.arange(part.start, part.stop))[:, :size])
+
+    found, parts = [], slices(count, _BOARDS_A_JOB)
+    for result in workers.map(job, parts):
+        found.append(result)
+        progress(Progress("Value", len(found) / len(parts)))
+    sample = np.concatenate(found)
+    margin = stdtrit(count - 1, 0.975) * sample.mean(axis=1).std(ddof=1) / np.sqrt(count)
+    return sample.mean(axis=0), float(margin), 0.0

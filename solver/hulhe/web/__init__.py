@@ -1,0 +1,1 @@
+"""Pages: the exploitability report."""
