@@ -36,14 +36,21 @@ class Clustering:
 class Buckets:
     """`rounds[r]` is None where a round is lossless: only suit symmetry merges hands there."""
 
-    def __init__(self, game: Game, rounds: list[Clustering | None],
-                 guides: dict[int, Array] | None = None, symmetric: bool = True) -> None:  # fmt: skip
+    def __init__(
+        self,
+        game: Game,
+        rounds: list[Clustering | None],
+        guides: dict[int, Array] | None = None,
+        symmetric: bool = True,
+    ) -> None:
         self.game, self.rounds, self.guides, self.symmetric = game, rounds, guides or {}, symmetric
         self.counts = [
             one.count if one else lossless_count(game, r, symmetric) for r, one in enumerate(rounds)
         ]
         #: Full tables of groups, by round, once they are at hand.
-        self.tables = {r: one.table for r, one in enumerate(rounds) if one and one.table is not None}
+        self.tables = {
+            r: one.table for r, one in enumerate(rounds) if one and one.table is not None
+        }
 
     @classmethod
     def lossless(cls, game: Game, symmetric: bool = True) -> "Buckets":
@@ -102,7 +109,9 @@ class Buckets:
         if not self._stages(round_) and round_ not in self.tables:
             return np.zeros((len(boards), len(deck.hands)), np.uint16)
         if round_ in self.tables:
-            return look_up(deck, canonical_keys(deck, (size,)), self.tables[round_], boards, (size,))
+            return look_up(
+                deck, canonical_keys(deck, (size,)), self.tables[round_], boards, (size,)
+            )
         features = Features(self.game, self.guides, Workers(1), only=(round_, boards))
         table = group_table(features, round_, self._stages(round_))
         return look_up(deck, features.keys(round_), table, boards, (size,))
@@ -172,7 +181,7 @@ def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[i
     """Read a [canonical board, hand] table for boards in any suits."""
     key, permutation = canonical(deck, boards, deals)
     start = np.searchsorted(keys, key) * table.shape[1]
-    return table.ravel().take(start[:, None] + deck.hand_maps[permutation])
+    return np.asarray(table.ravel().take(start[:, None] + deck.hand_maps[permutation]))
 
 
 @cache

@@ -77,7 +77,9 @@ def _features_of(plan: CardPlan) -> list[str]:
     return [] if plan.function else [name for name, _ in _levels(plan, plan.buckets)]
 
 
-def deal_sample(game: Game, round_: int, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def deal_sample(
+    game: Game, round_: int, count: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """Random [board, card] boards, and [board, hand] hands that each leaves possible."""
     deck, size = game.deck(), game.board_size(round_)
     orders = rng.permuted(np.tile(deck.cards, (count, 1)), axis=1)
@@ -93,7 +95,9 @@ def deal_sample(game: Game, round_: int, count: int, rng: np.random.Generator) -
 class _Sample:
     """Hands dealt at random in one round, in a shuffled order."""
 
-    def __init__(self, features: Features, round_: int, boards: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, features: Features, round_: int, boards: int, rng: np.random.Generator
+    ) -> None:
         self._features, self._round = features, round_
         self._boards, self._hands = deal_sample(features.game, round_, boards, rng)
         keys, permutation = features.canonical(self._boards)
@@ -103,7 +107,7 @@ class _Sample:
         self._at = (np.tile(rows, _HANDS_A_BOARD), hands.T.ravel())
 
     def read(self, table: Array) -> Array:
-        return table[self._at]  # type: ignore[no-any-return]
+        return table[self._at]
 
     def points(self, feature: str) -> Array:
         return self.read(self._features.get(feature, self._round))
@@ -175,8 +179,13 @@ class _Fitter:
         stored = table if plan.function or self.game.board_size(r) == 0 else None
         return make_clustering(stages, stored, lookup, self.counts[r], previous), table
 
-    def _fit_stages(self, levels: list[tuple[str, int]], points: dict[str, Array],
-                    groups: Array | None, count: int) -> tuple[Stage, ...]:  # fmt: skip
+    def _fit_stages(
+        self,
+        levels: list[tuple[str, int]],
+        points: dict[str, Array],
+        groups: Array | None,
+        count: int,
+    ) -> tuple[Stage, ...]:
         stages = []
         if groups is None:
             groups = np.zeros(len(points[levels[0][0]]), np.int32)
@@ -185,8 +194,15 @@ class _Fitter:
             groups, count = stages[-1].split(points[feature], groups), count * parts
         return tuple(stages)
 
-    def _divide(self, plan: CardPlan, sample: _Sample, table: Array, fine_stages: tuple[Stage, ...],
-                earlier: Buckets, previous: int) -> Array:  # fmt: skip
+    def _divide(
+        self,
+        plan: CardPlan,
+        sample: _Sample,
+        table: Array,
+        fine_stages: tuple[Stage, ...],
+        earlier: Buckets,
+        previous: int,
+    ) -> Array:
         """[previous bucket, fine group] buckets, fitted to the hands of each previous bucket."""
         fine, fine_count = sample.read(table), prod(stage.parts for stage in fine_stages)
         levels = _levels(plan, plan.buckets)

@@ -39,8 +39,9 @@ def buckets_from(game: Game, arrays: dict[str, Array], symmetric: bool = True) -
     return Buckets(game, rounds, guides, symmetric)
 
 
-def make_clustering(stages: tuple[Stage, ...], table: Array | None, lookup: Array, count: int,
-                    previous_count: int) -> Clustering:  # fmt: skip
+def make_clustering(
+    stages: tuple[Stage, ...], table: Array | None, lookup: Array, count: int, previous_count: int
+) -> Clustering:
     """A clustering, which remembers if no two previous buckets lead to the same bucket."""
     previous = np.broadcast_to(np.arange(len(lookup))[:, None], lookup.shape)
     source = np.zeros(count, np.int64)
@@ -55,7 +56,7 @@ def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> 
     _expect(count is not None and count.shape == () and count.dtype == np.int64, f"{r}/count")
     assert count is not None
     _expect(len(lookup) in (1, previous) and lookup.shape[1] <= MAX_GROUPS, f"{r}/lookup")
-    _expect(0 <= lookup.min() and lookup.max() < count < 2**28, f"{r}/lookup")
+    _expect(lookup.min() >= 0 and lookup.max() < count < 2**28, f"{r}/lookup")
     stages, groups = [], 1
     for name in sorted(arrays):
         if match := re.fullmatch(rf"{r}/stage\d_(\w+)", name):
@@ -75,7 +76,11 @@ def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> 
 def _is_sound(game: Game, r: int, stage: Stage) -> bool:
     table = stage.table
     if stage.feature in SCALAR_FEATURES:
-        return table.ndim == 2 and table.dtype == np.uint16 and bool((table[:, 1:] >= table[:, :-1]).all())
+        return (
+            table.ndim == 2
+            and table.dtype == np.uint16
+            and bool((table[:, 1:] >= table[:, :-1]).all())
+        )
     return (
         stage.feature in VECTOR_FEATURES
         and table.dtype == np.uint8

@@ -45,8 +45,14 @@ class Features:
     follow them. `guides` holds, by round, the centres that the `potential` feature counts.
     """
 
-    def __init__(self, game: Game, guides: dict[int, Array], workers: Workers,
-                 progress: OnProgress = silent, only: tuple[int, Array] | None = None) -> None:  # fmt: skip
+    def __init__(
+        self,
+        game: Game,
+        guides: dict[int, Array],
+        workers: Workers,
+        progress: OnProgress = silent,
+        only: tuple[int, Array] | None = None,
+    ) -> None:
         self.game, self.guides, self.workers, self._progress = game, guides, workers, progress
         self._deck, self._last = game.deck(), game.rounds - 1
         self._keys: dict[int, Array] = {}
@@ -82,12 +88,14 @@ class Features:
             self._tables[feature, round_] = self._compute(feature, round_)
         return self._tables[feature, round_]
 
-    def forget_after(self, round_: int) -> None:
-        """Free the tables of later rounds."""
-        self._tables = {key: one for key, one in self._tables.items() if key[1] <= round_}
-
-    def tabulate(self, stage: str, round_: int, out: Array, part_of: Callable[[slice], Array],
-                 boards_a_job: int = _BOARDS_A_JOB) -> Array:  # fmt: skip
+    def tabulate(
+        self,
+        stage: str,
+        round_: int,
+        out: Array,
+        part_of: Callable[[slice], Array],
+        boards_a_job: int = _BOARDS_A_JOB,
+    ) -> Array:
         """Fill a table, a few boards to each job."""
 
         def fill(part: slice) -> None:
@@ -118,10 +126,12 @@ class Features:
         summarise, boards = self._summary(feature, round_ + 1), self.boards(round_)
         new_cards, next_keys = self.game.board_cards[round_ + 1], self.keys(round_ + 1)
         return self.tabulate(
-            "Features", round_, self._blank(feature, round_),
+            "Features",
+            round_,
+            self._blank(feature, round_),
             lambda part: summarise(Futures.of(self._deck, boards[part], new_cards, next_keys)),
             boards_a_job=16 if new_cards <= 1 else 1,
-        )  # fmt: skip
+        )
 
     def _showdown(self) -> dict[str, Array]:
         boards = self.boards(self._last)

@@ -26,8 +26,16 @@ def _numbers_at(scores: Rows, least: Rows, numbers: Rows) -> Rows:
 
 
 @kernel
-def _nearest(points: Array, parents: Array, centres: Array, bias: Array, numbers: Array,
-             manhattan: bool, count: Any, out: Array) -> None:  # fmt: skip
+def _nearest(
+    points: Array,
+    parents: Array,
+    centres: Array,
+    bias: Array,
+    numbers: Array,
+    manhattan: bool,
+    count: Any,
+    out: Array,
+) -> None:
     """`centres` is [parent, batch, dim, row, lane], `bias` the same without `dim`."""
     for i in range(len(points)):
         parent, least = parents[i], np.float32(np.inf)
@@ -47,7 +55,7 @@ def _nearest(points: Array, parents: Array, centres: Array, bias: Array, numbers
 
 
 def nearest(points: Array, parents: Array, centres: Array, manhattan: bool) -> Array:
-    """For uint8 [point, dim], the nearest of its parent's [parent, centre, dim]; the first of ties."""
+    """For uint8 [point, dim], the first nearest of its parent's [parent, centre, dim]."""
     groups, count, dims = centres.shape
     batches, per_batch = -(-count // _BATCH), _BATCH // WIDTH
     padded = np.zeros((groups, batches * _BATCH, dims), np.float32)
@@ -61,7 +69,13 @@ def nearest(points: Array, parents: Array, centres: Array, manhattan: bool) -> A
     numbers = np.arange(batches * _BATCH, dtype=np.float32).reshape(batches, per_batch, WIDTH)
     out = np.empty(len(points), np.int32)
     _nearest(
-        np.require(points, np.uint8, "CW"), np.require(parents, np.int32, "CW"), in_lanes,
-        bias.reshape(groups, batches, per_batch, WIDTH), numbers, manhattan, Static(per_batch), out,
-    )  # fmt: skip
+        np.require(points, np.uint8, ["C", "W"]),
+        np.require(parents, np.int32, ["C", "W"]),
+        in_lanes,
+        bias.reshape(groups, batches, per_batch, WIDTH),
+        numbers,
+        manhattan,
+        Static(per_batch),
+        out,
+    )
     return out

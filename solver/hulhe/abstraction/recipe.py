@@ -15,9 +15,17 @@ from hulhe.runtime.files import PathLike, read_text, shipped_folder
 
 METHODS = ("cfr", "cfr+", "linear", "dcfr", "pcfr+", "mccfr", "pcs", "cfr-br", "lp")
 CARD_KINDS = (
-    "lossless", "distribution", "ochs", "histogram", "potential",
-    "ehs", "ehs2", "nested", "draws", "function",
-)  # fmt: skip
+    "lossless",
+    "distribution",
+    "ochs",
+    "histogram",
+    "potential",
+    "ehs",
+    "ehs2",
+    "nested",
+    "draws",
+    "function",
+)
 MAX_BUCKETS = 65_536
 
 
@@ -72,7 +80,7 @@ def recipe_names() -> list[str]:
 
 
 def load_recipe(recipe: PathLike | None = None, game: GameLike | None = None) -> Recipe:
-    """A recipe by name or path, for another `game` if one is given. A game alone is unabstracted."""
+    """A recipe by name or path, for another `game` if given. A game alone is unabstracted."""
     if recipe is None and game is not None:
         return Recipe.plain(load_game(game))
     recipe = "quick" if recipe is None else recipe
@@ -141,10 +149,15 @@ def _parse(text: str, path: Path, game: Game | None) -> Recipe:
         except HulheError as error:
             raise HulheError(f"In round {r + 1}: {error}") from None
     return Recipe(
-        path.stem, game, tuple(cards), tuple(betting),
+        path.stem,
+        game,
+        tuple(cards),
+        tuple(betting),
         description=_text("description", top.get("description", "")),
-        text=text, folder=path.parent, **_solver(top.get("solver", {}), game),
-    )  # fmt: skip
+        text=text,
+        folder=path.parent,
+        **_solver(top.get("solver", {}), game),
+    )
 
 
 def _game(named: str, recipe: Path) -> Game:
@@ -190,7 +203,9 @@ def _card_plan(table: dict[str, Any]) -> CardPlan:
         raise HulheError('cards = "function" and function = "module:name" go together.')
     plan = CardPlan(
         cards=kind,
-        buckets=tuple(whole_number("buckets", n, 1, MAX_BUCKETS) for n in _listed(table["buckets"])),
+        buckets=tuple(
+            whole_number("buckets", n, 1, MAX_BUCKETS) for n in _listed(table["buckets"])
+        ),
         recall=one_of("recall", table.get("recall", "imperfect"), ("perfect", "imperfect")),
         board_buckets=whole_number("board_buckets", table.get("board_buckets", 1), 1, 1024),
         function=_text("function", table.get("function", "")),
@@ -198,11 +213,15 @@ def _card_plan(table: dict[str, Any]) -> CardPlan:
     levels = {"nested": [2], "draws": [1], "function": [1]}.get(kind, [1, 2, 3])
     if len(plan.buckets) not in levels:
         wanted = " or ".join(map(str, levels))
-        raise HulheError(f'cards = "{kind}" takes {wanted} number(s) in buckets, not {len(plan.buckets)}.')
+        raise HulheError(
+            f'cards = "{kind}" takes {wanted} number(s) in buckets, not {len(plan.buckets)}.'
+        )
     if kind in ("draws", "function") and plan.board_buckets > 1:
         raise HulheError(f'cards = "{kind}" cannot be combined with board_buckets.')
     least = 3 if kind == "draws" else 1
-    whole_number("The number of buckets", prod(plan.buckets) * plan.board_buckets, least, MAX_BUCKETS)
+    whole_number(
+        "The number of buckets", prod(plan.buckets) * plan.board_buckets, least, MAX_BUCKETS
+    )
     return plan
 
 

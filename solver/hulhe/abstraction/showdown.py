@@ -35,7 +35,7 @@ def opponent_clusters(deck: Deck) -> Array:
     suited = deck.hands[:, 0] % 4 == deck.hands[:, -1] % 4
     if deck.ranks < 13 or deck.hole_cards == 1:
         score = 64 * (low == high) + 2 * high + low + suited
-        return np.searchsorted(np.sort(score), score) * CLUSTERS // len(score)
+        return np.asarray(np.searchsorted(np.sort(score), score) * CLUSTERS // len(score))
     grid = np.zeros((13, 13, 2), np.int64)
     for cluster, spans in enumerate(_HOLDEM_CLUSTERS):
         for span in spans.split():
@@ -57,8 +57,16 @@ def _compatible(sums: Array, card_pairs: Array, hand: int) -> Rows:
 
 
 @kernel
-def _sweep(keys: Array, card_pairs: Array, members: Array, met: Array, beaten: Array, pair: Array,
-           by_cluster: Array, overall: Array) -> None:  # fmt: skip
+def _sweep(
+    keys: Array,
+    card_pairs: Array,
+    members: Array,
+    met: Array,
+    beaten: Array,
+    pair: Array,
+    by_cluster: Array,
+    overall: Array,
+) -> None:
     """Fill uint8 [board, hand, cluster] and uint16 [board, hand, 1] shares of the pot.
 
     `members` is one-hot [hand, cluster]; `met`, `beaten` and `pair` are scratch. Every number
@@ -100,5 +108,5 @@ def fill_showdown_shares(game: Game, boards: Array, by_cluster: Array, overall: 
     members = aligned_zeros(len(deck.hands), WIDTH)
     members[np.arange(len(members)), opponent_clusters(deck)] = 1
     keys = weakest_first(strengths(deck, boards, game.three_card))
-    scratch = (aligned_zeros(size, WIDTH) for size in (CARD_ENTRIES, CARD_ENTRIES, 2))
-    _sweep(keys, deck.card_pairs, members, *scratch, by_cluster, overall)
+    met, beaten, pair = (aligned_zeros(size, WIDTH) for size in (CARD_ENTRIES, CARD_ENTRIES, 2))
+    _sweep(keys, deck.card_pairs, members, met, beaten, pair, by_cluster, overall)

@@ -1,4 +1,4 @@
-"""Stages: each splits every group of hands so far, by one feature, into the same number of parts."""
+"""Stages: each splits every group of hands so far into as many parts, by one feature."""
 
 from dataclasses import dataclass
 
@@ -38,8 +38,14 @@ class Stage:
         return (below + groups).astype(np.int32)  # type: ignore[no-any-return]
 
 
-def fit_stage(feature: str, parts: int, points: Array, groups: Array, group_count: int,
-              rng: np.random.Generator) -> Stage:  # fmt: skip
+def fit_stage(
+    feature: str,
+    parts: int,
+    points: Array,
+    groups: Array,
+    group_count: int,
+    rng: np.random.Generator,
+) -> Stage:
     """Fit percentiles or k-means to each group of a shuffled sample."""
     order = np.argsort(groups, kind="stable")
     members = np.split(points[order], np.cumsum(np.bincount(groups, minlength=group_count))[:-1])
@@ -54,7 +60,7 @@ def fit_stage(feature: str, parts: int, points: Array, groups: Array, group_coun
 
 def thresholds(points: Array, shares: Array) -> Array:
     """The values at or below which lie given shares of [point, 1]."""
-    return np.quantile(points[:, 0], shares, method="lower").astype(np.uint16)  # type: ignore[no-any-return]
+    return np.quantile(points[:, 0], shares, method="lower").astype(np.uint16)
 
 
 def group_means(points: Array, groups: Array, count: int) -> tuple[Array, Array]:
@@ -72,7 +78,9 @@ def k_means(points: Array, count: int, manhattan: bool, rng: np.random.Generator
     centres = _spread_out(points[: _SEED_POINTS_A_CENTRE * count], count, manhattan, rng)
     together = np.zeros(len(points), np.int32)
     for _ in range(_K_MEANS_STEPS):
-        means, sizes = group_means(points, nearest(points, together, centres[None], manhattan), count)
+        means, sizes = group_means(
+            points, nearest(points, together, centres[None], manhattan), count
+        )
         centres, before = np.where(sizes[:, None] > 0, means, centres), centres
         if np.array_equal(centres, before):
             break

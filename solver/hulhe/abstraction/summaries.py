@@ -14,8 +14,15 @@ QUANTILES = 8
 
 
 @kernel
-def _add_up(table: Array, child: Array, permutation: Array, masks: Array, hand_maps: Array,
-            hand_masks: Array, sums: Array) -> None:  # fmt: skip
+def _add_up(
+    table: Array,
+    child: Array,
+    permutation: Array,
+    masks: Array,
+    hand_maps: Array,
+    hand_masks: Array,
+    sums: Array,
+) -> None:
     """Add [child, hand, dim] features into int32 [board, hand, dim]; the rest is [board, way]."""
     for b in range(len(child)):
         for way in range(child.shape[1]):
@@ -28,8 +35,15 @@ def _add_up(table: Array, child: Array, permutation: Array, masks: Array, hand_m
 
 
 @kernel
-def _collect(table: Array, child: Array, permutation: Array, masks: Array, hand_maps: Array,
-             hand_masks: Array, out: Array) -> None:  # fmt: skip
+def _collect(
+    table: Array,
+    child: Array,
+    permutation: Array,
+    masks: Array,
+    hand_maps: Array,
+    hand_masks: Array,
+    out: Array,
+) -> None:
     """List each hand's first feature on the children that it can see, in [board, hand, way]."""
     for b in range(len(child)):
         for h in range(len(hand_masks)):
@@ -78,7 +92,7 @@ class Futures:
         ways = comb(len(deck.cards) - boards.shape[1] - deck.hole_cards, new_cards)
         return cls(deck, child, permutation.reshape(shape), card_masks(longer), ways)
 
-    def _arguments(self) -> tuple[Array, ...]:
+    def _arguments(self) -> tuple[Array, Array, Array, Array, Array]:
         return self.child, self.permutation, self.masks, self.deck.hand_maps, self.deck.hand_masks
 
     def mean(self, table: Array) -> Array:
@@ -86,7 +100,7 @@ class Futures:
         wide = self.ways * np.iinfo(table.dtype).max >= 2**30
         sums = np.zeros((len(self.child), *table.shape[1:]), np.int64 if wide else np.int32)
         _add_up(table, *self._arguments(), sums)
-        return ((sums + self.ways // 2) // self.ways).astype(table.dtype)
+        return np.asarray((sums + self.ways // 2) // self.ways, table.dtype)
 
     def _values(self, table: Array) -> Array:
         values = np.zeros((len(self.child), table.shape[1], self.ways), np.int32)

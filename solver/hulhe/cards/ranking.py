@@ -14,12 +14,24 @@ from hulhe.runtime.jit import helper, kernel
 
 CATEGORY_SHIFT = 26
 CATEGORIES = (
-    "high card", "pair", "two pair", "three of a kind", "straight",
-    "flush", "full house", "four of a kind", "straight flush",
-)  # fmt: skip
+    "high card",
+    "pair",
+    "two pair",
+    "three of a kind",
+    "straight",
+    "flush",
+    "full house",
+    "four of a kind",
+    "straight flush",
+)
 THREE_CARD_CATEGORIES = (
-    "high card", "pair", "flush", "straight", "three of a kind", "straight flush",
-)  # fmt: skip
+    "high card",
+    "pair",
+    "flush",
+    "straight",
+    "three of a kind",
+    "straight flush",
+)
 #: The strength of a hand that shares a card with the board.
 BLOCKED = -1
 
@@ -71,7 +83,7 @@ def _standard(cards: int) -> int:
         return _pack(4, 0, _STRAIGHT[one])
     if three:
         return _pack(3, three, _TOP[2, one ^ three])
-    pairs = min(np.int64(_COUNT[two]), 2)
+    pairs = 2 if _COUNT[two] > 1 else int(two != 0)
     return _pack(pairs, _TOP[2, two], _TOP[5 - 2 * pairs, one ^ _TOP[2, two]])
 
 

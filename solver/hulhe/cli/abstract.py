@@ -14,7 +14,9 @@ def abstract(
     game: options.GameName = None,
     bucket: Annotated[
         tuple[int, int] | None,
-        Option(metavar="ROUND NUMBER", help="Show typical hands of this bucket. Both count from 0."),
+        Option(
+            metavar="ROUND NUMBER", help="Show typical hands of this bucket. Both count from 0."
+        ),
     ] = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
@@ -32,12 +34,20 @@ def abstract(
     rounds = zip(found["rounds"], found["cards"], found["buckets"], found["decisions"], strict=True)
     rows = [(name, cards, f"{n:,}", f"{d:,}", f"{n * d:,}") for name, cards, n, d in rounds]
     head = ("Round", "Cards", "Buckets", "Decisions", "Information sets")
-    print_table([head, *rows, ("all", "", "", "", f"{found['information_sets']:,}")], right=(2, 3, 4))
-    print(f"\nSolving it by {found['method']} takes about {readable_size(found['memory_bytes'])} of memory.")
+    print_table(
+        [head, *rows, ("all", "", "", "", f"{found['information_sets']:,}")], right=(2, 3, 4)
+    )
+    memory = readable_size(found["memory_bytes"])
+    print(f"\nSolving it by {found['method']} takes about {memory} of memory.")
     if found["examples"]:
         print()
         examples = [
-            (found["rounds"][one["round"]], one["bucket"], f"{one['share']:.3%}", ", ".join(one["hands"]) or "(none in the sample)")
+            (
+                found["rounds"][one["round"]],
+                one["bucket"],
+                f"{one['share']:.3%}",
+                ", ".join(one["hands"]) or "(none in the sample)",
+            )
             for one in found["examples"]
         ]
         print_table([("Round", "Bucket", "Share", "Typical hands"), *examples], right=(1, 2))

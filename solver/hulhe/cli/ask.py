@@ -23,4 +23,6 @@ def ask(
     if as_json:
         print_json({**chances, "bucket": bucket})
     else:
-        print_table([*((name, f"{p:.1%}") for name, p in chances.items()), ("bucket", bucket)], right=(1,))
+        print_table(
+            [*((name, f"{p:.1%}") for name, p in chances.items()), ("bucket", bucket)], right=(1,)
+        )

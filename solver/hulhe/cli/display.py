@@ -23,10 +23,15 @@ def shown_progress() -> Iterator[OnProgress]:
     from rich.console import Console
 
     columns = (
-        bars.TextColumn("{task.description}"), bars.BarColumn(bar_width=20), bars.TaskProgressColumn(),
-        bars.TimeRemainingColumn(), bars.TextColumn("{task.fields[note]}"),
-    )  # fmt: skip
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(bar_width=20),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.fields[note]}"),
+    )
+    with bars.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
 
         def show(report: Progress) -> None:
             if bar.tasks and bar.tasks[0].description != report.stage:
@@ -49,7 +54,11 @@ class _Lines:
         self._due = now + _SECONDS_BETWEEN_LINES
         share = "" if report.fraction is None else f" {report.fraction:.0%}"
         note = f" ({report.note})" if report.note else ""
-        print(f"[{duration(now - self._start)}] {report.stage}{share}{note}", file=sys.stderr, flush=True)
+        print(
+            f"[{duration(now - self._start)}] {report.stage}{share}{note}",
+            file=sys.stderr,
+            flush=True,
+        )
 
 
 def duration(seconds: float) -> str:
@@ -88,10 +97,14 @@ def measure_rows(measure: dict[str, Any]) -> list[tuple[str, str]]:
     exact, (low, high) = measure["exact"], measure["interval_mbb"]
     kind = "exact"
     if not exact:
-        kind = f"an estimate from {measure['flops']} flops; 95% interval {mbb(low, exact)} to {mbb(high, exact)}"
+        interval = f"{mbb(low, exact)} to {mbb(high, exact)}"
+        kind = f"an estimate from {measure['flops']} flops; 95% interval {interval}"
     first, second = measure["best_response_chips"]
     return [
-        ("Exploitability", f"{mbb(measure['exploitability_mbb'], exact)} mbb/g in the real game ({kind})"),
+        (
+            "Exploitability",
+            f"{mbb(measure['exploitability_mbb'], exact)} mbb/g in the real game ({kind})",
+        ),
         (
             "Best response",
             f"{'' if exact else 'about '}{first:.{6 if exact else 2}f} chips a hand in seat 0, "

@@ -8,10 +8,12 @@ StrategyName = Annotated[
     str, Argument(metavar="STRATEGY", help="A strategy file, or a name from `hulhe list`.")
 ]
 RecipeName = Annotated[
-    str | None, Argument(metavar="RECIPE", help="A TOML file, or a name from `hulhe list`. [default: quick]")
+    str | None,
+    Argument(metavar="RECIPE", help="A TOML file, or a name from `hulhe list`. [default: quick]"),
 ]
 GameName = Annotated[
-    str | None, Option("--game", metavar="GAME", help="A built-in game, or an ACPC definition file.")
+    str | None,
+    Option("--game", metavar="GAME", help="A built-in game, or an ACPC definition file."),
 ]
 Seed = Annotated[int, Option(help="Picks the sample.")]
 Threads = Annotated[int | None, Option(help="How many threads to use. [default: all cores]")]

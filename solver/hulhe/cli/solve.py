@@ -13,15 +13,26 @@ from hulhe.cli.display import duration, measure_rows, print_json, print_table, s
 def solve(
     recipe: options.RecipeName = None,
     game: options.GameName = None,
-    method: Annotated[str | None, Option(help="One from `hulhe list`. [default: by the game's size]")] = None,
-    minutes: Annotated[float | None, Option(help="Stop after this much solving, in all.")] = None,
-    iterations: Annotated[int | None, Option(help="Stop after this many iterations, in all.")] = None,
-    target: Annotated[float | None, Option(metavar="MBB", help="Stop below this exploitability.")] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint beside the output.")] = False,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="The strategy file. [default: NAME.h5, numbered]")
+    method: Annotated[
+        str | None, Option(help="One from `hulhe list`. [default: by the game's size]")
     ] = None,
-    seed: Annotated[int | None, Option(help="Picks the sampled cards. [default: the recipe's]")] = None,
+    minutes: Annotated[float | None, Option(help="Stop after this much solving, in all.")] = None,
+    iterations: Annotated[
+        int | None, Option(help="Stop after this many iterations, in all.")
+    ] = None,
+    target: Annotated[
+        float | None, Option(metavar="MBB", help="Stop below this exploitability.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on from the checkpoint beside the output.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="The strategy file. [default: NAME.h5, numbered]"),
+    ] = None,
+    seed: Annotated[
+        int | None, Option(help="Picks the sampled cards. [default: the recipe's]")
+    ] = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
@@ -37,7 +48,10 @@ def solve(
             result = solve_and_save(settled, outputs, threads, progress)
     except KeyboardInterrupt:
         if outputs.checkpoint.exists():
-            print(f"Stopped. The run is saved in {outputs.checkpoint}; add --resume to go on.", file=sys.stderr)
+            print(
+                f"Stopped. The run is saved in {outputs.checkpoint}; add --resume to go on.",
+                file=sys.stderr,
+            )
         raise
     if target is not None and result["interval_mbb"][1] >= target:
         print(f"The run stopped before it reached the target of {target:g} mbb/g.", file=sys.stderr)
@@ -48,9 +62,11 @@ def solve(
     low, high = result["value_interval_chips"]
     worth = f"{result['value_chips']:.6f} chips a hand to seat 0 in self-play"
     if low != high:
-        worth = f"about {result['value_chips']:.2f} chips a hand to seat 0 in self-play ({low:.2f} to {high:.2f})"
+        worth = f"about {result['value_chips']:.2f} chips a hand to seat 0 in self-play"
+        worth += f" (95% interval {low:.2f} to {high:.2f})"
+    took = duration(result["solve_seconds"])
     rows = [
-        ("Solved", f"{settled.game.name} by {result['method']}{steps}, in {duration(result['solve_seconds'])}"),
+        ("Solved", f"{settled.game.name} by {result['method']}{steps}, in {took}"),
         *measure_rows(result),
         ("Value", worth),
         ("Strategy", result["file"]),

@@ -14,21 +14,34 @@ from hulhe.runtime.plugins import import_named
 
 def value(
     strategy: options.StrategyName,
-    opponent: Annotated[str, Argument(metavar="OPPONENT", help="The strategy that it plays against.")],
+    opponent: Annotated[
+        str, Argument(metavar="OPPONENT", help="The strategy that it plays against.")
+    ],
     game: options.GameName = None,
     boards: Annotated[
         int | None, Option(help="Estimate from this many boards. [default in hold'em: 2000]")
     ] = None,
-    exact: Annotated[bool, Option("--exact", help="Walk every board. A stopped run goes on.")] = False,
+    exact: Annotated[
+        bool, Option("--exact", help="Walk every board. A stopped run goes on.")
+    ] = False,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
     """Work out what one strategy wins from another."""
-    first, second = (import_named(one) if names_function(one) else one for one in (strategy, opponent))
+    first, second = (
+        import_named(one) if names_function(one) else one for one in (strategy, opponent)
+    )
     with shown_progress() as progress:
         won = hulhe.value(
-            first, second, game=game, boards=boards, exact=exact, seed=seed, threads=threads, progress=progress
+            first,
+            second,
+            game=game,
+            boards=boards,
+            exact=exact,
+            seed=seed,
+            threads=threads,
+            progress=progress,
         )
     if as_json:
         print_json(asdict(won))

@@ -143,7 +143,7 @@ def _packed(count: int) -> Array:
 def _pay(rules: Round, end: str, seat: int, stakes: Array) -> Array:
     loser = rules.actor(end[:-1])
     sign = -1 if end.endswith("f") and loser == seat else 1
-    return sign * (stakes + rules.paid(end)[loser])
+    return np.asarray(sign * (stakes + rules.paid(end)[loser]))
 
 
 def _masks(rules: Round, chain: Chain) -> tuple[list[float], list[float], list[float]]:

@@ -13,7 +13,9 @@ from hulhe.runtime.arrays import Array, aligned_zeros
 from hulhe.runtime.lanes import WIDTH
 
 
-def odds_table(blocks: Blocks, round_: int, seat: int, probabilities: Array, one: float = 1) -> Array:
+def odds_table(
+    blocks: Blocks, round_: int, seat: int, probabilities: Array, one: float = 1
+) -> Array:
     """A seat's [block, bucket, line, lane] odds, from probabilities in which `one` is certainty."""
     chain, decisions = blocks.chain(round_, seat), blocks.betting.rounds[round_].decisions
     table = aligned_zeros(blocks.counts[round_], probabilities.shape[2], chain.line_count, WIDTH)

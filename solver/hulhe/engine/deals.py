@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from math import comb, prod
 from typing import TypeAlias
 
@@ -79,9 +80,9 @@ def sampled_deals(game: Game, orders: Array, branching: tuple[int, ...]) -> list
     unbranched = next((r for r, ways in enumerate(branching) if ways > 1), game.rounds)
     certain = game.board_size(unbranched - 1)
     for round_, (size, ways) in enumerate(zip(game.board_cards, branching, strict=True)):
-        dealt = orders[:, top : top + ways * size].reshape(len(orders), ways, size)
+        siblings = orders[:, top : top + ways * size].reshape(len(orders), ways, size)
         per_tree = prod(branching[:round_])
-        dealt = np.repeat(dealt, per_tree, axis=0).reshape(len(boards) * ways, size)
+        dealt = np.repeat(siblings, per_tree, axis=0).reshape(len(boards) * ways, size)
         parents = np.repeat(np.arange(len(boards)), ways)
         left = len(game.deck().cards) - boards.shape[1]
         boards, top = np.hstack([boards[parents], dealt]), top + ways * size
@@ -101,7 +102,7 @@ class Deals:
         self._first = np.cumsum([0, *(len(level.boards) for level in levels)]).tolist()
         self._children = [
             np.searchsorted(later.parents, np.arange(len(level.boards) + 1)).tolist()
-            for level, later in zip(levels, levels[1:], strict=False)
+            for level, later in pairwise(levels)
         ]
         chances = [levels[0].weights]
         for level in levels[1:]:
@@ -110,7 +111,10 @@ class Deals:
         self.layouts: Layouts = lay_out(
             game.deck(),
             np.concatenate([strength_on(game, r, one.blocking) for r, one in enumerate(levels)]),
-            (np.concatenate([pair[0] for pair in seen]), np.concatenate([pair[1] for pair in seen])),
+            (
+                np.concatenate([pair[0] for pair in seen]),
+                np.concatenate([pair[1] for pair in seen]),
+            ),
             np.concatenate([level.weights for level in levels]),
             np.concatenate(chances),
         )

@@ -97,8 +97,9 @@ def dot(left: Rows, right: Rows) -> Rows:
     return [sum(products[::2], 0.0) + sum(products[1::2], 0.0)]
 
 
-def best_of_two_hands(chain: Chain, apart: Rows, folds: Rows, reach_a: Rows, card_a: Rows,
-                      reach_b: Rows, card_b: Rows) -> tuple[Rows, Rows]:  # fmt: skip
+def best_of_two_hands(
+    chain: Chain, apart: Rows, folds: Rows, reach_a: Rows, card_a: Rows, reach_b: Rows, card_b: Rows
+) -> tuple[Rows, Rows]:
     """The best values of two hands that share a card; `apart` is the sums without that card.
 
     Each line is used up before the next is begun, which keeps few registers in use.

@@ -14,7 +14,7 @@ import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, Deck
 from hulhe.cards.ranking import weakest_first
-from hulhe.runtime.arrays import Array
+from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.jit import helper, kernel
 
 
@@ -26,9 +26,16 @@ _HEAD = _record(classes="i8", ties="i8", cards="i8", weight="f4", chance="f4")
 _CLASS = _record(first_hand="u2", first_pair="u2", first_slot="u2")
 _HAND = _record(hand="u2", card_a="u1", card_b="u1", slot_a="u2", slot_b="u2")
 _PAIR = _record(
-    hand_a="u2", hand_b="u2", card="u2", card_a="u2", card_b="u2", slot="u2", slot_a="u2",
-    slot_b="u2", weight_b="f4",
-)  # fmt: skip
+    hand_a="u2",
+    hand_b="u2",
+    card="u2",
+    card_a="u2",
+    card_b="u2",
+    slot="u2",
+    slot_a="u2",
+    slot_b="u2",
+    weight_b="f4",
+)
 _SLOT = _record(card="u2", owed_slot="u2", owed_class="u2", own_class="u2", holders="f4")
 _CARD = _record(card="u2", end="u2")
 _LINK = _record(slot="u2", own_class="u2")
@@ -75,8 +82,9 @@ def layout_bytes(deck: Deck) -> int:
     return sum(array.nbytes for array in _empty(deck, 1))
 
 
-def lay_out(deck: Deck, strength: Array, views: tuple[Array, Array], weights: Array,
-            chances: Array) -> Layouts:  # fmt: skip
+def lay_out(
+    deck: Deck, strength: Array, views: tuple[Array, Array], weights: Array, chances: Array
+) -> Layouts:
     """Lay out boards from [board, hand] strengths and buckets.
 
     A negative strength blocks a hand; before the showdown, all other strengths are zero.
@@ -98,11 +106,13 @@ class _Work(NamedTuple):
 
     @classmethod
     def of(cls, deck: Deck) -> "_Work":
-        return cls(*(np.empty(n, np.int64) for n in (CARD_ENTRIES, CARD_ENTRIES, slot_capacity(deck))))
+        return cls(
+            *(np.empty(n, np.int64) for n in (CARD_ENTRIES, CARD_ENTRIES, slot_capacity(deck)))
+        )
 
 
 @helper
-def _open_slot(slots: Array, s: int, card: int, own_class: int, work: _Work) -> None:
+def _open_slot(slots: Array, s: int, card: Int, own_class: Int, work: _Work) -> None:
     """Start slot `s`, which takes on one of its card's debts."""
     slot, owed = slots[s], work.owed[card]
     slot.card, slot.own_class, slot.holders = card, own_class, 0
@@ -116,7 +126,9 @@ def _close_rank(slots: Array, first: int, end: int, work: _Work) -> int:
     extended = end
     for s in range(first, end):
         while work.owed[slots[s].card]:
-            _open_slot(slots, extended, np.int64(slots[s].card), np.int64(slots[end - 1].own_class), work)
+            _open_slot(
+                slots, extended, np.int64(slots[s].card), np.int64(slots[end - 1].own_class), work
+            )
             extended += 1
     for s in range(first, end):
         work.next_owed[s], work.owed[slots[s].card] = work.owed[slots[s].card], s
@@ -144,7 +156,7 @@ def _group_by_card(slots: Array, count: int, cards: Array, by_card: Array, place
 
 
 @helper
-def _join(pair: Any, a: Any, b: Any, card: int, weight_b: float) -> None:
+def _join(pair: Any, a: Any, b: Any, card: Int, weight_b: float) -> None:
     pair.hand_a, pair.hand_b, pair.card, pair.weight_b = a.hand, b.hand, card, weight_b
     pair.slot = a.slot_a if a.card_a == card else a.slot_b
     pair.card_a, pair.slot_a = (a.card_b, a.slot_b) if a.card_a == card else (a.card_a, a.slot_a)
@@ -178,8 +190,9 @@ def _pair_up(classes: Array, hands: Array, pairs: Array, waiting: Array) -> None
 
 
 @kernel
-def _lay_out(keys: Array, first: Array, second: Array, card_pairs: Array, out: Layouts,
-             work: _Work) -> None:  # fmt: skip
+def _lay_out(
+    keys: Array, first: Array, second: Array, card_pairs: Array, out: Layouts, work: _Work
+) -> None:
     for b in range(len(keys)):
         classes, slots, hands, ties = out.classes[b], out.slots[b], out.hands[b], out.ties[b]
         work.newest.fill(0)

@@ -51,25 +51,37 @@ def role_array(casts: list[list[list[Role]]], first_seats: list[int]) -> Array:
     """[cast, round, side] records. A step names its cast, so one walk can alternate players."""
     return np.array(
         [
-            [[(*astuple(role), role.seat != first) for role in sides]
-             for sides, first in zip(cast, first_seats, strict=True)]
+            [
+                [(*astuple(role), role.seat != first) for role in sides]
+                for sides, first in zip(cast, first_seats, strict=True)
+            ]
             for cast in casts
         ],
         _ROLE,
-    )  # fmt: skip
+    )
 
 
 #: `enters` passes reach down from one board. Otherwise the step settles a run of sibling boards:
 #: it values them, from their children's values, and adds the results to their parent's sums.
 STEP = np.dtype(
-    [(name, "i8") for name in (
-        "enters", "cast", "round", "first_board", "end_board", "first_block", "end_block"
-    )]
-    + [(name, "f4") for name in (
-        "regret_weight", "keep_positive", "keep_negative", "average_weight", "tremble"
-    )],
+    [
+        (name, "i8")
+        for name in (
+            "enters",
+            "cast",
+            "round",
+            "first_board",
+            "end_board",
+            "first_block",
+            "end_block",
+        )
+    ]
+    + [
+        (name, "f4")
+        for name in ("regret_weight", "keep_positive", "keep_negative", "average_weight", "tremble")
+    ],
     align=True,
-)  # fmt: skip
+)
 
 
 def step(enters: bool, round_: int, boards: range, blocks: int) -> tuple[float, ...]:

@@ -44,12 +44,22 @@ class Choices(NamedTuple):
 
 
 @helper
-def _read_odds(chain: Any, table: Array, buckets: Array, regrets: bool, even: Array,
-               tremble: float, chances: Array, odds: Array) -> None:  # fmt: skip
+def _read_odds(
+    chain: Any,
+    table: Array,
+    buckets: Array,
+    regrets: bool,
+    even: Array,
+    tremble: float,
+    chances: Array,
+    odds: Array,
+) -> None:
     moves = chain.move_count
     for k in range(len(buckets)):
         if regrets:
-            found = _matched(chain, rows(table, buckets[k], moves), rows(even, 0, moves), splat(tremble))
+            found = _matched(
+                chain, rows(table, buckets[k], moves), rows(even, 0, moves), splat(tremble)
+            )
             put(chances, k, found)
             put(odds, k, _line_odds(chain, found))
         else:
@@ -57,8 +67,16 @@ def _read_odds(chain: Any, table: Array, buckets: Array, regrets: bool, even: Ar
 
 
 @helper
-def _learn(chain: Any, table: Array, buckets: Array, chances: Array, options: Array, legal: Array,
-           step: Any, chance: float) -> None:  # fmt: skip
+def _learn(
+    chain: Any,
+    table: Array,
+    buckets: Array,
+    chances: Array,
+    options: Array,
+    legal: Array,
+    step: Any,
+    chance: float,
+) -> None:
     moves, weight = chain.move_count, splat(step.regret_weight * chance)
     discounts = step.keep_positive != 1 or step.keep_negative != 1
     for k in range(len(buckets)):
@@ -78,8 +96,15 @@ def _add_rows(table: Array, buckets: Array, added: Array, weight: float) -> None
 
 
 @helper
-def _average(chain: Any, table: Array, buckets: Array, classes: Array, mass: Array, odds: Array,
-             weight: float) -> None:  # fmt: skip
+def _average(
+    chain: Any,
+    table: Array,
+    buckets: Array,
+    classes: Array,
+    mass: Array,
+    odds: Array,
+    weight: float,
+) -> None:
     lines = chain.line_count
     for k in range(len(buckets)):
         played = splat(weight) * row(mass, classes[k].first_slot) * rows(odds, k, lines)
@@ -87,8 +112,16 @@ def _average(chain: Any, table: Array, buckets: Array, classes: Array, mass: Arr
 
 
 @helper
-def _pass_reach(chain: Any, class_of: Array, classes: int, odds: Array, children: Array, block: int,
-                reach: Array, goes_on: Array) -> None:  # fmt: skip
+def _pass_reach(
+    chain: Any,
+    class_of: Array,
+    classes: int,
+    odds: Array,
+    children: Array,
+    block: int,
+    reach: Array,
+    goes_on: Array,
+) -> None:
     for k in range(classes):
         put(goes_on, k, _onward_odds(chain, rows(odds, k, chain.line_count)))
     put(goes_on, classes, zeros(chain.continuation_count))
@@ -96,7 +129,11 @@ def _pass_reach(chain: Any, class_of: Array, classes: int, odds: Array, children
         child = children[j]
         if child != len(reach) - 1:
             for h in range(len(class_of)):
-                put(reach, (child, h), row(reach, (block, h)) * row(goes_on, class_of[h] * len(children) + j))
+                put(
+                    reach,
+                    (child, h),
+                    row(reach, (block, h)) * row(goes_on, class_of[h] * len(children) + j),
+                )
 
 
 @helper
@@ -118,8 +155,17 @@ def _unreached(reach: Array) -> bool:
 
 
 @helper
-def _enter(first: Any, step: Any, roles: Array, blocks: BlockArrays, boards: Layouts,
-           policy: tuple[Array, ...], flow: Flow, choices: Choices, work: Scratch) -> None:  # fmt: skip
+def _enter(
+    first: Any,
+    step: Any,
+    roles: Array,
+    blocks: BlockArrays,
+    boards: Layouts,
+    policy: tuple[Array, ...],
+    flow: Flow,
+    choices: Choices,
+    work: Scratch,
+) -> None:
     """Fill the next round's reach under one board, and clear its values."""
     r, b = step.round, step.first_board
     classes, class_of = boards.head[b].classes, boards.class_of[b]
@@ -141,25 +187,44 @@ def _enter(first: Any, step: Any, roles: Array, blocks: BlockArrays, boards: Lay
                 _pass_reach(first, class_of, classes, odds, children, block, reach, work.options)
             else:
                 _read_odds(first.rival, table, buckets, regrets, even, step.tremble, chances, odds)
-                _pass_reach(first.rival, class_of, classes, odds, children, block, reach, work.options)
+                _pass_reach(
+                    first.rival, class_of, classes, odds, children, block, reach, work.options
+                )
         if role.reaches:
-            _copy_lanes(reach, blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]], 0, 2)
+            _copy_lanes(
+                reach, blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]], 0, 2
+            )
 
 
 @helper
-def _value_side(chain: Any, step: Any, roles: Array, side: int, b: int, local: int,
-                blocks: BlockArrays, boards: Layouts, tables: TableArrays, flow: Flow,
-                choices: Choices, work: Scratch) -> None:  # fmt: skip
+def _value_side(
+    chain: Any,
+    step: Any,
+    roles: Array,
+    side: int,
+    b: int,
+    local: int,
+    blocks: BlockArrays,
+    boards: Layouts,
+    tables: TableArrays,
+    flow: Flow,
+    choices: Choices,
+    work: Scratch,
+) -> None:
     """Do one side's task for one board and block."""
     r, role, head = step.round, roles[side], boards.head[b]
     rival, block = roles[role.rival], blocks.start[r] + local
     own, theirs = 2 * r + role.seat, 2 * r + rival.seat
     classes = boards.classes[b, : head.classes + 1]
     board = Board(
-        boards.ties[b, : head.ties + 1], classes, boards.hands[b], boards.pairs[b],
-        boards.slots[b, : classes[head.classes].first_slot], boards.cards[b, : head.cards],
+        boards.ties[b, : head.ties + 1],
+        classes,
+        boards.hands[b],
+        boards.pairs[b],
+        boards.slots[b, : classes[head.classes].first_slot],
+        boards.cards[b, : head.cards],
         boards.by_card[b],
-    )  # fmt: skip
+    )
     buckets = boards.buckets[b, role.column, : head.classes]
     rival_buckets = boards.buckets[b, rival.column, : head.classes]
     reach, value = flow.reach[role.rival, block], flow.value[side, block]
@@ -169,33 +234,58 @@ def _value_side(chain: Any, step: Any, roles: Array, side: int, b: int, local: i
     upcoming = Upcoming(average, rival_buckets[: head.classes if rival.averages else 0])
     gather(chain, board, reach, rival_odds, blocks.pay[block, role.order], work, upcoming)
 
-    next_board, next_block = (b + 1, local) if b + 1 < step.end_board else (step.first_board, local + 1)
+    next_board, next_block = (
+        (b + 1, local) if b + 1 < step.end_board else (step.first_board, local + 1)
+    )
     fetches = rival.plays <= _REGRETS and next_block < step.end_block
     upcoming = Upcoming(
         tables.policy[theirs][next_block if fetches else 0],
-        boards.buckets[next_board, rival.column, : boards.head[next_board].classes if fetches else 0],
+        boards.buckets[
+            next_board, rival.column, : boards.head[next_board].classes if fetches else 0
+        ],
     )
     if chain.showdown and role.plays == _BEST_BY_HAND:
         add_best_by_hand(chain, board, reach, penalty, head.weight, value, work, upcoming)
     else:
         add_by_class(
-            chain, board, reach, choices.odds[side], role.plays == _BEST_BY_CLASS, penalty,
-            flow.value[role.onward], blocks.child[block], head.weight, value, work, upcoming,
-        )  # fmt: skip
+            chain,
+            board,
+            reach,
+            choices.odds[side],
+            role.plays == _BEST_BY_CLASS,
+            penalty,
+            flow.value[role.onward],
+            blocks.child[block],
+            head.weight,
+            value,
+            work,
+            upcoming,
+        )
 
     if rival.averages:
         weight = step.average_weight * head.chance
         _average(chain.rival, average, rival_buckets, classes, work.mass, rival_odds, weight)
     if role.task == _LEARN:
         regret, legal = tables.regret[own][local], blocks.legal[r, role.order]
-        _learn(chain, regret, buckets, choices.chances[side], work.options, legal, step, head.chance)
+        _learn(
+            chain, regret, buckets, choices.chances[side], work.options, legal, step, head.chance
+        )
     elif role.task == _TALLY:
         _add_rows(tables.tally[own][local], buckets, work.options, head.chance)
 
 
 @helper
-def _settle(first: Any, step: Any, roles: Array, blocks: BlockArrays, boards: Layouts,
-            tables: TableArrays, flow: Flow, choices: Choices, work: Scratch) -> None:  # fmt: skip
+def _settle(
+    first: Any,
+    step: Any,
+    roles: Array,
+    blocks: BlockArrays,
+    boards: Layouts,
+    tables: TableArrays,
+    flow: Flow,
+    choices: Choices,
+    work: Scratch,
+) -> None:
     """Do every side's task on a run of sibling boards."""
     r = step.round
     packing = blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]]
@@ -220,9 +310,14 @@ def _settle(first: Any, step: Any, roles: Array, blocks: BlockArrays, boards: La
                 table, even = tables.policy[2 * r + role.seat][local], blocks.even[r, role.order]
                 buckets = boards.buckets[b, role.column, : boards.head[b].classes]
                 args = (
-                    table, buckets, role.plays == _REGRETS, even, step.tremble,
-                    choices.chances[side], choices.odds[side],
-                )  # fmt: skip
+                    table,
+                    buckets,
+                    role.plays == _REGRETS,
+                    even,
+                    step.tremble,
+                    choices.chances[side],
+                    choices.odds[side],
+                )
                 if role.order == 0:
                     _read_odds(first, *args)
                 else:
@@ -238,8 +333,17 @@ def _settle(first: Any, step: Any, roles: Array, blocks: BlockArrays, boards: La
 
 
 @kernel
-def run_steps(templates: Any, steps: Array, casts: Array, blocks: BlockArrays, boards: Layouts,
-              tables: TableArrays, flow: Flow, choices: Choices, work: Scratch) -> None:  # fmt: skip
+def run_steps(
+    templates: Any,
+    steps: Array,
+    casts: Array,
+    blocks: BlockArrays,
+    boards: Layouts,
+    tables: TableArrays,
+    flow: Flow,
+    choices: Choices,
+    work: Scratch,
+) -> None:
     """Run `STEP` records in order."""
     for i in range(len(steps)):
         step = steps[i]

@@ -13,7 +13,17 @@ from hulhe.cards.deck import EVERY_CARD
 from hulhe.engine import formulas
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.jit import helper, inlined
-from hulhe.runtime.lanes import add_products, prefetch, put, row, rows, rows_across, splat, unrolled, zeros
+from hulhe.runtime.lanes import (
+    add_products,
+    prefetch,
+    put,
+    row,
+    rows,
+    rows_across,
+    splat,
+    unrolled,
+    zeros,
+)
 
 _payoffs = unrolled(formulas.payoffs)
 _dot = unrolled(formulas.dot)
@@ -36,7 +46,7 @@ class Board(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's working rows. Each array is flat: [card, line] is a run of lines for each card."""
+    """One thread's working rows, all flat: [card, line] is a run of lines for each card."""
 
     mass: Array  #: [slot] the rival's reach
     by_slot: Array  #: [slot] the value of the odds played, from the slot's card sums
@@ -60,8 +70,15 @@ def _fetch(upcoming: Upcoming, k: int, count: Any) -> None:
 
 
 @helper
-def gather(chain: Any, board: Board, reach: Array, rival_odds: Array, pay: Array, work: Scratch,
-           upcoming: Upcoming) -> None:  # fmt: skip
+def gather(
+    chain: Any,
+    board: Board,
+    reach: Array,
+    rival_odds: Array,
+    pay: Array,
+    work: Scratch,
+    upcoming: Upcoming,
+) -> None:
     """Sum the rival's [hand] reach into slots, and start the card sums."""
     lines, classes, mass = chain.line_count, board.classes, work.mass
     for s in range(len(board.slots)):
@@ -109,8 +126,16 @@ def _reach_rank(chain: Any, board: Board, rank: int, work: Scratch, upcoming: Up
 
 
 @helper
-def add_best_by_hand(chain: Any, board: Board, reach: Array, penalty: Array, weight: float,
-                     value: Array, work: Scratch, upcoming: Upcoming) -> None:  # fmt: skip
+def add_best_by_hand(
+    chain: Any,
+    board: Board,
+    reach: Array,
+    penalty: Array,
+    weight: float,
+    value: Array,
+    work: Scratch,
+    upcoming: Upcoming,
+) -> None:
     """Add to each hand's value that of its own best line at the showdown."""
     lines, sums, scale = chain.line_count, work.sums, splat(weight)
     put(sums, EVERY_CARD, rows(sums, EVERY_CARD, lines) + rows(penalty, 0, lines))
@@ -121,19 +146,33 @@ def add_best_by_hand(chain: Any, board: Board, reach: Array, penalty: Array, wei
                 pair = board.pairs[i]
                 a, b, scale_b = pair.hand_a, pair.hand_b, scale * splat(pair.weight_b)
                 best_a, best_b = _best_of_two_hands(
-                    chain, rows(sums, EVERY_CARD, lines) - rows(sums, pair.card, lines),
+                    chain,
+                    rows(sums, EVERY_CARD, lines) - rows(sums, pair.card, lines),
                     rows(work.folds, k, lines),
-                    row(reach, a), rows(sums, pair.card_a, lines),
-                    row(reach, b), rows(sums, pair.card_b, lines),
-                )  # fmt: skip
+                    row(reach, a),
+                    rows(sums, pair.card_a, lines),
+                    row(reach, b),
+                    rows(sums, pair.card_b, lines),
+                )
                 put(value, a, row(value, a) + scale * best_a)
                 put(value, b, row(value, b) + scale_b * best_b)
 
 
 @helper
-def add_by_class(chain: Any, board: Board, reach: Array, odds: Array, respond: bool,
-                 penalty: Array, onward: Array, children: Array, weight: float, value: Array,
-                 work: Scratch, upcoming: Upcoming) -> None:  # fmt: skip
+def add_by_class(
+    chain: Any,
+    board: Board,
+    reach: Array,
+    odds: Array,
+    respond: bool,
+    penalty: Array,
+    onward: Array,
+    children: Array,
+    weight: float,
+    value: Array,
+    work: Scratch,
+    upcoming: Upcoming,
+) -> None:
     """Fill `work.options`, and add to each hand's value that of its class's odds.
 
     With `respond`, the odds are first made the class's best reply. Before the showdown,

@@ -54,9 +54,15 @@ class Walker:
         if not hasattr(self._local, "scratch"):
             self._local.scratch = self._scratch()
         run_steps(
-            self._templates, steps, self._casts, self.blocks.arrays, boards, tables.arrays(),
-            self._flow, *self._local.scratch,
-        )  # fmt: skip
+            self._templates,
+            steps,
+            self._casts,
+            self.blocks.arrays,
+            boards,
+            tables.arrays(),
+            self._flow,
+            *self._local.scratch,
+        )
 
     def enter(self, round_: int, board: Layouts, tables: Tables) -> None:
         """Pass reach down through the one board of a layout."""

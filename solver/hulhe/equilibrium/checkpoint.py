@@ -30,7 +30,9 @@ class Standing:
     curve: list[dict[str, float]] = field(default_factory=list)
 
 
-def write_checkpoint(path: Path, standing: Standing, blocks: Blocks, state: dict[str, TableSet]) -> None:
+def write_checkpoint(
+    path: Path, standing: Standing, blocks: Blocks, state: dict[str, TableSet]
+) -> None:
     """Replace the checkpoint, only once the new one is whole."""
     with writing(path, "checkpoint", FORMAT_VERSION) as file:
         file["standing"] = json.dumps(asdict(standing))
@@ -38,7 +40,9 @@ def write_checkpoint(path: Path, standing: Standing, blocks: Blocks, state: dict
             for (round_, seat), table in tables.items():
                 by_entry = blocks.to_entries(round_, table)
                 chunk = (1, min(by_entry.shape[1], 16_384), by_entry.shape[2])
-                file.create_dataset(f"{name}/{round_}/{seat}", data=by_entry, chunks=chunk, fletcher32=True)
+                file.create_dataset(
+                    f"{name}/{round_}/{seat}", data=by_entry, chunks=chunk, fletcher32=True
+                )
 
 
 def read_standing(path: Path) -> Standing:
@@ -50,7 +54,9 @@ def read_standing(path: Path) -> Standing:
 def resumable_standing(path: Path, identity: dict[str, str]) -> Standing:
     """The standing of a checkpoint that the same run wrote."""
     if not is_file(path):
-        raise HulheError(f"There is no checkpoint at {path} to resume. Leave out --resume to start.")
+        raise HulheError(
+            f"There is no checkpoint at {path} to resume. Leave out --resume to start."
+        )
     standing = read_standing(path)
     for name, wanted in identity.items():
         if (stored := standing.identity.get(name)) != wanted:

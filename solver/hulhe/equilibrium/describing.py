@@ -53,9 +53,13 @@ def abstract(
         "rounds": [rules.round_name(r) for r in range(rules.rounds)],
         "cards": [one.cards for one in settled.cards],
         "buckets": counts,
-        "decisions": [betting.entry_count(r) * len(one.decisions) for r, one in enumerate(betting.rounds)],
+        "decisions": [
+            betting.entry_count(r) * len(one.decisions) for r, one in enumerate(betting.rounds)
+        ],
         "perfect_recall": buckets.perfect_recall,
         "information_sets": plan.information_sets(settled),
         "memory_bytes": plan.memory_bytes(settled),
-        "examples": [one for r, numbers in shown.items() for one in typical_hands(buckets, r, numbers)],
+        "examples": [
+            one for r, numbers in shown.items() for one in typical_hands(buckets, r, numbers)
+        ],
     }

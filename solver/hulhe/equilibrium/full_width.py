@@ -24,7 +24,7 @@ _JOBS = 64
 
 
 def schedule(method: str, t: Array) -> tuple[Array, Array, Array]:
-    """For iterations `t`: what is kept of positive and of negative regrets, and the average's weight.
+    """At iterations `t`: what is kept of positive and negative regrets, and the average's weight.
 
     CFR+ is from Tammelin (2014), linear CFR and DCFR(1.5, 0, 2) from Brown and Sandholm (2019),
     and predictive CFR+ from Farina, Kroer and Sandholm (2021).
@@ -55,7 +55,9 @@ def is_small(game: Game, blocks: Blocks) -> bool:
     return pass_size(game, blocks) < _SMALL_PASS
 
 
-def full_width_bytes(game: Game, blocks: Blocks, counts: list[int], method: str, lossless: bool) -> int:
+def full_width_bytes(
+    game: Game, blocks: Blocks, counts: list[int], method: str, lossless: bool
+) -> int:
     """The memory for the tables and the boards."""
     regret_tables = 3 if method == "pcfr+" else 1 if lossless else 2
     tables = regret_tables * table_bytes(blocks, counts, True) + table_bytes(blocks, counts, False)
@@ -74,7 +76,9 @@ class FullWidth:
         self._in_place = self._lossless and method != "pcfr+"
         self._regret = new_tables(blocks, buckets.counts, by_move=True)
         self._average = new_tables(blocks, buckets.counts, by_move=False)
-        self._policy = new_tables(blocks, buckets.counts, True) if method == "pcfr+" else self._regret
+        self._policy = (
+            new_tables(blocks, buckets.counts, True) if method == "pcfr+" else self._regret
+        )
         self._gains = self._regret if self._in_place else new_tables(blocks, buckets.counts, True)
         self._tables = Tables(self._policy, self._gains, self._average)
         self._casts, self._local = alternating_casts(game.rounds), threading.local()
@@ -100,12 +104,16 @@ class FullWidth:
         return {"regret": self._regret, "average": self._average, **predicted}
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self._blocks, self._average, Workers(1) if self._small else self._workers)
+        return average_probabilities(
+            self._blocks, self._average, Workers(1) if self._small else self._workers
+        )
 
     def advance(self, done: int, count: int) -> None:
         iterations, seats = np.divmod(np.arange(2 * done, 2 * (done + count)), 2)
         if self._small and self._in_place:
-            self._walker.run(self._rated(self._steps, iterations + 1, seats), self._deals.layouts, self._tables)
+            self._walker.run(
+                self._rated(self._steps, iterations + 1, seats), self._deals.layouts, self._tables
+            )
             return
         for t, seat in zip(iterations[:, None] + 1, seats[:, None], strict=True):
             if self._lossless and not self._small and self._split is not None:
@@ -137,8 +145,10 @@ class FullWidth:
             if not hasattr(self._local, "walker"):
                 self._local.walker = Walker(self._blocks, self._deck, self._casts)
             walker: Walker = self._local.walker
-            walker.run(self._rated(np.concatenate([down, steps]), t, seat), deals.layouts, self._tables)
-            return walker.values(split)[0].copy()
+            walker.run(
+                self._rated(np.concatenate([down, steps]), t, seat), deals.layouts, self._tables
+            )
+            return np.array(walker.values(split)[0])
 
         main.run(self._rated(down, t, seat), deals.layouts, self._tables)
         for values in self._workers.map(job, self._jobs):
@@ -146,7 +156,9 @@ class FullWidth:
         main.run(self._rated(up, t, seat), deals.layouts, self._tables)
 
     def _apply_gains(self, t: Array, seat: int) -> None:
-        keep_positive, keep_negative, _ = (np.float32(one[0]) for one in schedule(self._method, t.astype(float)))
+        keep_positive, keep_negative, _ = (
+            np.float32(one[0]) for one in schedule(self._method, t.astype(float))
+        )
         for key in (key for key in self._regret if key[1] == seat):
             regret, gains = self._regret[key], self._gains[key]
             regret += gains

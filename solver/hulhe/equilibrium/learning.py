@@ -27,7 +27,9 @@ class Solver(Protocol):
         """The average strategy, by round, as [entry, decision, bucket, action]."""
 
 
-def new_tables(blocks: Blocks, counts: list[int], by_move: bool, seats: tuple[int, ...] = (0, 1)) -> TableSet:
+def new_tables(
+    blocks: Blocks, counts: list[int], by_move: bool, seats: tuple[int, ...] = (0, 1)
+) -> TableSet:
     """Zeros for some seats, with a row for each move or for each line. `counts` is by round."""
     tables = {}
     for round_, buckets in enumerate(counts):
@@ -43,7 +45,11 @@ def table_bytes(blocks: Blocks, counts: list[int], by_move: bool) -> int:
     rows = 0
     for round_, buckets in enumerate(counts):
         for chain in (blocks.chain(round_, 0), blocks.chain(round_, 1)):
-            rows += blocks.counts[round_] * buckets * (chain.move_count if by_move else chain.line_count)
+            rows += (
+                blocks.counts[round_]
+                * buckets
+                * (chain.move_count if by_move else chain.line_count)
+            )
     return rows * WIDTH * 4
 
 
@@ -51,14 +57,19 @@ def average_probabilities(blocks: Blocks, weights: TableSet, workers: Workers) -
     """Action probabilities from both seats' line weights."""
     betting = blocks.betting
     tables = [
-        np.empty((betting.entry_count(r), len(rules.decisions), weights[r, 0].shape[1], len(ACTIONS)), np.float32)
+        np.empty(
+            (betting.entry_count(r), len(rules.decisions), weights[r, 0].shape[1], len(ACTIONS)),
+            np.float32,
+        )
         for r, rules in enumerate(betting.rounds)
     ]
     workers.run(lambda key: fill_probabilities(blocks, *key, weights[key], tables[key[0]]), weights)
     return tables
 
 
-def run_by_blocks(walker: Walker, steps: Array, boards: Layouts, tables: Tables, workers: Workers) -> None:
+def run_by_blocks(
+    walker: Walker, steps: Array, boards: Layouts, tables: Tables, workers: Workers
+) -> None:
     """Run steps, sharing out the last two rounds by block: no two blocks touch the same row."""
     blocks = walker.blocks
     split = blocks.last_round - 1
@@ -78,4 +89,7 @@ def run_by_blocks(walker: Walker, steps: Array, boards: Layouts, tables: Tables,
         if segment["round"][0] < split:
             walker.run(segment, boards, tables)
         else:
-            workers.run(lambda own: walker.run(own, boards, tables), [share(segment, part) for part in parts])
+            workers.run(
+                lambda own: walker.run(own, boards, tables),
+                [share(segment, part) for part in parts],
+            )

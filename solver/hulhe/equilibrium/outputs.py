@@ -55,10 +55,14 @@ class Outputs:
 
 
 def _unused(name: str) -> Path:
-    return next(one for one in numbered_paths(name, ".h5") if not one.exists() and not _beside(one).exists())
+    return next(
+        one for one in numbered_paths(name, ".h5") if not one.exists() and not _beside(one).exists()
+    )
 
 
-def solve_and_save(recipe: Recipe, outputs: Outputs, threads: int | None, progress: OnProgress) -> dict[str, Any]:
+def solve_and_save(
+    recipe: Recipe, outputs: Outputs, threads: int | None, progress: OnProgress
+) -> dict[str, Any]:
     """Solve, measure, and write the strategy with its measure."""
     strategy = solve_recipe(recipe, threads, outputs.checkpoint, outputs.resume, progress)
     provenance = strategy.contents.provenance
@@ -76,7 +80,9 @@ def solve_and_save(recipe: Recipe, outputs: Outputs, threads: int | None, progre
     return {
         **(strategy.measured or {}),
         "file": str(path),
-        "checkpoint": str(outputs.checkpoint) if provenance["iterations"] and is_file(outputs.checkpoint) else None,
+        "checkpoint": str(outputs.checkpoint)
+        if provenance["iterations"] and is_file(outputs.checkpoint)
+        else None,
         "method": provenance["method"],
         "iterations": provenance["iterations"],
         "solve_seconds": provenance["solve_seconds"],

@@ -29,9 +29,14 @@ def is_lossless(recipe: Recipe) -> bool:
     return all(plan.cards == "lossless" for plan in recipe.cards)
 
 
-def complete(recipe: Recipe, method: str | None = None, minutes: float | None = None,
-             iterations: int | None = None, target: float | None = None,
-             seed: int | None = None) -> Recipe:
+def complete(
+    recipe: Recipe,
+    method: str | None = None,
+    minutes: float | None = None,
+    iterations: int | None = None,
+    target: float | None = None,
+    seed: int | None = None,
+) -> Recipe:
     """A recipe with its method and stopping rule settled. Any rule given replaces the recipe's."""
     if (minutes, iterations, target) != (None, None, None):
         recipe = replace(
@@ -87,10 +92,11 @@ def memory_bytes(recipe: Recipe) -> int:
     else:
         solver = sampled.sampled_bytes(blocks, counts, method)
     bucket_tables = sum(
-        4 * count_orbits(game.deck(), game.deals(r)) if plan.cards == "lossless"
+        4 * count_orbits(game.deck(), game.deals(r))
+        if plan.cards == "lossless"
         else 2 * count_orbits(game.deck(), (game.board_size(r),))
         for r, plan in enumerate(recipe.cards)
-    ) * len(game.deck().hands)  # fmt: skip
+    ) * len(game.deck().hands)
     # Writing the strategy, or measuring it, holds it twice over in the real game's betting.
     return solver + bucket_tables + 2 * table_bytes(blocks_of(game.betting), counts, False)
 

@@ -26,6 +26,8 @@ METHODS = ("pcs", "cfr-br")
 _HANDS_A_JOB = 64_000
 #: Every legal action keeps a sliver of probability, so that a reply to it is always defined.
 _TREMBLE = 1e-4
+#: A negative regret fades at each visit, so that an action dropped on early noise can come back.
+_KEEP_NEGATIVE = 0.9
 
 
 def sampled_bytes(blocks: Blocks, counts: list[int], method: str) -> int:
@@ -57,14 +59,22 @@ class _Run:
 class Sampled:
     """With `pcs` the seats learn against each other. With `cfr-br` each has its own adversary."""
 
-    def __init__(self, buckets: Buckets, blocks: Blocks, method: str, seed: int,
-                 branching: tuple[int, ...], workers: Workers) -> None:  # fmt: skip
+    def __init__(
+        self,
+        buckets: Buckets,
+        blocks: Blocks,
+        method: str,
+        seed: int,
+        branching: tuple[int, ...],
+        workers: Workers,
+    ) -> None:
         self._buckets, self._blocks, self._seed, self._workers = buckets, blocks, seed, workers
         game, counts = buckets.game, buckets.counts
         self._branching = branching or (1,) * game.rounds
         self._regret = new_tables(blocks, counts, by_move=True)
         self._average = new_tables(blocks, counts, by_move=False)
         self._adversaries: TableSet = {}
+        self._keep_negative = _KEEP_NEGATIVE if method == "cfr-br" else 1.0
         if method == "pcs":
             self._passes = 2
             walker = Walker(blocks, game.deck(), alternating_casts(game.rounds))
@@ -73,7 +83,9 @@ class Sampled:
         self._passes, self._runs = 1, []
         self._adversaries = new_tables(blocks, counts[:-1], by_move=True)
         for seat in (0, 1):
-            regret = self._adversaries | {key: one for key, one in self._regret.items() if key[1] == seat}
+            regret = self._adversaries | {
+                key: one for key, one in self._regret.items() if key[1] == seat
+            }
             walker = Walker(blocks, game.deck(), [_adversarial_cast(game.rounds, seat)])
             self._runs.append(_Run(walker, Tables(regret, regret, self._average)))
 
@@ -107,11 +119,14 @@ class Sampled:
         levels = sampled_deals(game, shuffled_decks(game, self._seed, iterations), self._branching)
         deals = Deals(game, self._blocks, levels, views)
         # [iteration, pass, step]
-        steps = deals.steps(0, range(len(iterations))) if game.rounds > 1 else np.concatenate(
-            [deals.single(False, 0, i) for i in range(len(iterations))]
+        steps = (
+            deals.steps(0, range(len(iterations)))
+            if game.rounds > 1
+            else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
         )
         steps = np.repeat(steps.reshape(len(iterations), 1, -1), self._passes, axis=1)
         t = iterations[:, None, None] + 1.0
         steps["cast"] = np.arange(self._passes)[:, None]
         steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
+        steps["keep_negative"] = self._keep_negative
         return steps.ravel(), deals.layouts

@@ -52,11 +52,14 @@ def solve(
     True
     """
     settled = plan.complete(load_recipe(recipe, game), method, minutes, iterations, target, seed)
-    return solve_recipe(settled, threads, None if checkpoint is None else Path(checkpoint), resume, progress)
+    return solve_recipe(
+        settled, threads, None if checkpoint is None else Path(checkpoint), resume, progress
+    )
 
 
-def solve_recipe(recipe: Recipe, threads: int | None, checkpoint: Path | None, resume: bool,
-                 progress: OnProgress) -> Strategy:
+def solve_recipe(
+    recipe: Recipe, threads: int | None, checkpoint: Path | None, resume: bool, progress: OnProgress
+) -> Strategy:
     """Solve a recipe whose method and stopping rule are settled."""
     with Workers(threads) as workers:
         plan.require_room(recipe)
@@ -64,7 +67,9 @@ def solve_recipe(recipe: Recipe, threads: int | None, checkpoint: Path | None, r
         blocks = blocks_of(abstract_betting(recipe))
         buckets = _buckets_and_engine(recipe, blocks, workers, progress)
         if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
-            raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
+            raise HulheError(
+                f"The checkpoint {checkpoint} was made with other buckets. Start anew."
+            )
         cpu_start = time.process_time()
         solver = _solver(recipe, buckets, blocks, workers)
         if resume and checkpoint:
@@ -77,13 +82,19 @@ def solve_recipe(recipe: Recipe, threads: int | None, checkpoint: Path | None, r
             measured.clear()
             strategy = _strategy(recipe, buckets, solver.probabilities(), standing)
             quiet = progress if buckets.game.rounds > 2 and not buckets.is_lossless else silent
-            found = exploitability(strategy, threads=1 if full_width.is_small(recipe.game, blocks) else threads, progress=quiet)
+            found = exploitability(
+                strategy,
+                threads=1 if full_width.is_small(recipe.game, blocks) else threads,
+                progress=quiet,
+            )
             strategy.record(found.to_dict())
             measured[standing.iterations] = strategy
             return found
 
         Training(recipe, solver, blocks, standing, checkpoint, progress).run(measure)
-        return measured.get(standing.iterations) or _strategy(recipe, buckets, solver.probabilities(), standing)
+        return measured.get(standing.iterations) or _strategy(
+            recipe, buckets, solver.probabilities(), standing
+        )
 
 
 def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> Standing:
@@ -102,9 +113,13 @@ def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> St
     return Standing(plan.identity(recipe))
 
 
-def _buckets_and_engine(recipe: Recipe, blocks: Blocks, workers: Workers, progress: OnProgress) -> Buckets:
+def _buckets_and_engine(
+    recipe: Recipe, blocks: Blocks, workers: Workers, progress: OnProgress
+) -> Buckets:
     buckets = build_buckets(recipe, workers, progress)
-    progress(Progress("Loading the engine", note="the first run compiles it, in about half a minute"))
+    progress(
+        Progress("Loading the engine", note="the first run compiles it, in about half a minute")
+    )
     compile_engine(blocks, recipe.game.deck())
     return buckets
 
@@ -116,7 +131,9 @@ def _solver(recipe: Recipe, buckets: Buckets, blocks: Blocks, workers: Workers) 
     return sampled.Sampled(buckets, blocks, method, recipe.seed, recipe.boards, workers)
 
 
-def _strategy(recipe: Recipe, buckets: Buckets, solved: list[Array], standing: Standing) -> Strategy:
+def _strategy(
+    recipe: Recipe, buckets: Buckets, solved: list[Array], standing: Standing
+) -> Strategy:
     tables = translate(recipe.game.betting, abstract_betting(recipe), solved)
     provenance = {
         "version": _VERSION,
@@ -127,4 +144,6 @@ def _strategy(recipe: Recipe, buckets: Buckets, solved: list[Array], standing: S
         "cpu_seconds": standing.cpu_seconds,
     }
     stored = [quantise(table, recipe.bits) for table in tables]
-    return Strategy(recipe.name, Contents(buckets, stored, recipe.text, provenance, curve=standing.curve))
+    return Strategy(
+        recipe.name, Contents(buckets, stored, recipe.text, provenance, curve=standing.curve)
+    )

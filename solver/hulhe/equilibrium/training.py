@@ -40,7 +40,9 @@ def next_check(recipe: Recipe, curve: list[dict[str, float]]) -> float:
         return _FIRST_CHECK.get(recipe.method or "", _FIRST_FULL_WIDTH_CHECK)
     last, growth = curve[-1], 4.0
     if len(curve) > 1 and 0 < last["high_mbb"] < curve[0]["high_mbb"]:
-        slope = log(curve[0]["high_mbb"] / last["high_mbb"]) / log(last["iterations"] / curve[0]["iterations"])
+        slope = log(curve[0]["high_mbb"] / last["high_mbb"]) / log(
+            last["iterations"] / curve[0]["iterations"]
+        )
         growth = 1.05 * (last["high_mbb"] / recipe.target) ** (1 / max(slope, 0.25))
     return ceil(last["iterations"] * min(max(growth, 1.15), 4.0))
 
@@ -48,8 +50,15 @@ def next_check(recipe: Recipe, curve: list[dict[str, float]]) -> float:
 class Training:
     """One run of a solver, from its standing until a rule stops it."""
 
-    def __init__(self, recipe: Recipe, solver: Solver, blocks: Blocks, standing: Standing,
-                 checkpoint: Path | None, progress: OnProgress) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        solver: Solver,
+        blocks: Blocks,
+        standing: Standing,
+        checkpoint: Path | None,
+        progress: OnProgress,
+    ) -> None:
         self._recipe, self._solver, self._blocks = recipe, solver, blocks
         self._standing, self._checkpoint, self._progress = standing, checkpoint, progress
         self._save_at = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
@@ -74,9 +83,11 @@ class Training:
     def _target_met(self) -> bool:
         curve, target = self._standing.curve, self._recipe.target
         return bool(
-            target and curve and curve[-1]["iterations"] == self._standing.iterations
+            target
+            and curve
+            and curve[-1]["iterations"] == self._standing.iterations
             and curve[-1]["high_mbb"] < target
-        )  # fmt: skip
+        )
 
     def _fraction_done(self) -> float:
         recipe, standing = self._recipe, self._standing
@@ -118,8 +129,12 @@ class Training:
         start = time.monotonic()
         if self._checkpoint:
             with deferred_interrupt() as interrupted:
-                write_checkpoint(self._checkpoint, self._standing, self._blocks, self._solver.state())
+                write_checkpoint(
+                    self._checkpoint, self._standing, self._blocks, self._solver.state()
+                )
             if interrupted.is_set():
                 raise KeyboardInterrupt
         took = time.monotonic() - start
-        self._save_at = time.monotonic() + max(_SECONDS_BETWEEN_CHECKPOINTS, took / _CHECKPOINT_SHARE)
+        self._save_at = time.monotonic() + max(
+            _SECONDS_BETWEEN_CHECKPOINTS, took / _CHECKPOINT_SHARE
+        )

@@ -6,9 +6,18 @@ from hulhe.game.rules import MAX_CAP, Game
 from hulhe.runtime.errors import HulheError, unknown, whole_number
 
 _KEYS = (
-    "numPlayers", "numRounds", "blind", "stack", "raiseSize", "firstPlayer", "maxRaises",
-    "numSuits", "numRanks", "numHoleCards", "numBoardCards",
-)  # fmt: skip
+    "numPlayers",
+    "numRounds",
+    "blind",
+    "stack",
+    "raiseSize",
+    "firstPlayer",
+    "maxRaises",
+    "numSuits",
+    "numRanks",
+    "numHoleCards",
+    "numBoardCards",
+)
 _LINE = re.compile(r"([A-Za-z_]*)\s*=?(.*)")
 
 

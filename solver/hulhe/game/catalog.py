@@ -13,29 +13,64 @@ from hulhe.runtime.files import PathLike, read_text
 GameLike: TypeAlias = Game | PathLike
 
 _HOLDEM = Game(
-    name="holdem", blinds=(10, 5), raise_sizes=(10, 10, 20, 20), first_seats=(1, 0, 0, 0),
-    caps=(3, 4, 4, 4), suits=4, ranks=13, hole_cards=2, board_cards=(0, 3, 1, 1),
-)  # fmt: skip
+    name="holdem",
+    blinds=(10, 5),
+    raise_sizes=(10, 10, 20, 20),
+    first_seats=(1, 0, 0, 0),
+    caps=(3, 4, 4, 4),
+    suits=4,
+    ranks=13,
+    hole_cards=2,
+    board_cards=(0, 3, 1, 1),
+)
 _OTHERS = (
     Game(
-        name="kuhn", blinds=(1, 1), raise_sizes=(1,), first_seats=(0,),
-        caps=(1,), suits=1, ranks=3, hole_cards=1, board_cards=(0,),
+        name="kuhn",
+        blinds=(1, 1),
+        raise_sizes=(1,),
+        first_seats=(0,),
+        caps=(1,),
+        suits=1,
+        ranks=3,
+        hole_cards=1,
+        board_cards=(0,),
     ),
     Game(
-        name="leduc", blinds=(1, 1), raise_sizes=(2, 4), first_seats=(0, 0),
-        caps=(2, 2), suits=2, ranks=3, hole_cards=1, board_cards=(0, 1),
+        name="leduc",
+        blinds=(1, 1),
+        raise_sizes=(2, 4),
+        first_seats=(0, 0),
+        caps=(2, 2),
+        suits=2,
+        ranks=3,
+        hole_cards=1,
+        board_cards=(0, 1),
     ),
     Game(
-        name="rhode-island", blinds=(5, 5), raise_sizes=(10, 20, 20), first_seats=(0, 0, 0),
-        caps=(3, 3, 3), suits=4, ranks=13, hole_cards=1, board_cards=(0, 1, 1),
+        name="rhode-island",
+        blinds=(5, 5),
+        raise_sizes=(10, 20, 20),
+        first_seats=(0, 0, 0),
+        caps=(3, 3, 3),
+        suits=4,
+        ranks=13,
+        hole_cards=1,
+        board_cards=(0, 1, 1),
         ranking="three-card",
     ),
     Game(
-        name="flop-holdem", blinds=(100, 50), raise_sizes=(100, 100), first_seats=(1, 0),
-        caps=(3, 3), suits=4, ranks=13, hole_cards=2, board_cards=(0, 3),
+        name="flop-holdem",
+        blinds=(100, 50),
+        raise_sizes=(100, 100),
+        first_seats=(1, 0),
+        caps=(3, 3),
+        suits=4,
+        ranks=13,
+        hole_cards=2,
+        board_cards=(0, 3),
     ),
     replace(_HOLDEM, name="royal-holdem", ranks=5),
-)  # fmt: skip
+)
 
 GAMES = {game.name: game for game in (_HOLDEM, *_OTHERS)}
 

@@ -113,4 +113,6 @@ class Game:
         """The betting tree."""
         rules = zip(self.first_seats, self.raise_sizes, self.caps, strict=True)
         blinds = [self.blinds] + [(0, 0)] * (self.rounds - 1)
-        return Betting(tuple(Round(*rule, posted) for rule, posted in zip(rules, blinds, strict=True)))
+        return Betting(
+            tuple(Round(*rule, posted) for rule, posted in zip(rules, blinds, strict=True))
+        )

@@ -71,7 +71,9 @@ def _tally(walk: Walk, shapes: dict[tuple[int, int], tuple[int, ...]], flop: Flo
     return tally
 
 
-def _respond_in(round_: int, walk: Walk, odds: TableSet, workers: Workers, progress: OnProgress) -> None:
+def _respond_in(
+    round_: int, walk: Walk, odds: TableSet, workers: Workers, progress: OnProgress
+) -> None:
     """Make a round's odds the best reply, given that later rounds' already are."""
     shapes = {(round_, seat): odds[round_, seat].shape for seat in (0, 1)}
     totals: dict[tuple[int, int], Array] = {key: np.zeros(shape) for key, shape in shapes.items()}
@@ -82,7 +84,11 @@ def _respond_in(round_: int, walk: Walk, odds: TableSet, workers: Workers, progr
         progress(Progress(stage, (i + 1) / len(flops)))
     for (_, seat), total in totals.items():
         chain, best = walk.blocks.chain(round_, seat), odds[round_, seat]
-        total += walk.blocks.arrays.penalty[round_, walk.blocks.order(round_, seat), : chain.line_count]
+        total += walk.blocks.arrays.penalty[
+            round_, walk.blocks.order(round_, seat), : chain.line_count
+        ]
         best.fill(0)
         for group in chain.groups:
-            np.put_along_axis(best, np.take(group, total[:, :, group].argmax(axis=2))[:, :, None], 1, axis=2)
+            np.put_along_axis(
+                best, np.take(group, total[:, :, group].argmax(axis=2))[:, :, None], 1, axis=2
+            )

@@ -30,7 +30,9 @@ class Estimate:
 
 
 class Estimator:
-    def __init__(self, walk: Walk, openings: list[Opening], workers: Workers, progress: OnProgress) -> None:
+    def __init__(
+        self, walk: Walk, openings: list[Opening], workers: Workers, progress: OnProgress
+    ) -> None:
         flops = list(walk.flops())
         self.flops = [flops[i] for i in texture_order(np.array([flop.board for flop in flops]))]
         weights = np.array([flop.weight for flop in self.flops])
@@ -47,7 +49,11 @@ class Estimator:
         for seat, opening in enumerate(self._openings):
             own = sample[:, seat, 0]
             scores[0, seat] = opening.value(opening.best_odds(mean[seat, 0]), own)
-            scores[1, seat] = opening.value(opening.best_odds((n * mean[seat, 0] - own) / (n - 1)), own)
+            scores[1, seat] = opening.value(
+                opening.best_odds((n * mean[seat, 0] - own) / (n - 1)), own
+            )
         high, low = scores.mean(axis=1)
         margin = stdtrit(n - 1, 0.975) * low.std(ddof=1) / np.sqrt(n)
-        return Estimate(mean, scores.mean(axis=(0, 2)), (max(0.0, low.mean() - margin), high.mean() + margin))
+        return Estimate(
+            mean, scores.mean(axis=(0, 2)), (max(0.0, low.mean() - margin), high.mean() + margin)
+        )

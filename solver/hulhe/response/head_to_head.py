@@ -67,22 +67,31 @@ def value(
         by_seat, margin, earlier = _winnings(walk, boards, exact, seed, workers, progress)
     chips, to_mbb = float(by_seat.mean()), walk.game.to_mbb
     return Value(
-        to_mbb(chips), chips, (float(by_seat[0]), float(by_seat[1])), margin is None,
+        to_mbb(chips),
+        chips,
+        (float(by_seat[0]), float(by_seat[1])),
+        margin is None,
         (to_mbb(chips - (margin or 0)), to_mbb(chips + (margin or 0))),
         time.process_time() - start + earlier,
-    )  # fmt: skip
+    )
 
 
-def self_play_value(strategy: Strategy, threads: int | None, progress: OnProgress) -> tuple[float, float]:
-    """Seat 0's chips a hand against the same strategy, and their 95% margin, which is 0 if exact."""
+def self_play_value(
+    strategy: Strategy, threads: int | None, progress: OnProgress
+) -> tuple[float, float]:
+    """Seat 0's chips a hand against the same strategy, and their 95% margin: 0 if exact."""
     player = TablePlayer(strategy)
     with Workers(threads) as workers:
         player.prepare(workers, progress)
-        by_seat, margin, _ = _winnings(Walk(player, player, (0,)), None, False, 0, workers, progress)
+        by_seat, margin, _ = _winnings(
+            Walk(player, player, (0,)), None, False, 0, workers, progress
+        )
     return float(by_seat[0]), margin or 0.0
 
 
-def _both(strategy: PlayerLike, opponent: PlayerLike, game: GameLike | None) -> tuple[Player, Player]:
+def _both(
+    strategy: PlayerLike, opponent: PlayerLike, game: GameLike | None
+) -> tuple[Player, Player]:
     """Functions and fixed players take their game from the other strategy."""
     if callable(strategy) or (isinstance(strategy, str) and strategy.lower() in FIXED_PLAYERS):
         rival = as_player(opponent, game)
@@ -91,8 +100,9 @@ def _both(strategy: PlayerLike, opponent: PlayerLike, game: GameLike | None) -> 
     return hero, as_player(opponent, hero.game)
 
 
-def _winnings(walk: Walk, boards: int | None, exact: bool, seed: int, workers: Workers,
-             progress: OnProgress) -> tuple[Array, float | None, float]:
+def _winnings(
+    walk: Walk, boards: int | None, exact: bool, seed: int, workers: Workers, progress: OnProgress
+) -> tuple[Array, float | None, float]:
     """Chips by seat, the 95% margin of their mean unless exact, and the CPU seconds reused."""
     if exact or (boards is None and is_quick(walk)) or not any(walk.game.board_cards):
         first, journal = openings(walk), Journal(walk)
@@ -104,7 +114,9 @@ def _winnings(walk: Walk, boards: int | None, exact: bool, seed: int, workers: W
     count, size = boards or DEFAULT_BOARDS, sum(walk.game.board_cards)
 
     def job(part: slice) -> Array:
-        return walk.along(shuffled_decks(walk.game, seed, np.arange(part.start, part.stop))[:, :size])
+        return walk.along(
+            shuffled_decks(walk.game, seed, np.arange(part.start, part.stop))[:, :size]
+        )
 
     found, parts = [], slices(count, _BOARDS_A_JOB)
     for result in workers.map(job, parts):

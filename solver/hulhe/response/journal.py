@@ -31,11 +31,15 @@ def is_quick(walk: Walk) -> bool:
 
 
 class Journal:
-    """Runs flops, or takes their results from the cache. Work is kept under the players' content."""
+    """Runs flops, or takes their results from the cache, where the players' content names them."""
 
     def __init__(self, walk: Walk) -> None:
         self._walk = walk
-        names = [player.digest() for player in (walk.rival, walk.hero) if player] if not is_quick(walk) else [None]
+        names = (
+            [player.digest() for player in (walk.rival, walk.hero) if player]
+            if not is_quick(walk)
+            else [None]
+        )
         self._folder = None
         if None not in names:
             self._folder = f"flops/{digest(_RESULT_VERSION, str(walk.seats), *map(str, names))}"

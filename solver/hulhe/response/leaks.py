@@ -27,8 +27,13 @@ def followed(openings: list[Opening], later: Array) -> Array:
     return (later * reach[:, None]).sum(axis=-1).mean(axis=-3)  # type: ignore[no-any-return]
 
 
-def describe_leaks(walk: Walk, openings: list[Opening], later: Array, total: float,
-                   by_flop: list[tuple[Flop, float, float]]) -> dict[str, Any]:
+def describe_leaks(
+    walk: Walk,
+    openings: list[Opening],
+    later: Array,
+    total: float,
+    by_flop: list[tuple[Flop, float, float]],
+) -> dict[str, Any]:
     """The breakdown, in mbb/g. `by_flop` gives each flop's share, and the chips lost given it."""
     game = walk.game
     gains = followed(openings, later)
@@ -54,7 +59,9 @@ def describe_leaks(walk: Walk, openings: list[Opening], later: Array, total: flo
 def _line_chances(walk: Walk, openings: list[Opening]) -> Array:
     """How often the strategy, playing itself, takes each way into the second round."""
     root, deck = walk.roots[0], walk.game.deck()
-    first, second = (one.reach(one.odds)[:, root.class_of] * deck.live(root.board) for one in openings)
+    first, second = (
+        one.reach(one.odds)[:, root.class_of] * deck.live(root.board) for one in openings
+    )
     apart = deck.hand_masks[:, None] & deck.hand_masks == 0
     return ((first @ apart) * second).sum(axis=1) * root.weight / walk.game.hand_pairs  # type: ignore[no-any-return]
 
@@ -66,12 +73,15 @@ def _by_texture(walk: Walk, by_flop: list[tuple[Flop, float, float]]) -> list[di
             sums[key] = sums.get(key, np.zeros(3)) + np.array([1, share, share * chips])
     rows: list[dict[str, Any]] = [
         {
-            "by": by, "texture": name, "flops": int(count), "probability": float(share),
+            "by": by,
+            "texture": name,
+            "flops": int(count),
+            "probability": float(share),
             "mbb": walk.game.to_mbb(float(chips)),
             "mbb_when_dealt": walk.game.to_mbb(float(chips / share)),
         }
         for (by, name), (count, share, chips) in sums.items()
-    ]  # fmt: skip
+    ]
     return sorted(rows, key=lambda row: (row["by"], -row["mbb_when_dealt"]))
 
 
@@ -86,7 +96,7 @@ def _class_name(walk: Walk, hand: int) -> str:
 
 
 def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict[str, Any]]:
-    """At each first-round decision, by hand: how the best response plays, and how the strategy does.
+    """At each first-round decision, by hand: how the best response and the strategy play.
 
     A player whose own earlier play never leads to the decision has None there.
     """
@@ -97,7 +107,10 @@ def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict
     for decision in rules.decisions:
         seat = rules.actor(decision)
         opening, entry = openings[seat], {"history": decision, "seat": seat}
-        for name, odds in (("response", opening.best_odds(later[seat])), ("strategy", opening.odds)):
+        for name, odds in (
+            ("response", opening.best_odds(later[seat])),
+            ("strategy", opening.odds),
+        ):
             reach = formulas.move_odds(walk.blocks.chain(0, seat), list(odds.T))
             weights = np.array([reach.get(decision + one, 0 * odds[:, 0]) for one in ACTIONS]).T
             entry[name] = {

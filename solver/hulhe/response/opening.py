@@ -44,7 +44,7 @@ class Opening:
 
     def reach(self, odds: Array) -> Array:
         """[..., entry, class] probability that some odds allow each entry."""
-        return self.allows @ odds.swapaxes(-1, -2)  # type: ignore[no-any-return]
+        return self.allows @ odds.swapaxes(-1, -2)
 
 
 def openings(walk: Walk) -> list[Opening]:
@@ -55,7 +55,9 @@ def openings(walk: Walk) -> list[Opening]:
         chain, rules = walk.blocks.chain(0, seat), walk.game.betting.rounds[0]
         within, odds = [], []
         for root, by_seat in zip(walk.roots, values, strict=True):
-            within.append(root.sum_by_class(by_seat[index].T).T * root.weight / walk.game.hand_pairs)
+            within.append(
+                root.sum_by_class(by_seat[index].T).T * root.weight / walk.game.hand_pairs
+            )
             members = np.unique(root.class_of, return_index=True)[1]
             odds.append(root.tables[index].policy[0, seat][0, root.hero_rows[members], :, 0])
         penalty = walk.blocks.arrays.penalty[0, walk.blocks.order(0, seat), : chain.line_count, 0]

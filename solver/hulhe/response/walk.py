@@ -65,7 +65,9 @@ class Walk:
     there on. A *channel* is the hero or a follower: channel `k` first deviates in round `k + 1`.
     """
 
-    def __init__(self, rival: Player, hero: Player | None = None, seats: tuple[int, ...] = (0, 1)) -> None:
+    def __init__(
+        self, rival: Player, hero: Player | None = None, seats: tuple[int, ...] = (0, 1)
+    ) -> None:
         self.rival, self.hero, self.seats, self.game = rival, hero, seats, rival.game
         self.blocks = blocks_of(self.game.betting)
         players = [rival] if hero is None else [rival, hero]
@@ -95,8 +97,12 @@ class Walk:
         return root.sum_by_class(by_hand.swapaxes(1, 2)).astype(np.float32)
 
     def along(self, boards: Array) -> Array:
-        """[board, seat] chips a hand that a fixed hero wins when a given complete board is dealt."""
-        game, walkers, found = self.game, self._walkers({}), np.empty((len(boards), len(self.seats)))
+        """[board, seat] chips a hand that a fixed hero wins, given each complete board."""
+        game, walkers, found = (
+            self.game,
+            self._walkers({}),
+            np.empty((len(boards), len(self.seats))),
+        )
         left = len(game.deck().cards) - boards.shape[1]
         pairs = comb(left, game.hole_cards) * comb(left - game.hole_cards, game.hole_cards)
         for b, board in enumerate(boards[:, None]):
@@ -158,8 +164,14 @@ class Walk:
             roles.append(Role(seat, Plays.ODDS, task, RIVAL, onward))
         return roles
 
-    def _lay_out(self, round_: int, boards: Array, weights: Array, chance: float,
-                 blocking: Array | None = None) -> tuple[Layouts, list[TableSet], tuple[Array, Array]]:
+    def _lay_out(
+        self,
+        round_: int,
+        boards: Array,
+        weights: Array,
+        chance: float,
+        blocking: Array | None = None,
+    ) -> tuple[Layouts, list[TableSet], tuple[Array, Array]]:
         """Layouts, the odds that each of the hero's seats needs, and the rows in both views."""
         rows, odds = self.rival.on(round_, boards)
         own_odds: TableSet = odds
@@ -178,7 +190,15 @@ class Walk:
         ]
         return layouts, policies, (rows, own_rows)
 
-    def _visit(self, walkers: list[Walker], round_: int, boards: Array, weights: Array, chance: float, tally: TableSet) -> None:
+    def _visit(
+        self,
+        walkers: list[Walker],
+        round_: int,
+        boards: Array,
+        weights: Array,
+        chance: float,
+        tally: TableSet,
+    ) -> None:
         last = round_ == self.game.rounds - 1
         for part in slices(len(boards), self._batch if last else 1):
             layouts, policies, _ = self._lay_out(round_, boards[part], weights[part], chance)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+#: Kernels widen small integers with `np.int64`, so that a callee is compiled only once.
+Int: TypeAlias = int | np.int64
 
 _CACHE_LINE = 64
 

@@ -47,4 +47,6 @@ def helper(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a function into the loop of each kernel that calls it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(
+        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    )

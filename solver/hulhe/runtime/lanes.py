@@ -130,7 +130,9 @@ def _put(_: Any, array: Any, index: Any, value: Any) -> Any:
     return types.none(array, index, value), emit
 
 
-def _add_products(_: Any, array: Any, index: Any, x: Any, held: Any, y: Any, other: Any, at: Any) -> Any:
+def _add_products(
+    _: Any, array: Any, index: Any, x: Any, held: Any, y: Any, other: Any, at: Any
+) -> Any:
     """`add_products(array, index, x, held, y, other, at)`: add `x * held + y * other[at]`.
 
     It stores each row before it loads the next. Loading them all first would spill registers.
@@ -143,7 +145,9 @@ def _add_products(_: Any, array: Any, index: Any, x: Any, held: Any, y: Any, oth
         for i, one in enumerate(_unpack(builder, args[3])):
             places = [builder.gep(start, [_I32(i)]) for start in (target, source)]
             old, read = (Row(builder, builder.load(place, align=4)) for place in places)
-            builder.store((old + first * Row(builder, one) + second * read).value, places[0], align=4)
+            builder.store(
+                (old + first * Row(builder, one) + second * read).value, places[0], align=4
+            )
         return context.get_dummy_value()
 
     return types.none(array, index, x, held, y, other, at), emit

@@ -53,7 +53,9 @@ def write_strategy(path: Path, contents: Contents) -> None:
         group = file.create_group("buckets")
         group.attrs.update(symmetric=buckets.symmetric, checksum=assignment_checksum(buckets))
         for name, array in buckets.arrays().items():
-            packing = {"compression": "gzip", "fletcher32": True} if array.ndim and array.size else {}
+            packing = (
+                {"compression": "gzip", "fletcher32": True} if array.ndim and array.size else {}
+            )
             group.create_dataset(name, data=array, **packing)
         for r, table in enumerate(contents.tables):
             _write_round(file.create_group(f"rounds/{r}"), buckets, r, table)
@@ -64,11 +66,18 @@ def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
     by_history = table.reshape(-1, count, len(ACTIONS))
     chunk = (min(len(by_history), max(1, _CHUNK_ROWS // count)), min(count, _CHUNK_ROWS), 1)
     stored = group.create_dataset(
-        "probabilities", data=by_history, chunks=chunk, compression="gzip", compression_opts=2,
-        shuffle=True, fletcher32=True,
-    )  # fmt: skip
+        "probabilities",
+        data=by_history,
+        chunks=chunk,
+        compression="gzip",
+        compression_opts=2,
+        shuffle=True,
+        fletcher32=True,
+    )
     stored.attrs["scale"] = certainty(table)
-    group.create_dataset("histories", data=np.array(game.betting.histories(r), "S"), compression="gzip")
+    group.create_dataset(
+        "histories", data=np.array(game.betting.histories(r), "S"), compression="gzip"
+    )
     if buckets.rounds[r] is None and count <= _MOST_NAMED_BUCKETS:
         names = np.array(lossless_names(game, r, buckets.symmetric), "S")
         group.create_dataset("hands", data=names, compression="gzip")
@@ -97,11 +106,15 @@ def read_strategy(path: Path) -> Contents:
                 "wrongly. The file has been altered or damaged"
             )
         return Contents(
-            buckets, tables, file["recipe"].asstr()[()],
+            buckets,
+            tables,
+            file["recipe"].asstr()[()],
             provenance=_plain(file["provenance"].attrs),
             measured=_plain(file["exploitability"].attrs),
-            curve=[dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]],
-        )  # fmt: skip
+            curve=[
+                dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]
+            ],
+        )
 
 
 def _plain(attributes: Any) -> dict[str, Any]:

@@ -68,7 +68,11 @@ class PlayerFunction:
 
     def _call(self, place: str, **arguments: Any) -> Any:
         try:
-            return self._function(*arguments.values()) if self._by_decision else self._function(**arguments)
+            return (
+                self._function(*arguments.values())
+                if self._by_decision
+                else self._function(**arguments)
+            )
         except Exception as error:
             raise HulheError(f"{self.name} failed {place}: {describe(error)}.") from error
 
@@ -110,14 +114,20 @@ class PlayerFunction:
         used, groups = np.unique(groups, return_inverse=True)
         return (table if len(used) == table.shape[1] else table[:, used]), groups
 
-    def _check(self, round_: int, table: Array, groups: Array, board: str, hands: list[str]) -> None:
+    def _check(
+        self, round_: int, table: Array, groups: Array, board: str, hands: list[str]
+    ) -> None:
         rules = self.game.betting.rounds[round_]
         for index, decision in enumerate(rules.decisions):
             rows, legal = table[:, index], rules.actions(decision)
             with np.errstate(invalid="ignore"):
                 total = rows[..., 0] + rows[..., 1] + rows[..., 2]
             illegal = [a for a, action in enumerate(ACTIONS) if action not in legal]
-            if rows.min() >= 0 and np.abs(total - 1).max() <= _TOLERANCE and not rows[..., illegal].any():
+            if (
+                rows.min() >= 0
+                and np.abs(total - 1).max() <= _TOLERANCE
+                and not rows[..., illegal].any()
+            ):
                 continue
             for fault, wrong in (
                 ("hold a NaN", np.isnan(rows).any(axis=2)),
@@ -141,7 +151,10 @@ class PlayerFunction:
                 image, moved = self.on_board(round_, deck.card_maps[p, board])
                 for hand in np.flatnonzero(deck.live(board)):
                     other = deck.hand_maps[p, hand]
-                    if np.abs(table[:, :, groups[hand]] - image[:, :, moved[other]]).max() > _TOLERANCE:
+                    if (
+                        np.abs(table[:, :, groups[hand]] - image[:, :, moved[other]]).max()
+                        > _TOLERANCE
+                    ):
                         raise HulheError(
                             f"{self.name} declares suit_symmetric, but plays {self._names[hand]} "
                             f"on {format_cards(board)!r} unlike {self._names[other]} on "

@@ -28,5 +28,9 @@ def quantise(probabilities: Array, bits: int | None) -> Array:
     for entry, rows in enumerate(probabilities):
         folds = np.rint(rows[..., 0] * one)
         stays = np.minimum(np.rint((rows[..., 0] + rows[..., 1]) * one), one)
-        out[entry, ..., 0], out[entry, ..., 1], out[entry, ..., 2] = folds, stays - folds, one - stays
+        out[entry, ..., 0], out[entry, ..., 1], out[entry, ..., 2] = (
+            folds,
+            stays - folds,
+            one - stays,
+        )
     return out
