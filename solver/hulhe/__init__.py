@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hulhe.response.abstract import abstract_exploitability
     from hulhe.response.exploitability import Exploitability, exploitability
     from hulhe.response.head_to_head import Value, value
+    from hulhe.strategy.exporting import export
     from hulhe.strategy.functions import tabulate
     from hulhe.strategy.loading import load
     from hulhe.strategy.table import Strategy
@@ -30,6 +31,7 @@ __all__ = [
     "abstract",
     "abstract_exploitability",
     "exploitability",
+    "export",
     "load",
     "solve",
     "tabulate",
@@ -45,6 +47,7 @@ _HOMES = {
     "abstract": "equilibrium.describing",
     "abstract_exploitability": "response.abstract",
     "exploitability": "response.exploitability",
+    "export": "strategy.exporting",
     "load": "strategy.loading",
     "solve": "equilibrium.solving",
     "tabulate": "strategy.functions",

@@ -103,6 +103,19 @@ class Buckets:
         found: Array = clustering.lookup[previous, self.groups(round_, boards)]
         return found
 
+    def parents(self, round_: int) -> Array | None:
+        """Each bucket's bucket in the round before, or None if that is forgotten."""
+        clustering, parents = self.rounds[round_], np.zeros(self.counts[round_], np.int64)
+        if round_ and clustering:
+            parents[clustering.lookup] = np.arange(len(clustering.lookup))[:, None]
+            return parents if clustering.remembers else None
+        if round_:
+            deck, deals = self.game.deck(self.symmetric), self.game.deals(round_)
+            boards = boards_of(canonical_keys(deck, deals), sum(deals))
+            earlier, live = self.of(round_ - 1, boards[:, : sum(deals[:-1])]), deck.live(boards)
+            parents[self.of(round_, boards)[live]] = earlier[live]
+        return parents
+
     def groups(self, round_: int, boards: Array) -> Array:
         """[board, hand] groups: from the full table if it is at hand, else worked out afresh."""
         deck, size = self.game.deck(), boards.shape[1]
@@ -178,10 +191,11 @@ def group_table(features: Features, round_: int, stages: tuple[Stage, ...]) -> A
 
 
 def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[int, ...]) -> Array:
-    """Read a [canonical board, hand] table for boards in any suits."""
+    """Read a [canonical board, hand, ...] table for boards in any suits."""
     key, permutation = canonical(deck, boards, deals)
     start = np.searchsorted(keys, key) * table.shape[1]
-    return np.asarray(table.ravel().take(start[:, None] + deck.hand_maps[permutation]))
+    flat = table.reshape(-1, *table.shape[2:])
+    return np.asarray(flat.take(start[:, None] + deck.hand_maps[permutation], axis=0))
 
 
 @cache

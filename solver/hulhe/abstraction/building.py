@@ -130,14 +130,20 @@ class _Fitter:
         self.rng = np.random.default_rng(0)
 
     def fit(self) -> Buckets:
-        require_feature_memory(self.game, {r: _features_of(one) for r, one in self.plans.items()})
+        seen = {r: _features_of(one) for r, one in self.plans.items() if one.cards != "none"}
+        if seen:
+            require_feature_memory(self.game, seen)
         self._fit_guides()
         rounds: list[Clustering | None] = [None] * self.game.rounds
         tables: dict[int, Array] = {}
         for r in self.plans:
             earlier = Buckets(self.game, rounds, self.features.guides)
             earlier.tables.update(tables)
-            rounds[r], tables[r] = self._fit_round(r, earlier)
+            if r in seen:
+                rounds[r], tables[r] = self._fit_round(r, earlier)
+            else:
+                lookup, previous = np.arange(self.counts[r])[:, None], ([1, *self.counts])[r]
+                rounds[r] = make_clustering((), None, lookup, self.counts[r], previous)
         buckets = Buckets(self.game, rounds, self.features.guides)
         buckets.tables.update(tables)
         return buckets
@@ -163,7 +169,7 @@ class _Fitter:
         else:
             sample = self._sample(r, max(self.counts[r], prod(_FINE_CENTRES) * refits))
             if plan.cards == "draws":
-                stages, lookup = _fit_draws(sample, own)
+                stages, lookup = _fit_draws(sample, own, r == self.game.rounds - 1)
             else:
                 sizes = _FINE_LEVELS.get(plan.cards, _FINE_CENTRES) if refits else plan.buckets
                 levels = _levels(plan, sizes)
@@ -222,12 +228,14 @@ def _typical(points: Array, groups: Array, count: int) -> Array:
     return means[seen[np.searchsorted(seen, np.arange(count)).clip(max=len(seen) - 1)]]  # type: ignore[no-any-return]
 
 
-def _fit_draws(sample: _Sample, count: int) -> tuple[tuple[Stage, ...], Array]:
+def _fit_draws(sample: _Sample, count: int, showdown: bool) -> tuple[tuple[Stage, ...], Array]:
     """PsOpti's buckets: ranges of strength that narrow towards the top, and a last one of draws."""
-    ranges = count - 1
-    strength, spread = sample.points("ehs"), sample.points("spread")
+    ranges, strength = count if showdown else count - 1, sample.points("ehs")
     widths = 0.7 ** np.arange(ranges)
     by_strength = Stage("ehs", thresholds(strength, widths.cumsum()[:-1] / widths.sum())[None])
+    if showdown:  # nothing is left to draw to
+        return (by_strength,), np.arange(ranges)[None]
+    spread = sample.points("spread")
     groups = by_strength.split(strength, np.zeros(len(strength), np.int32))
     weak = np.arange(ranges) < ranges // 2
     bar = thresholds(spread[weak[groups]], np.array([1 - _DRAW_SHARE]))

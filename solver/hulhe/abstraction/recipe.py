@@ -25,6 +25,7 @@ CARD_KINDS = (
     "nested",
     "draws",
     "function",
+    "none",
 )
 MAX_BUCKETS = 65_536
 
@@ -64,6 +65,8 @@ class Recipe:
     seed: int = 0
     boards: tuple[int, ...] = ()  #: by round, boards that a sampled iteration deals to each parent
     models: str | None = None
+    model_gap: float = 1.0  #: mbb/g that a PsOpti model may be exploited for, inside itself
+    threshold: tuple[float, ...] = ()  #: by round, the probability below which an action is dropped
     bits: int | None = None
     text: str = field(default="", compare=False)
     folder: Path | None = field(default=None, compare=False)
@@ -176,6 +179,8 @@ def _solver(given: object, game: Game) -> dict[str, Any]:
         "seed": lambda value: whole_number("seed", value, 0),
         "boards": lambda value: _boards(value, game),
         "models": lambda value: one_of("models", value, ("psopti0", "psopti1", "psopti2")),
+        "model_gap": lambda value: positive_number("model_gap", value),
+        "threshold": lambda value: _thresholds(value, game),
         "bits": lambda value: int(one_of("number of bits", value, ("8", "16", "32"))),
     }
     return {key: readers[key](one) for key, one in _table("[solver]", given, [*readers]).items()}
@@ -191,12 +196,26 @@ def _boards(value: object, game: Game) -> tuple[int, ...]:
     return boards
 
 
+def _thresholds(value: object, game: Game) -> tuple[float, ...]:
+    given = value if isinstance(value, list) else [value] * game.rounds
+    fits = all(type(one) in (int, float) and 0 <= one <= 0.3 for one in given)
+    if not fits or len(given) != game.rounds:
+        raise HulheError(
+            f"threshold is {value!r}, but it must be a number from 0 to 0.3, or one for each round."
+        )
+    return tuple(map(float, given))
+
+
 def _card_plan(table: dict[str, Any]) -> CardPlan:
     kind = one_of("kind of cards", table.get("cards", "lossless"), CARD_KINDS)
     if kind == "lossless":
         if stray := {"buckets", "board_buckets", "function"} & set(table):
             raise HulheError(f'{min(stray)} needs a kind of cards, such as cards = "distribution".')
         return CardPlan()
+    if kind == "none":
+        if stray := {"buckets", "board_buckets", "function"} & set(table):
+            raise HulheError(f'cards = "none" ignores the cards, so it takes no {min(stray)}.')
+        table = {**table, "buckets": 1}
     if "buckets" not in table:
         raise HulheError(f'cards = "{kind}" needs a number of buckets, such as buckets = 100.')
     if ("function" in table) != (kind == "function"):

@@ -71,6 +71,10 @@ def solve(
         ("Value", worth),
         ("Strategy", result["file"]),
     ]
+    if result["model_gap_mbb"] is not None:
+        rows.insert(
+            1, ("Models", f"each within {result['model_gap_mbb']:.2g} mbb/g of its own equilibrium")
+        )
     if result["checkpoint"]:
         rows.append(("Checkpoint", f"{result['checkpoint']} (only needed to --resume)"))
     print_table(rows)

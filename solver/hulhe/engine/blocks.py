@@ -42,14 +42,14 @@ class Blocks:
         self.templates = Templates.covering(betting)
         self.last_round = len(betting.rounds) - 1
         #: By round, the [block, lane] entry numbers, with -1 in empty lanes.
-        self.entries = [_packed(1)]
+        self.entries = [_packed([""])]
         staged = []
         for round_ in range(self.last_round):
             ways = len(betting.rounds[round_].continuations)
             parent = self.entries[-1][:, None, :]
             led_to = np.where(parent < 0, -1, parent * ways + np.arange(ways)[:, None])
             staged.append(led_to.reshape(-1, WIDTH))
-            packed = _packed(betting.entry_count(round_ + 1))
+            packed = _packed(betting.entries(round_ + 1))
             self.entries.append(packed if len(packed) < 0.9 * len(staged[-1]) else staged[-1])
         #: By round, whether its blocks lead straight to the next round's, and so can run apart.
         self.in_step = [staged[r] is self.entries[r + 1] for r in range(self.last_round)]
@@ -121,7 +121,7 @@ class Blocks:
                 continue
             below[own.start] = start[round_ + 1 : round_ + 3]
             block, lane = np.nonzero(led_to >= 0)
-            to_block, to_lane = np.divmod(led_to[block, lane], WIDTH)
+            to_block, to_lane = (one[led_to[block, lane]] for one in self.positions(round_ + 1))
             moves = [spare + block, lane, start[round_ + 1] + to_block, to_lane]
             packing.append(np.column_stack(moves))
             spare += len(led_to)
@@ -135,9 +135,10 @@ def blocks_of(betting: Betting) -> Blocks:
     return Blocks(betting)
 
 
-def _packed(count: int) -> Array:
-    entries = np.arange(-(-count // WIDTH) * WIDTH)
-    return np.where(entries < count, entries, -1).reshape(-1, WIDTH)
+def _packed(histories: list[str]) -> Array:
+    """In alphabetical order, so that the lines after an action never played fill whole blocks."""
+    spare = -len(histories) % WIDTH
+    return np.pad(np.argsort(histories), (0, spare), constant_values=-1).reshape(-1, WIDTH)
 
 
 def _pay(rules: Round, end: str, seat: int, stakes: Array) -> Array:

@@ -32,8 +32,10 @@ def odds_table(
     return table
 
 
-def fill_probabilities(blocks: Blocks, round_: int, seat: int, weights: Array, out: Array) -> None:
-    """Write a seat's decisions in `out`, from [block, bucket, line, lane] weights of any scale.
+def fill_probabilities(
+    blocks: Blocks, round_: int, seat: int, weights: Array, out: Array, by_move: bool
+) -> None:
+    """Write a seat's decisions in `out`, from [block, bucket, line or move, lane] weights.
 
     A decision with no weight was never reached, and checks or calls.
     """
@@ -41,7 +43,10 @@ def fill_probabilities(blocks: Blocks, round_: int, seat: int, weights: Array, o
     for block, entries in enumerate(blocks.entries[round_]):
         used = entries >= 0
         lines = np.ascontiguousarray(weights[block].transpose(1, 2, 0)[:, used])
-        reach = formulas.move_odds(chain, list(lines))
+        if by_move:
+            reach = dict(zip(chain.moves, lines, strict=True))
+        else:
+            reach = formulas.move_odds(chain, list(lines))
         for index, decision in enumerate(rules.decisions):
             if rules.actor(decision) != seat:
                 continue

@@ -53,8 +53,10 @@ def table_bytes(blocks: Blocks, counts: list[int], by_move: bool) -> int:
     return rows * WIDTH * 4
 
 
-def average_probabilities(blocks: Blocks, weights: TableSet, workers: Workers) -> list[Array]:
-    """Action probabilities from both seats' line weights."""
+def average_probabilities(
+    blocks: Blocks, weights: TableSet, workers: Workers, by_move: bool = False
+) -> list[Array]:
+    """Action probabilities from both seats' weights, of lines or of moves."""
     betting = blocks.betting
     tables = [
         np.empty(
@@ -63,7 +65,9 @@ def average_probabilities(blocks: Blocks, weights: TableSet, workers: Workers) -
         )
         for r, rules in enumerate(betting.rounds)
     ]
-    workers.run(lambda key: fill_probabilities(blocks, *key, weights[key], tables[key[0]]), weights)
+    workers.run(
+        lambda key: fill_probabilities(blocks, *key, weights[key], tables[key[0]], by_move), weights
+    )
     return tables
 
 

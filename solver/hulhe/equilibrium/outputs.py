@@ -72,7 +72,9 @@ def solve_and_save(
             strategy.record(measure.to_dict())
             standing = Standing({}, provenance["iterations"], cpu_seconds=provenance["cpu_seconds"])
             strategy.contents.curve.append(curve_point(standing, measure))
-        chips, margin = self_play_value(strategy, threads, progress)
+        chips, margin = provenance.get("lp_value_chips"), 0.0
+        if chips is None or any(recipe.threshold):
+            chips, margin = self_play_value(strategy, threads, progress)
     finally:  # the strategy is finished, whatever becomes of measuring it
         progress(Progress("Saving"))
         path = outputs.strategy()
@@ -86,6 +88,7 @@ def solve_and_save(
         "method": provenance["method"],
         "iterations": provenance["iterations"],
         "solve_seconds": provenance["solve_seconds"],
+        "model_gap_mbb": provenance.get("model_gap_mbb"),
         "value_chips": chips,
         "value_interval_chips": [chips - margin, chips + margin],
     }

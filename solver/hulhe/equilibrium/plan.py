@@ -17,6 +17,7 @@ from hulhe.runtime.memory import require_memory
 _SMALL_GAME_TARGET_MBB = 0.025
 _TARGET_MBB = 1.0
 _MOST_MINUTES = 30.0
+_MOST_DIRECT_MINUTES = 60.0
 _DEFAULT_ITERATIONS = {"pcs": 20_000, "cfr-br": 20_000, "mccfr": 2_000_000}
 _ABSTRACT_ITERATIONS = 2_000
 _MOST_ITERATIONS = 200_000
@@ -27,6 +28,11 @@ _MOST_FULL_WIDTH_BOARDS = 5_000
 def is_lossless(recipe: Recipe) -> bool:
     """Whether no round has card buckets."""
     return all(plan.cards == "lossless" for plan in recipe.cards)
+
+
+def is_direct(recipe: Recipe) -> bool:
+    """Whether it is solved in one go, with no iterations to count and no checkpoint."""
+    return recipe.method == "lp" or recipe.models is not None
 
 
 def complete(
@@ -49,8 +55,12 @@ def complete(
         recipe = replace(recipe, seed=whole_number("seed", seed, 0))
     chosen = one_of("method", method, METHODS) if method is not None else recipe.method
     recipe = replace(recipe, method=chosen or _default_method(recipe))
-    if recipe.method == "lp" and (iterations, target) != (None, None):
-        raise HulheError("The LP is solved exactly, so it takes no iterations and no target.")
+    if is_direct(recipe):
+        if (iterations, target) != (None, None):
+            raise HulheError(
+                "The LP and PsOpti's models take no iterations and no target, only minutes."
+            )
+        return replace(recipe, minutes=recipe.minutes or _MOST_DIRECT_MINUTES)
     if (recipe.minutes, recipe.iterations, recipe.target) == (None, None, None):
         recipe = _with_default_rule(recipe)
     return recipe
@@ -58,13 +68,11 @@ def complete(
 
 def _default_method(recipe: Recipe) -> str:
     many_boards = full_width.board_count(recipe.game) > _MOST_FULL_WIDTH_BOARDS
-    return "cfr-br" if many_boards and not is_lossless(recipe) else "dcfr"
+    return "cfr-br" if many_boards and not (is_lossless(recipe) or recipe.models) else "dcfr"
 
 
 def _with_default_rule(recipe: Recipe) -> Recipe:
     recipe, betting = replace(recipe, minutes=_MOST_MINUTES), abstract_betting(recipe)
-    if recipe.method == "lp":
-        return recipe
     if recipe.method in _DEFAULT_ITERATIONS:
         return replace(recipe, iterations=_DEFAULT_ITERATIONS[recipe.method])
     if not is_lossless(recipe) or betting != recipe.game.betting:
@@ -87,7 +95,9 @@ def memory_bytes(recipe: Recipe) -> int:
     """An estimate of the most memory that solving takes."""
     game, counts, method = recipe.game, planned_counts(recipe), recipe.method or ""
     blocks = blocks_of(abstract_betting(recipe))
-    if method in full_width.METHODS:
+    if is_direct(recipe):
+        solver = 0  # an LP's size is checked once its payoffs have been counted
+    elif method in full_width.METHODS:
         solver = full_width.full_width_bytes(game, blocks, counts, method, is_lossless(recipe))
     else:
         solver = sampled.sampled_bytes(blocks, counts, method)

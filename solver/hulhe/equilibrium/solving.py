@@ -10,8 +10,9 @@ from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.recipe import Recipe, load_recipe
 from hulhe.engine.blocks import Blocks, blocks_of
 from hulhe.engine.walker import compile_engine
-from hulhe.equilibrium import full_width, plan, sampled
+from hulhe.equilibrium import direct, full_width, plan, sampled
 from hulhe.equilibrium.checkpoint import Standing, read_standing, restore, resumable_standing
+from hulhe.equilibrium.external_sampling import ExternalSampling
 from hulhe.equilibrium.learning import Solver
 from hulhe.equilibrium.training import Training
 from hulhe.game.catalog import GameLike
@@ -22,7 +23,7 @@ from hulhe.runtime.files import PathLike, check_writable, is_file
 from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import quantise
+from hulhe.strategy.quantising import drop_rare_actions, quantise
 from hulhe.strategy.table import Strategy
 
 _VERSION = version("hulhe")
@@ -62,39 +63,60 @@ def solve_recipe(
 ) -> Strategy:
     """Solve a recipe whose method and stopping rule are settled."""
     with Workers(threads) as workers:
-        plan.require_room(recipe)
-        standing = _starting_point(recipe, checkpoint, resume)
-        blocks = blocks_of(abstract_betting(recipe))
-        buckets = _buckets_and_engine(recipe, blocks, workers, progress)
-        if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
-            raise HulheError(
-                f"The checkpoint {checkpoint} was made with other buckets. Start anew."
-            )
-        cpu_start = time.process_time()
-        solver = _solver(recipe, buckets, blocks, workers)
-        if resume and checkpoint:
-            restore(checkpoint, blocks, solver.state())
-        else:
-            standing.cpu_seconds = time.process_time() - cpu_start
-        measured: dict[int, Strategy] = {}
+        if plan.is_direct(recipe):
+            return _solve_directly(recipe, resume, workers, progress)
+        return _iterate(recipe, checkpoint, resume, workers, progress)
 
-        def measure() -> Exploitability:
-            measured.clear()
-            strategy = _strategy(recipe, buckets, solver.probabilities(), standing)
-            quiet = progress if buckets.game.rounds > 2 and not buckets.is_lossless else silent
-            found = exploitability(
-                strategy,
-                threads=1 if full_width.is_small(recipe.game, blocks) else threads,
-                progress=quiet,
-            )
-            strategy.record(found.to_dict())
-            measured[standing.iterations] = strategy
-            return found
 
-        Training(recipe, solver, blocks, standing, checkpoint, progress).run(measure)
-        return measured.get(standing.iterations) or _strategy(
-            recipe, buckets, solver.probabilities(), standing
-        )
+def _solve_directly(
+    recipe: Recipe, resume: bool, workers: Workers, progress: OnProgress
+) -> Strategy:
+    if resume:
+        raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
+    direct.check(recipe)
+    plan.require_room(recipe)
+    buckets = build_buckets(recipe, workers, progress)
+    start, cpu_start = time.perf_counter(), time.process_time()
+    solved, notes = direct.solve_directly(recipe, buckets, progress)
+    standing = Standing({}, 0, time.perf_counter() - start, time.process_time() - cpu_start)
+    strategy = _strategy(recipe, buckets, solved, standing)
+    strategy.contents.provenance.update(notes)
+    return strategy
+
+
+def _iterate(
+    recipe: Recipe, checkpoint: Path | None, resume: bool, workers: Workers, progress: OnProgress
+) -> Strategy:
+    plan.require_room(recipe)
+    standing = _starting_point(recipe, checkpoint, resume)
+    blocks, buckets = blocks_of(abstract_betting(recipe)), build_buckets(recipe, workers, progress)
+    if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
+        raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
+    progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
+    compile_engine(blocks, recipe.game.deck())
+    cpu_start = time.process_time()
+    solver = _solver(recipe, buckets, blocks, workers)
+    if resume and checkpoint:
+        restore(checkpoint, blocks, solver.state())
+    else:
+        standing.cpu_seconds = time.process_time() - cpu_start
+    measured: dict[int, Strategy] = {}
+    threads = 1 if full_width.is_small(recipe.game, blocks) else workers.threads
+    slow_to_measure = recipe.game.rounds > 2 and not buckets.is_lossless
+
+    def so_far() -> Strategy:
+        return _strategy(recipe, buckets, solver.probabilities(), standing)
+
+    def measure() -> Exploitability:
+        measured.clear()
+        strategy = measured[standing.iterations] = so_far()
+        shown = progress if slow_to_measure else silent
+        found = exploitability(strategy, threads=threads, progress=shown)
+        strategy.record(found.to_dict())
+        return found
+
+    Training(recipe, solver, blocks, standing, checkpoint, progress).run(measure)
+    return measured.get(standing.iterations) or so_far()
 
 
 def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> Standing:
@@ -113,27 +135,20 @@ def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> St
     return Standing(plan.identity(recipe))
 
 
-def _buckets_and_engine(
-    recipe: Recipe, blocks: Blocks, workers: Workers, progress: OnProgress
-) -> Buckets:
-    buckets = build_buckets(recipe, workers, progress)
-    progress(
-        Progress("Loading the engine", note="the first run compiles it, in about half a minute")
-    )
-    compile_engine(blocks, recipe.game.deck())
-    return buckets
-
-
 def _solver(recipe: Recipe, buckets: Buckets, blocks: Blocks, workers: Workers) -> Solver:
     method = recipe.method or ""
     if method in full_width.METHODS:
         return full_width.FullWidth(buckets, blocks, method, workers)
+    if method == "mccfr":
+        return ExternalSampling(buckets, blocks, recipe.seed, workers)
     return sampled.Sampled(buckets, blocks, method, recipe.seed, recipe.boards, workers)
 
 
 def _strategy(
     recipe: Recipe, buckets: Buckets, solved: list[Array], standing: Standing
 ) -> Strategy:
+    for table, threshold in zip(solved, recipe.threshold, strict=False):
+        drop_rare_actions(table, threshold)
     tables = translate(recipe.game.betting, abstract_betting(recipe), solved)
     provenance = {
         "version": _VERSION,

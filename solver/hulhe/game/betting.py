@@ -45,6 +45,15 @@ class Round:
 
     def actions(self, history: str) -> str:
         """The legal actions after a history."""
+        if history not in self._actions:
+            self._actions[history] = self._legal(history)
+        return self._actions[history]
+
+    @cached_property
+    def _actions(self) -> dict[str, str]:
+        return {}
+
+    def _legal(self, history: str) -> str:
         if is_over(history):
             return ""
         paid = self.paid(history)

@@ -31,10 +31,14 @@ def describe_leaks(
     walk: Walk,
     openings: list[Opening],
     later: Array,
+    onward: Array,
     total: float,
     by_flop: list[tuple[Flop, float, float]],
 ) -> dict[str, Any]:
-    """The breakdown, in mbb/g. `by_flop` gives each flop's share, and the chips lost given it."""
+    """The breakdown, in mbb/g. `by_flop` gives each flop's share, and the chips lost given it.
+
+    The best response's first round is chosen on the [seat, entry, class] values in `onward`.
+    """
     game = walk.game
     gains = followed(openings, later)
     from_round = [total, *gains.sum(axis=1)][: game.rounds]
@@ -45,7 +49,7 @@ def describe_leaks(
         ]
     }
     if len(walk.roots) == 1:
-        leaks["first_round"] = _first_round(walk, openings, later[:, 0])
+        leaks["first_round"] = _first_round(walk, openings, onward)
     if len(walk.roots) == 1 and game.rounds > 1:
         lines = zip(game.betting.entries(1), _line_chances(walk, openings), gains[0], strict=True)
         leaks["by_line"] = [

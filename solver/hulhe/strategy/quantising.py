@@ -1,4 +1,4 @@
-"""The number formats of stored probabilities."""
+"""Rounding probabilities for storage."""
 
 import numpy as np
 
@@ -12,6 +12,13 @@ _MOST_UNQUANTISED_ROWS = 2_000_000
 def certainty(table: Array) -> float:
     """The stored number that means a probability of one."""
     return 1.0 if table.dtype.kind == "f" else float(np.iinfo(table.dtype).max)
+
+
+def drop_rare_actions(probabilities: Array, threshold: float) -> None:
+    """Give the share of each [entry, ..., action] below `threshold` to the other actions."""
+    for rows in probabilities if threshold else ():
+        rows *= rows >= threshold
+        rows /= (rows[..., 0] + rows[..., 1] + rows[..., 2])[..., None]
 
 
 def quantise(probabilities: Array, bits: int | None) -> Array:

@@ -1,5 +1,6 @@
 """A strategy for both seats, as tables of action probabilities."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,21 +13,25 @@ from hulhe.game.acpc import format_definition
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.cache import digest
+from hulhe.runtime.errors import HulheError
 from hulhe.runtime.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
+from hulhe.strategy.quantising import certainty
 from hulhe.strategy.spot import read_hand, read_spot
 
 
 class Strategy:
     """A strategy. Get one from `hulhe.solve`, `hulhe.load` or `hulhe.tabulate`.
 
-    Its public parts are `name`, `game`, `ask`, `ask_all`, `bucket`, `info` and `save`.
+    Its public parts are `name`, `game`, `ask`, `ask_all`, `ask_board`, `bucket`, `info`
+    and `save`.
     """
 
     def __init__(self, name: str, contents: Contents) -> None:
         self.name, self.contents = name, contents
         self.game = contents.buckets.game
         self._buckets_on = lru_cache(maxsize=256)(self._look_up)
+        self._locate = lru_cache(maxsize=2**15)(self.game.betting.locate)
 
     def __repr__(self) -> str:
         return f"<Strategy {self.name!r} for {self.game.name}>"
@@ -64,6 +69,33 @@ class Strategy:
         table = self.contents.tables[place.round][place.entry, place.decision]
         hands = np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
         return {deck.hand_name(hand): _named(table[buckets[hand]]) for hand in hands}
+
+    def ask_board(
+        self, board: str, hands: Sequence[str], histories: Sequence[str]
+    ) -> tuple[Array, Array]:
+        """Many decisions on one board: [history, group, action] probabilities, each hand's group.
+
+        `hulhe.exploitability` takes functions of this form, so it is easy to wrap and to alter.
+        """
+        places = [self._locate(history) for history in histories]
+        for history in dict(zip((one.round for one in places), histories, strict=True)).values():
+            cards, _ = read_spot(self.game, board, history)
+        if len({place.round for place in places}) != 1:
+            raise HulheError("Give one or more histories, all in the same round.")
+        held = [self._hand_numbers.get(hand, -1) for hand in hands]
+        live = np.append(self.game.deck().live(one_board(cards))[0], False)
+        for i in np.flatnonzero(~live[held]):
+            held[i] = read_hand(self.game, hands[i], cards)
+        table = self.contents.tables[places[0].round]
+        used, groups = np.unique(self._buckets_on(places[0].round, tuple(cards))[held], False, True)
+        rows = [place.entry * table.shape[1] + place.decision for place in places]
+        stored = table.reshape(-1, *table.shape[2:]).take(used, axis=1)[rows]
+        return stored / np.float32(certainty(table)), groups
+
+    @cached_property
+    def _hand_numbers(self) -> dict[str, int]:
+        deck = self.game.deck()
+        return {deck.hand_name(hand): hand for hand in range(len(deck.hands))}
 
     def bucket(self, hand: str, board: str = "", history: str = "") -> int:
         """The bucket that `ask` reads for the same question."""

@@ -1,0 +1,36 @@
+"""`hulhe export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import hulhe
+from hulhe.cli import options
+
+
+def export(
+    strategy: Annotated[
+        str | None, Argument(metavar="STRATEGY", help="A file or a name. An .efg needs none.")
+    ] = None,
+    game: options.GameName = None,
+    board: Annotated[str | None, Option(help="Write only the decision on this board.")] = None,
+    history: Annotated[str | None, Option(help="Write only the decision after this.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The file. [default: standard output]")
+    ] = None,
+    kind: Annotated[
+        str | None,
+        Option("--format", help="csv, json or efg. [default: the file's suffix, or csv]"),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
+) -> None:
+    """Write a strategy or one decision as CSV or JSON, or a small game as Gambit's .efg."""
+    from hulhe.strategy.exporting import export_lines
+
+    kind = kind or ("json" if as_json else None)
+    if output:
+        hulhe.export(strategy, output, game=game, board=board, history=history, format=kind)
+    else:
+        sys.stdout.writelines(export_lines(strategy, game, board, history, kind or "csv"))

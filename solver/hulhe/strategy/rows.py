@@ -1,0 +1,74 @@
+"""A strategy as plain rows. A row is `reached` if the player's own earlier play can lead there."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from hulhe.abstraction.buckets import lossless_names
+from hulhe.cards.deck import one_board
+from hulhe.cards.notation import format_cards
+from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.runtime.arrays import Array
+from hulhe.strategy.quantising import certainty
+from hulhe.strategy.spot import read_spot
+from hulhe.strategy.table import Strategy
+
+COLUMNS = ("history", "seat", "hand", "board", "bucket", "reached", *ACTION_NAMES)
+
+Row: TypeAlias = tuple[Any, ...]
+
+
+def node_rows(strategy: Strategy, board: str, history: str) -> list[Row]:
+    """A row for each possible hand at one decision."""
+    game, tables = strategy.game, strategy.contents.tables
+    cards, place = read_spot(game, board, history)
+    whole = game.betting.entries(place.round)[place.entry]
+    whole += game.betting.rounds[place.round].decisions[place.decision]
+    buckets = [
+        strategy.buckets.of(r, one_board(cards[: game.board_size(r)]))[0]
+        for r in range(place.round + 1)
+    ]
+    reached = np.ones(len(buckets[0]), bool)
+    for i, action in enumerate(whole):
+        if action != "/" and (at := game.betting.locate(whole[:i])).seat == place.seat:
+            chances = tables[at.round][at.entry, at.decision, :, ACTIONS.index(action)]
+            reached &= chances[buckets[at.round]] > 0
+    chances = _rounded(tables[place.round][place.entry, place.decision, buckets[-1]])
+    node, deck = (whole, place.seat), game.deck()
+    return [
+        (*node, deck.hand_name(h), format_cards(cards), int(buckets[-1][h]), bool(reached[h]))
+        + tuple(chances[h])
+        for h in np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
+    ]
+
+
+def all_rows(strategy: Strategy) -> Iterator[Row]:
+    """A row for each history and bucket. A lossless bucket is named by one of its hands."""
+    game, buckets = strategy.game, strategy.buckets
+    entering = np.ones((2, 1, 1), bool)  # [seat, entry, the last round's bucket]
+    for r, (rules, table) in enumerate(
+        zip(game.betting.rounds, strategy.contents.tables, strict=True)
+    ):
+        count, parents = buckets.counts[r], buckets.parents(r)
+        names = [["", ""]] * count
+        if buckets.rounds[r] is None:
+            names = [name.split("|") for name in lossless_names(game, r, buckets.symmetric)]
+        if parents is None:
+            entering, parents = entering.any(axis=2, keepdims=True), np.zeros(count, int)
+        reached = {"": entering[:, :, parents]}
+        for index, decision in enumerate(rules.decisions):
+            for action in rules.actions(decision):
+                reached[decision + action] = after = reached[decision].copy()
+                after[rules.actor(decision)] &= table[:, index, :, ACTIONS.index(action)] > 0
+        for entry, earlier in enumerate(game.betting.entries(r)):
+            for index, decision in enumerate(rules.decisions):
+                seat, chances = rules.actor(decision), _rounded(table[entry, index])
+                for k, flag in enumerate(reached[decision][seat, entry].tolist()):
+                    yield earlier + decision, seat, *names[k], k, flag, *chances[k]
+        entering = np.stack([reached[end] for end in rules.continuations], axis=2)
+        entering = entering.reshape(2, -1, count)
+
+
+def _rounded(stored: Array) -> list[list[float]]:
+    return np.round(stored.astype(float) / certainty(stored), 7).tolist()  # type: ignore[no-any-return]
