@@ -197,7 +197,7 @@ def _boards(value: object, game: Game) -> tuple[int, ...]:
 
 
 def _thresholds(value: object, game: Game) -> tuple[float, ...]:
-    given = value if isinstance(value, list) else [value] * game.rounds
+    given: list[Any] = value if isinstance(value, list) else [value] * game.rounds
     fits = all(type(one) in (int, float) and 0 <= one <= 0.3 for one in given)
     if not fits or len(given) != game.rounds:
         raise HulheError(

@@ -21,7 +21,9 @@ from hulhe.runtime.jobs import Workers, slices
 #: Features look no further than the turn, which takes an eighth of the time.
 _ROUNDS_SEEN = 3
 _FLOPS_A_JOB = 32
+_FOLDS = 8
 _RIDGE = 1e-7
+_KEPT_BYTES = 100_000_000
 
 
 class Controls:
@@ -42,27 +44,43 @@ class Controls:
         apart = self._deck.hand_masks[:, None] & self._deck.hand_masks == 0
         self._met = (self._ranges @ apart)[..., np.unique(class_of, return_index=True)[1]]
 
-        def weighted(part: slice) -> Array:
-            unblocked, basis = self._on(np.arange(part.start, part.stop))
-            return np.einsum("f,fse,fck->seck", shares[part], unblocked, basis, optimize=True)
-
-        self._mean: Array = sum(workers.map(weighted, slices(len(boards), _FLOPS_A_JOB)))
+        parts, kept = slices(len(boards), _FLOPS_A_JOB), []
+        self._mean = np.zeros(1)  #: [seat, entry, class, k] over all flops
+        for part, (unblocked, basis) in zip(parts, workers.map(self._on, parts), strict=True):
+            weights = shares[part, None, None] * unblocked
+            self._mean = self._mean + np.tensordot(weights, basis, (0, 0))
+            if len(boards) * basis[0].nbytes < _KEPT_BYTES:
+                kept.append((unblocked, basis))
+        self._kept = [np.concatenate(one) for one in zip(*kept, strict=True)]
 
     def luck(self, flops: Array, values: Array) -> Array:
-        """The part of some flops' [flop, seat, entry, class] values that their cards explain."""
-        (unblocked, basis), found = self._on(flops), np.empty_like(values)
-        for seat, entry in np.ndindex(values.shape[1:3]):
-            terms = unblocked[:, seat, entry, None, None] * basis - self._mean[seat, entry]
-            terms *= self._met[seat, entry, :, None]
-            # Each class keeps its own level, and all classes share the slopes.
-            x = (terms - terms.mean(axis=0)).reshape(-1, terms.shape[2])
-            products = x.T @ x
-            ridge = (_RIDGE * products.trace() + 1e-300) * np.eye(len(products))
-            slopes = np.linalg.solve(products + ridge, x.T @ values[:, seat, entry].ravel())
-            found[:, seat, entry] = terms @ slopes
+        """The part of some flops' [flop, seat, entry, class] values that their cards explain.
+
+        Against each seat and entry, a class is taken to be worth the rival's range that the flop
+        leaves, times the class's own level plus slopes on its features that all classes share.
+        """
+        unblocked, basis = (one[flops] for one in self._kept) if self._kept else self._on(flops)
+        basis = basis.swapaxes(0, 1).astype(np.float64, order="C")  # [class, flop, k]
+        met = self._met.reshape(-1, len(basis))
+        targets = (values / unblocked.clip(1e-6)[..., None]).reshape(len(flops), *met.shape)
+        x = basis - basis.mean(axis=1, keepdims=True)
+        y = ((targets - targets.mean(axis=0)) * met).transpose(2, 1, 0)
+        folds = [slice(start, None, _FOLDS) for start in range(min(_FOLDS, len(flops)))]
+        products = np.array([np.tensordot(met**2, x[:, f].mT @ x[:, f], 1) for f in folds])
+        moments = np.array([(y[..., f] @ x[:, f]).sum(axis=0) for f in folds])
+        # Each fold takes its slopes from the others, so that no flop's own noise is fitted away.
+        products, moments = products.sum(axis=0) - products, moments.sum(axis=0) - moments
+        ridge = _RIDGE * products.trace(axis1=2, axis2=3) + 1e-300
+        products += ridge[..., None, None] * np.eye(basis.shape[2])
+        found = np.empty_like(values)
+        for fold, slopes in zip(folds, np.linalg.solve(products, moments[..., None]), strict=True):
+            predicted = (basis[:, fold] @ slopes[..., 0].T).transpose(1, 2, 0)
+            usual = self._mean @ slopes.reshape(*values.shape[1:3], -1, 1)
+            left = unblocked[fold, ..., None] * predicted.reshape(-1, *values.shape[1:])
+            found[fold] = self._met * (left - usual[..., 0])
         return found
 
-    def _on(self, flops: Array) -> tuple[Array, Array]:
+    def _on(self, flops: Array | slice) -> tuple[Array, Array]:
         """[flop, seat, entry] shares of the rival's range left, and [flop, class, k] features."""
         boards = self._boards[flops]
         live = self._deck.live(boards)

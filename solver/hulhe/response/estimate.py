@@ -14,6 +14,9 @@ from hulhe.response.walk import Walk
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.jobs import Workers
 
+#: A few rare flops leak far more than the rest, so the 5% of misses are not split evenly.
+_LOW_QUANTILE, _HIGH_QUANTILE = 0.04, 0.99
+
 
 def can_sample(walk: Walk, flops: int) -> bool:
     """Whether a game has flops to sample, and more than this many."""
@@ -66,11 +69,11 @@ class Estimator:
         leak = followed(self._openings, sample)[:, 0].sum(axis=1)
         high, low = leak + gains.mean(axis=1)
         by_seat = leak.mean() + own - own.mean() + gains.mean(axis=(0, 2))
-        interval = max(0.0, float(low.mean() - _margin(low))), float(high.mean() + _margin(high))
+        interval = max(0.0, _bound(low, _LOW_QUANTILE)), _bound(high, _HIGH_QUANTILE)
         return Estimate(by_seat, interval, onward)
 
 
-def _margin(scores: Array) -> float:
-    """The 95% margin of a mean with one score a stratum, from the steps between neighbours."""
+def _bound(scores: Array, quantile: float) -> float:
+    """A bound on a mean with one score a stratum. Steps between neighbours give the variance."""
     variance = np.square(np.diff(scores)).mean() / 2 / len(scores)
-    return float(stdtrit(2 * (len(scores) - 1) / 3, 0.975) * np.sqrt(variance))
+    return float(scores.mean() + stdtrit(2 * (len(scores) - 1) / 3, quantile) * np.sqrt(variance))

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
+from hulhe.cards.symmetry import hand_orbits
 from hulhe.engine.blocks import blocks_of
 from hulhe.engine.conversion import odds_table
 from hulhe.engine.walker import TableSet
@@ -94,8 +95,10 @@ class FunctionPlayer:
         with self._turn:
             table, groups = self._function.on_board(round_, boards[0])
             table = table.copy()  # the function may reuse its array
+        # A walk needs each orbit of hands to be in one class.
+        orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
         blocks = blocks_of(self.game.betting)
-        return groups[None], {(round_, s): odds_table(blocks, round_, s, table) for s in (0, 1)}
+        return groups[orbits], {(round_, s): odds_table(blocks, round_, s, table) for s in (0, 1)}
 
 
 def as_player(player: PlayerLike, game: GameLike | None) -> Player:

@@ -32,13 +32,12 @@ def node_rows(strategy: Strategy, board: str, history: str) -> list[Row]:
     reached = np.ones(len(buckets[0]), bool)
     for i, action in enumerate(whole):
         if action != "/" and (at := game.betting.locate(whole[:i])).seat == place.seat:
-            chances = tables[at.round][at.entry, at.decision, :, ACTIONS.index(action)]
-            reached &= chances[buckets[at.round]] > 0
+            played = tables[at.round][at.entry, at.decision, :, ACTIONS.index(action)]
+            reached &= played[buckets[at.round]] > 0
     chances = _rounded(tables[place.round][place.entry, place.decision, buckets[-1]])
-    node, deck = (whole, place.seat), game.deck()
+    deck, shown, own = game.deck(), format_cards(cards), buckets[-1].tolist()
     return [
-        (*node, deck.hand_name(h), format_cards(cards), int(buckets[-1][h]), bool(reached[h]))
-        + tuple(chances[h])
+        (whole, place.seat, deck.hand_name(h), shown, own[h], bool(reached[h]), *chances[h])
         for h in np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
     ]
 
@@ -46,16 +45,14 @@ def node_rows(strategy: Strategy, board: str, history: str) -> list[Row]:
 def all_rows(strategy: Strategy) -> Iterator[Row]:
     """A row for each history and bucket. A lossless bucket is named by one of its hands."""
     game, buckets = strategy.game, strategy.buckets
-    entering = np.ones((2, 1, 1), bool)  # [seat, entry, the last round's bucket]
-    for r, (rules, table) in enumerate(
-        zip(game.betting.rounds, strategy.contents.tables, strict=True)
-    ):
-        count, parents = buckets.counts[r], buckets.parents(r)
+    entering: Array = np.ones((2, 1, 1), bool)  # [seat, entry, the last round's bucket]
+    for r, table in enumerate(strategy.contents.tables):
+        rules, count, parents = game.betting.rounds[r], buckets.counts[r], buckets.parents(r)
         names = [["", ""]] * count
         if buckets.rounds[r] is None:
             names = [name.split("|") for name in lossless_names(game, r, buckets.symmetric)]
         if parents is None:
-            entering, parents = entering.any(axis=2, keepdims=True), np.zeros(count, int)
+            entering, parents = entering.max(axis=2, keepdims=True), np.zeros(count, int)
         reached = {"": entering[:, :, parents]}
         for index, decision in enumerate(rules.decisions):
             for action in rules.actions(decision):

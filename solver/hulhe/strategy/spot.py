@@ -8,7 +8,7 @@ from hulhe.runtime.errors import HulheError
 
 def cards_in(game: Game, text: str) -> list[int]:
     """Cards, all of which the game's deck must hold."""
-    cards, deck = parse_cards(text), game.deck().cards
+    cards, deck = parse_cards(text), game.deck().cards.tolist()
     for card in cards:
         if card not in deck:
             names = " ".join(format_cards([one]) for one in deck)

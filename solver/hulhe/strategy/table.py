@@ -1,7 +1,7 @@
 """A strategy for both seats, as tables of action probabilities."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.deck import one_board
 from hulhe.game.acpc import format_definition
-from hulhe.game.betting import ACTION_NAMES
+from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.cache import digest
 from hulhe.runtime.errors import HulheError
@@ -31,6 +31,7 @@ class Strategy:
         self.name, self.contents = name, contents
         self.game = contents.buckets.game
         self._buckets_on = lru_cache(maxsize=256)(self._look_up)
+        self._spots = lru_cache(maxsize=256)(partial(read_spot, self.game))
         self._locate = lru_cache(maxsize=2**15)(self.game.betting.locate)
 
     def __repr__(self) -> str:
@@ -57,9 +58,7 @@ class Strategy:
         >>> hulhe.load("call-or-raise").ask("AhKh", "2c7dJs", "rc/c")
         {'fold': 0.0, 'call': 0.5, 'raise': 0.5}
         """
-        cards, place = read_spot(self.game, board, history)
-        held = read_hand(self.game, hand, cards)
-        bucket = self._buckets_on(place.round, tuple(cards))[held]
+        place, bucket = self._find(hand, board, history)
         return _named(self.contents.tables[place.round][place.entry, place.decision, bucket])
 
     def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
@@ -84,7 +83,7 @@ class Strategy:
             raise HulheError("Give one or more histories, all in the same round.")
         held = [self._hand_numbers.get(hand, -1) for hand in hands]
         live = np.append(self.game.deck().live(one_board(cards))[0], False)
-        for i in np.flatnonzero(~live[held]):
+        for i in np.flatnonzero(~live[held]).tolist():
             held[i] = read_hand(self.game, hands[i], cards)
         table = self.contents.tables[places[0].round]
         used, groups = np.unique(self._buckets_on(places[0].round, tuple(cards))[held], False, True)
@@ -99,9 +98,7 @@ class Strategy:
 
     def bucket(self, hand: str, board: str = "", history: str = "") -> int:
         """The bucket that `ask` reads for the same question."""
-        cards, place = read_spot(self.game, board, history)
-        held = read_hand(self.game, hand, cards)
-        return int(self._buckets_on(place.round, tuple(cards))[held])
+        return self._find(hand, board, history)[1]
 
     def info(self) -> dict[str, Any]:
         """What is known about this strategy, as plain values."""
@@ -135,6 +132,14 @@ class Strategy:
         """Write an HDF5 file. An existing one is replaced only once the new one is whole."""
         check_writable(Path(path))
         write_strategy(Path(path), self.contents)
+
+    def _find(self, hand: str, board: str, history: str) -> tuple[Place, int]:
+        is_text = isinstance(board, str) and isinstance(history, str)
+        cards, place = (
+            self._spots(board, history) if is_text else read_spot(self.game, board, history)
+        )
+        held = read_hand(self.game, hand, cards)
+        return place, int(self._buckets_on(place.round, tuple(cards))[held])
 
     def _look_up(self, round_: int, board: tuple[int, ...]) -> Array:
         return self.buckets.of(round_, one_board(board))[0]  # type: ignore[no-any-return]

@@ -1,0 +1,58 @@
+import json
+import sys
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import hulhe
+from hulhe.cli.main import main
+from tests.helpers import make_game, write_recipe
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+BUCKETED_ROUNDS = [
+    "",
+    'cards = "distribution";buckets = [4, 3]',
+    'cards = "distribution";buckets = 10',
+    'cards = "ochs";buckets = [3, 3]',
+]
+
+
+@pytest.fixture(scope="session")
+def short_recipe(tmp_path_factory):
+    """Hold'em's shape on 16 cards, with imperfect recall."""
+    game = make_game(4, 4, 2, (0, 3, 1, 1), caps=(2, 1, 1, 2))
+    folder, solver = tmp_path_factory.mktemp("short"), 'method = "cfr-br";iterations = 600'
+    return write_recipe(folder, game, BUCKETED_ROUNDS, solver, "short")
+
+
+@pytest.fixture(scope="session")
+def short_strategy(short_recipe):
+    return hulhe.solve(short_recipe)
+
+
+@pytest.fixture(scope="session")
+def leduc():
+    return hulhe.solve(game="leduc")
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["hulhe", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, err = capsys.readouterr()
+        assert ended.value.code == status, err
+        return (
+            json.loads(out)
+            if "--json" in arguments and not status
+            else SimpleNamespace(out=out, err=err)
+        )
+
+    return run

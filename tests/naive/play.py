@@ -1,0 +1,157 @@
+"""Values, best responses and CFR, by recursion over every board and every action."""
+
+from collections import defaultdict
+from functools import cache
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from tests.naive.cards import deck, result
+
+
+def walk(game, seat, rival, decide):
+    """A seat's chips a hand.
+
+    `rival(hand, board, history)` gives fold, call and raise probabilities, as a list or a dict.
+    `decide(hands, board, history, values)` turns the seat's {action: [hand] values} into values.
+    """
+    cards = deck(game)
+    hands = list(combinations(cards, game.hole_cards))
+    apart = np.array([[set(a).isdisjoint(b) for b in hands] for a in hands], float)
+
+    @cache
+    def live(board):
+        return np.array([set(hand).isdisjoint(board) for hand in hands])
+
+    @cache
+    def showdown(board):
+        found = np.zeros_like(apart)
+        for i, j in np.argwhere(apart * np.outer(live(board), live(board))):
+            found[i, j] = result(game, hands[i], hands[j], board)
+        return found
+
+    def deal(round_, board, history, paid, reach):
+        size, left = game.board_cards[round_], [card for card in cards if card not in board]
+        total = 0
+        for new in combinations(left, size):
+            possible = reach * live(board + new)
+            total += act(round_, board + new, history, "", paid, possible) * live(board + new)
+        return total / comb(len(left) - 2 * game.hole_cards, size)
+
+    def act(round_, board, history, within, paid, reach):
+        actor = (game.first_seats[round_] + len(within)) % 2
+        if within.endswith("f"):
+            return (paid[1 - seat] if actor == seat else -paid[seat]) * (apart @ reach)
+        if len(within) > 1 and within.endswith("c"):
+            if round_ + 1 < len(game.caps):
+                return deal(round_ + 1, board, history + within + "/", paid, reach)
+            return paid[0] * (showdown(tuple(sorted(board))) @ reach)
+        legal = (
+            "f" * (paid[actor] < max(paid)) + "c" + "r" * (within.count("r") < game.caps[round_])
+        )
+        chances = np.ones((len(hands), 3))
+        if actor != seat:
+            for i in np.flatnonzero(live(board)):
+                answer = rival("".join(hands[i]), "".join(board), history + within)
+                chances[i] = list(answer.values()) if isinstance(answer, dict) else answer
+        values = {}
+        for action in legal:
+            after = list(paid)
+            if action != "f":
+                after[actor] = max(paid) + game.raise_sizes[round_] * (action == "r")
+            onward = reach * chances[:, "fcr".index(action)]
+            values[action] = act(round_, board, history, within + action, after, onward)
+        if actor != seat:
+            return sum(values.values())
+        names = ["".join(hand) if ok else None for hand, ok in zip(hands, live(board), strict=True)]
+        return decide(names, "".join(board), history + within, values)
+
+    return deal(0, (), "", list(game.blinds), np.ones(len(hands))).sum() / apart.sum()
+
+
+def _best(_hands, _board, _history, values):
+    return np.max(list(values.values()), axis=0)
+
+
+def _following(own):
+    def decide(hands, board, history, values):
+        answers = [own(hand, board, history) if hand else [0, 0, 0] for hand in hands]
+        chances = np.array([list(a.values()) if isinstance(a, dict) else a for a in answers])
+        return sum(chances[:, "fcr".index(action)] * one for action, one in values.items())
+
+    return decide
+
+
+def best_responses(game, ask, from_round=0):
+    """By seat, what a player wins who plays as `ask` does before some round, and best from it."""
+
+    def decide(hands, board, history, values):
+        choose = _best if history.count("/") >= from_round else _following(ask)
+        return choose(hands, board, history, values)
+
+    return [walk(game, seat, ask, decide) for seat in (0, 1)]
+
+
+def values(game, own, rival):
+    return [walk(game, seat, rival, _following(own)) for seat in (0, 1)]
+
+
+def cfr(game, method, iterations, key, regret):
+    """The average strategy of alternating CFR, as a function.
+
+    `key` names a question's information set, and `regret` holds each one's starting regrets.
+    """
+    last, average = (defaultdict(lambda: np.zeros(3)) for _ in range(2))
+    legal, reached = {}, {}
+
+    def note_legal(hands, board, history, values):
+        legal[history] = np.array([action in values for action in "fcr"], float)
+        return _best(hands, board, history, values)
+
+    for seat in (0, 1):
+        walk(game, seat, lambda *_: [0, 1, 0], note_legal)
+
+    def current(hand, board, history):
+        at = key(hand, board, history)
+        positive = np.maximum(regret[at] + last[at] * (method == "pcfr+"), 0)
+        return (
+            positive / positive.sum() if positive.any() else legal[history] / legal[history].sum()
+        )
+
+    def averaged(hand, board, history):
+        chances = current(hand, board, history)
+        earlier = [
+            value
+            for (cards, seen, betting), value in reached.get(hand, {}).items()
+            if board.startswith(seen) and history.startswith(betting)
+        ]
+        reach = min(earlier, default=1.0)
+        for action, chance in zip("fcr", chances, strict=True):
+            reached.setdefault(hand, {})[hand, board, history + action] = reach * chance
+        weight = {"cfr": 1, "cfr+": t, "linear": t}.get(method, t * t)
+        average[key(hand, board, history)] += weight * reach * chances
+        return chances
+
+    def learn(hands, board, history, values):
+        expected = _following(current)(hands, board, history, values)
+        for i, hand in enumerate(hands):
+            for action, value in values.items() if hand else ():
+                gains[key(hand, board, history)]["fcr".index(action)] += value[i] - expected[i]
+        return expected
+
+    for t in range(1, iterations + 1):
+        kept = {"cfr": (1, 1), "linear": (t / (t + 1),) * 2, "dcfr": (t**1.5 / (t**1.5 + 1), 0.5)}
+        for seat in (0, 1):
+            gains = defaultdict(lambda: np.zeros(3))
+            reached.clear()
+            walk(game, seat, averaged, learn)
+            for at, gain in gains.items():
+                total = regret[at] + gain
+                regret[at], last[at] = total * np.where(total > 0, *kept.get(method, (1, 0))), gain
+
+    def play(*question):
+        weights = average[key(*question)]
+        return weights / weights.sum() if weights.any() else [0, 1, 0]
+
+    return play

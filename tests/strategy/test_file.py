@@ -1,0 +1,85 @@
+import json
+
+import h5py
+import numpy as np
+import pytest
+
+import hulhe
+from tests.helpers import TESTS
+
+STORED = TESTS / "stored"
+
+
+@pytest.fixture
+def saved(short_strategy, tmp_path):
+    short_strategy.save(tmp_path / "a.h5")
+    return tmp_path / "a.h5"
+
+
+def test_a_round_trip_keeps_everything(short_strategy, saved):
+    loaded = hulhe.load(saved)
+    assert loaded.digest == short_strategy.digest
+    assert loaded.info() == short_strategy.info() | {"name": "a"}
+
+
+def test_plain_h5py_reads_it_as_documented(leduc, tmp_path):
+    leduc.save(tmp_path / "leduc.h5")
+    with h5py.File(tmp_path / "leduc.h5") as file:
+        assert (file.attrs["format"], file.attrs["version"]) == ("hulhe-strategy", 1)
+        stored = file["rounds/1"]
+        table = stored["probabilities"][()] / stored["probabilities"].attrs["scale"]
+        for history, rows in zip(stored["histories"].asstr(), table, strict=True):
+            for name, row in zip(stored["hands"].asstr(), rows, strict=True):
+                asked = leduc.ask(*name.split("|"), history)
+                assert row == pytest.approx(list(asked.values()), abs=1e-6)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.h5")), ids=lambda path: path.stem)
+def test_stored_strategies_open_whole(path):
+    expected, strategy = (
+        json.loads((STORED / "expected.json").read_text())[path.name],
+        hulhe.load(path),
+    )
+    assert strategy.ask(*expected["question"]) == pytest.approx(expected["answer"])
+    assert strategy.info()["iterations"] == expected["iterations"]
+    recorded = strategy.info()["exploitability"]["exploitability_mbb"]
+    assert hulhe.exploitability(strategy).mbb == pytest.approx(recorded, abs=0.01)
+
+
+def test_a_measure_of_other_tables_is_not_reported(leduc, tmp_path):
+    leduc.save(tmp_path / "a.h5")
+    assert hulhe.load(tmp_path / "a.h5").info()["exploitability"]["exact"]
+    with h5py.File(tmp_path / "a.h5", "r+") as file:
+        file["rounds/0/probabilities"][0, 0] = [0, 0, 1]
+    assert hulhe.load(tmp_path / "a.h5").info()["exploitability"] is None
+
+
+def replace(file, name, value):
+    del file[name]
+    file[name] = value
+
+
+@pytest.mark.parametrize(
+    ("alter", "message"),
+    [
+        (lambda file: file.attrs.pop("format"), "not a hulhe strategy"),
+        (lambda file: file.attrs.modify("version", 2), "Upgrade hulhe"),
+        (lambda file: file.pop("rounds/2"), "damaged"),
+        (lambda file: replace(file, "recipe", h5py.ExternalLink("b.h5", "/")), "link"),
+        (lambda file: replace(file, "buckets/1/lookup", np.full((1, 12), 99, "i4")), "not valid"),
+        (lambda file: replace(file, "buckets/1/lookup", np.zeros((1, 12), "i4")), "altered"),
+        (lambda file: file["rounds/1/probabilities"].__setitem__(0, 1 / 3), "legal actions"),
+    ],
+)
+def test_an_altered_file_is_refused(saved, alter, message):
+    with h5py.File(saved, "r+") as file:
+        alter(file)
+    with pytest.raises(hulhe.HulheError, match=message):
+        hulhe.load(saved)
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.3, 0.99])
+def test_a_cut_off_file_is_refused(saved, share):
+    saved.write_bytes(saved.read_bytes()[: int(share * saved.stat().st_size)])
+    with pytest.raises(hulhe.HulheError, match=r"cut off|not an HDF5 file"):
+        hulhe.load(saved)
