@@ -44,11 +44,13 @@ LEDUC_13 = Path(__file__).parents[1] / "tests/reference/games/leduc-13.game"
 Point = tuple[int, float, float]
 
 
-def curve(advance: Callable[[int, int], None], measure: Callable[[], float]) -> Iterator[Point]:
+def curve(
+    advance: Callable[[int, int], None], measure: Callable[[], float], start_at: int = 1
+) -> Iterator[Point]:
     """Run `advance(done, count)` without end, and measure after each tenth more iterations."""
     done, seconds = 0, 0.0
     while True:
-        count, start = max(1, done // 10), time.perf_counter()
+        count, start = max(1, done // 10 if done else start_at), time.perf_counter()
         advance(done, count)
         done, seconds = done + count, seconds + time.perf_counter() - start
         yield done, seconds, measure()
@@ -58,7 +60,7 @@ def first(points: Iterator[Point], chips: float, seconds: float = inf) -> Point:
     return next(point for point in points if point[2] <= chips or point[1] >= seconds)
 
 
-def ours(game: Game, chips: float) -> Point:
+def ours(game: Game, chips: float, start_at: int) -> Point:
     with Workers(1) as workers:
         buckets = build_buckets(load_recipe(None, game), workers, silent)
         solver = FullWidth(buckets, blocks_of(game.betting), "dcfr", workers)
@@ -67,7 +69,7 @@ def ours(game: Game, chips: float) -> Point:
             strategy = hulhe.Strategy("", Contents(buckets, solver.probabilities(), "", {}))
             return hulhe.exploitability(strategy, exact=True).mbb / game.to_mbb(1)
 
-        return first(curve(solver.advance, measure), chips)
+        return first(curve(solver.advance, measure, start_at), chips)
 
 
 def spiel_game(game: Game) -> pyspiel.Game:
@@ -144,10 +146,11 @@ def alberta(binary: Path, game: Game, _seconds: float) -> Point:
 
 def race(name: str, peer: Callable[..., Point], game: Game, seconds: float) -> None:
     iterations, taken, chips = peer(game, seconds)
-    runs = [ours(game, max(chips, TARGET_CHIPS)) for _ in range(5 if game.name == "leduc" else 1)]
+    chips, start_at = max(chips, TARGET_CHIPS), iterations * 2 // 3  # large games measure slowly
+    runs = [ours(game, chips, start_at) for _ in range(5 if game.name == "leduc" else 1)]
     own = median(run[1] for run in runs)
     print(
-        f"{game.name:<10}{name:<11}{max(chips, TARGET_CHIPS):>9.2g}{iterations:>8}{taken:>9.3f}"
+        f"{game.name:<10}{name:<11}{chips:>9.2g}{iterations:>8}{taken:>9.3f}"
         f"{runs[0][0]:>8}{own:>9.4f}{taken / own:>9.1f}",
         flush=True,
     )
