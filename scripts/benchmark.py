@@ -1,4 +1,4 @@
-"""Times a best-response board and a training board in full hold'em, on one thread and on two.
+"""Times best response, training and spot solving in full hold'em, on one thread and on two.
 
     .venv/bin/python scripts/benchmark.py
 
@@ -14,6 +14,7 @@ from statistics import median
 
 import numpy as np
 
+import hulhe
 from hulhe.abstraction.recipe import load_recipe
 from hulhe.cards.notation import parse_cards
 from hulhe.engine.blocks import blocks_of
@@ -43,8 +44,14 @@ def training(solver: Sampled, boards_an_iteration: int) -> int:
     return TRAINING_BOARDS
 
 
+def spot(board: str, threads: int) -> int:
+    """Solve full ranges to 0.1% of the pot."""
+    hulhe.resolve(board=board, ranges=["any", "any"], pot=80, threads=threads)
+    return 1
+
+
 def compare(name: str, jobs: list[Callable[[], int]], repeats: int) -> None:
-    """Print the milliseconds a board of a job on one thread and on two."""
+    """Print the milliseconds a board or a spot of a job, on one thread and on two."""
     taken: list[list[float]] = [[], []]
     for _ in range(repeats):
         for job, times in zip(jobs, taken, strict=True):
@@ -78,6 +85,10 @@ def main() -> None:
             for job in jobs:  # the first pass also maps the tables' memory
                 job()
             compare(f"Training, {name}", jobs, repeats)
+    print("Milliseconds a spot")
+    for name, board in (("River", "2c7d9hJsKc"), ("Turn", "2c7d9hJs")):
+        hulhe.resolve(board=board, ranges=["AA", "KK"], pot=80)  # loads the compiled code
+        compare(name, [partial(spot, board, threads) for threads in (1, 2)], repeats)
 
 
 if __name__ == "__main__":

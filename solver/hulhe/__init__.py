@@ -11,6 +11,9 @@ from hulhe.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from hulhe.equilibrium.describing import abstract
+    from hulhe.equilibrium.resolving import resolve
+    from hulhe.equilibrium.safe_resolving import Resolver
+    from hulhe.equilibrium.solution import Solution
     from hulhe.equilibrium.solving import solve
     from hulhe.response.abstract import abstract_exploitability
     from hulhe.response.exploitability import Exploitability, exploitability
@@ -25,7 +28,9 @@ __all__ = [
     "Exploitability",
     "HulheError",
     "Progress",
+    "Resolver",
     "RunError",
+    "Solution",
     "Strategy",
     "Value",
     "abstract",
@@ -33,6 +38,7 @@ __all__ = [
     "exploitability",
     "export",
     "load",
+    "resolve",
     "solve",
     "tabulate",
     "value",
@@ -42,6 +48,8 @@ __all__ = [
 # Imported on first use, so that `hulhe --help` does not wait for Numba.
 _HOMES = {
     "Exploitability": "response.exploitability",
+    "Resolver": "equilibrium.safe_resolving",
+    "Solution": "equilibrium.solution",
     "Strategy": "strategy.table",
     "Value": "response.head_to_head",
     "abstract": "equilibrium.describing",
@@ -49,6 +57,7 @@ _HOMES = {
     "exploitability": "response.exploitability",
     "export": "strategy.exporting",
     "load": "strategy.loading",
+    "resolve": "equilibrium.resolving",
     "solve": "equilibrium.solving",
     "tabulate": "strategy.functions",
     "value": "response.head_to_head",

@@ -10,8 +10,8 @@ import numpy as np
 from tests.naive.cards import deck, result
 
 
-def walk(game, seat, rival, decide):
-    """A seat's chips a hand.
+def walk(game, seat, rival, decide, spot=None):
+    """A seat's chips a hand, from the deal or from a `spot`: a round, board, pot and two ranges.
 
     `rival(hand, board, history)` gives fold, call and raise probabilities, as a list or a dict.
     `decide(hands, board, history, values)` turns the seat's {action: [hand] values} into values.
@@ -67,7 +67,14 @@ def walk(game, seat, rival, decide):
         names = ["".join(hand) if ok else None for hand, ok in zip(hands, live(board), strict=True)]
         return decide(names, "".join(board), history + within, values)
 
-    return deal(0, (), "", list(game.blinds), np.ones(len(hands))).sum() / apart.sum()
+    if spot is None:
+        return deal(0, (), "", list(game.blinds), np.ones(len(hands))).sum() / apart.sum()
+    round_, board, pot, ranges = spot
+    own, theirs = (
+        live(board) * [ranges[one].get(frozenset(hand), 0) for hand in hands]
+        for one in (seat, 1 - seat)
+    )
+    return own @ act(round_, board, "", "", [pot / 2] * 2, theirs) / (own @ apart @ theirs)
 
 
 def _best(_hands, _board, _history, values):
@@ -83,18 +90,18 @@ def _following(own):
     return decide
 
 
-def best_responses(game, ask, from_round=0):
+def best_responses(game, ask, from_round=0, spot=None):
     """By seat, what a player wins who plays as `ask` does before some round, and best from it."""
 
     def decide(hands, board, history, values):
         choose = _best if history.count("/") >= from_round else _following(ask)
         return choose(hands, board, history, values)
 
-    return [walk(game, seat, ask, decide) for seat in (0, 1)]
+    return [walk(game, seat, ask, decide, spot) for seat in (0, 1)]
 
 
-def values(game, own, rival):
-    return [walk(game, seat, rival, _following(own)) for seat in (0, 1)]
+def values(game, own, rival, spot=None):
+    return [walk(game, seat, rival, _following(own), spot) for seat in (0, 1)]
 
 
 def cfr(game, method, iterations, key, regret):

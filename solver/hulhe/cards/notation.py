@@ -12,6 +12,11 @@ _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\uf
 _SEPARATORS = re.compile(r"[\s,/\[\]]+")
 
 
+def plain_suits(text: str) -> str:
+    """Text with letters in place of suit symbols."""
+    return text.translate(_SUIT_SYMBOLS)
+
+
 def parse_cards(text: str) -> list[int]:
     """Card ids, in the order written.
 
@@ -20,7 +25,7 @@ def parse_cards(text: str) -> list[int]:
     """
     if not isinstance(text, str):
         raise HulheError(f"Cards must be text such as 'AhKh', not {text!r}.")
-    letters = _SEPARATORS.sub("", text.translate(_SUIT_SYMBOLS)).replace("10", "T")
+    letters = _SEPARATORS.sub("", plain_suits(text)).replace("10", "T")
     cards: list[int] = []
     for start in range(0, len(letters), 2):
         name = letters[start : start + 2].capitalize()

@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from hulhe.cli import abstract, ask, exploit, export, info, listing, solve, value
+from hulhe.cli import abstract, ask, exploit, export, info, listing, resolve, solve, value
 from hulhe.runtime.errors import HulheError, RunError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -23,6 +23,7 @@ app.command()(exploit.exploit)
 app.command()(value.value)
 app.command()(abstract.abstract)
 app.command()(ask.ask)
+app.command()(resolve.resolve)
 app.command()(export.export)
 app.command()(info.info)
 app.command("list")(listing.list_names)

@@ -97,10 +97,10 @@ class Blocks:
                 chain, order = self.chain(round_, seat), self.order(round_, seat)
                 for i, end in enumerate(chain.ends):
                     if end in rules.ends:
-                        pay[start[round_] : start[round_ + 1], order, i] = _pay(
+                        pay[start[round_] : start[round_ + 1], order, i] = pay_at(
                             rules, end, seat, stakes
                         )
-                for table, column in zip((legal, even, penalty), _masks(rules, chain), strict=True):
+                for table, column in zip((legal, even, penalty), masks(rules, chain), strict=True):
                     table[round_, order, : len(column)] = np.array(column)[:, None]
         return BlockArrays(start, pay, *self._links(start, staged), legal, even, penalty)
 
@@ -141,13 +141,14 @@ def _packed(histories: list[str]) -> Array:
     return np.pad(np.argsort(histories), (0, spare), constant_values=-1).reshape(-1, WIDTH)
 
 
-def _pay(rules: Round, end: str, seat: int, stakes: Array) -> Array:
+def pay_at(rules: Round, end: str, seat: int, stakes: Array) -> Array:
+    """Chips that a seat wins by a fold, or has at stake in a showdown, by stake on entry."""
     loser = rules.actor(end[:-1])
     sign = -1 if end.endswith("f") and loser == seat else 1
     return np.asarray(sign * (stakes + rules.paid(end)[loser]))
 
 
-def _masks(rules: Round, chain: Chain) -> tuple[list[float], list[float], list[float]]:
+def masks(rules: Round, chain: Chain) -> tuple[list[float], list[float], list[float]]:
     """Legal moves, even probabilities and line penalties. Off the game's tree, a player calls."""
     actions = {
         decision: rules.actions(decision) if decision in rules.decisions else "c"

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Self
 
 from hulhe.game.betting import ACTIONS, Betting, is_over
+from hulhe.runtime.lanes import WIDTH
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,16 @@ class Chain:
     def line_count(self) -> int:
         """Rows in a table of line weights."""
         return len(self.lines)
+
+    @property
+    def rows_a_hand(self) -> int:
+        """Rows that hold one hand's lines side by side."""
+        return -(-self.line_count // WIDTH)
+
+    @property
+    def rows_a_group(self) -> int:
+        """The same for WIDTH hands."""
+        return WIDTH * self.rows_a_hand
 
     @property
     def move_count(self) -> int:

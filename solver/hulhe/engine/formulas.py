@@ -39,6 +39,11 @@ def matched(chain: Chain, regrets: Rows, even: Rows, tremble: Rows) -> Rows:
     return chances
 
 
+def unless_locked(chances: Rows, locked: Rows) -> Rows:
+    """Each move's locked probability, or where that is negative, its own."""
+    return [lock.if_above(-0.5, lock, own) for own, lock in zip(chances, locked, strict=True)]
+
+
 def line_odds(chain: Chain, chances: Rows) -> Rows:
     """Odds, from each move's probability at its decision."""
     reach: dict[str, Any] = {}
@@ -54,6 +59,12 @@ def move_odds(chain: Chain, odds: Rows) -> dict[str, Any]:
         if (decision := chain.next_decision(move)) is not None:
             reach[move] = _sum(reach[later] for later in chain.choices(decision))
     return reach
+
+
+def by_move(chain: Chain, odds: Rows) -> Rows:
+    """`move_odds`, in the order of the moves."""
+    reach = move_odds(chain, odds)
+    return [reach[move] for move in chain.moves]
 
 
 def onward_odds(chain: Chain, odds: Rows) -> Rows:
@@ -125,6 +136,23 @@ def best_odds(chain: Chain, options: Rows) -> Rows:
         share = 1.0 / _sum(chosen.values())
         odds.update({i: one * share for i, one in chosen.items()})
     return [odds[i] for i in range(chain.line_count)]
+
+
+def best_chances(chain: Chain, options: Rows, legal: Rows, locked: Rows) -> Rows:
+    """Each move's probability in a best reply that keeps to its locks."""
+    value = dict(zip(chain.lines, options, strict=True))
+    chance: dict[str, Any] = {}
+    allowed, lock = (dict(zip(chain.moves, one, strict=True)) for one in (legal, locked))
+    for decision in reversed(chain.decisions):
+        moves = chain.choices(decision)
+        scores = [allowed[move].if_above(0.0, value[move], -1e30) for move in moves]
+        top = _in_pairs(scores, Row.larger)
+        chosen = [top.if_above(score, 0.0, 1.0) for score in scores]
+        share = 1.0 / _sum(chosen)
+        played = unless_locked([one * share for one in chosen], [lock[move] for move in moves])
+        chance.update(zip(moves, played, strict=True))
+        value[decision[:-1]] = _sum(chance[move] * value[move] for move in moves)
+    return [chance[move] for move in chain.moves]
 
 
 def instant_regrets(chain: Chain, chances: Rows, options: Rows) -> Rows:

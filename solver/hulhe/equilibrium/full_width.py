@@ -39,6 +39,12 @@ def schedule(method: str, t: Array) -> tuple[Array, Array, Array]:
     }[method]
 
 
+def rates_at(method: str, t: int) -> tuple[float, float, float]:
+    """The `schedule` of one iteration."""
+    keep_positive, keep_negative, weight = map(float, schedule(method, np.array(float(t))))
+    return keep_positive, keep_negative, weight
+
+
 def board_count(game: Game) -> int:
     """Canonical boards, over all rounds."""
     return sum(count_orbits(game.deck(), game.deals(r)) for r in range(game.rounds))

@@ -102,7 +102,8 @@ class FunctionPlayer:
 
 
 def as_player(player: PlayerLike, game: GameLike | None) -> Player:
-    """A strategy, its name or path, or a function; a function's game is hold'em unless given."""
+    """A strategy, its name or path, or a function; a function's game is its own, or hold'em."""
     if callable(player):
-        return FunctionPlayer(PlayerFunction(player, load_game("holdem" if game is None else game)))
+        rules = load_game(getattr(player, "game", "holdem") if game is None else game)
+        return FunctionPlayer(PlayerFunction(player, rules))
     return TablePlayer(load(player, game))

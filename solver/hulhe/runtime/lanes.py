@@ -260,6 +260,13 @@ class Row:
         above = self.builder.fcmp_ordered(">", self.value, self._of(bound))
         return Row(self.builder, self.builder.select(above, self._of(then), self._of(other)))
 
+    def shuffled(self, other: "Row", lanes: list[int]) -> "Row":
+        """Some lanes of this row and `other`, whose lanes are numbered from WIDTH."""
+        if self.builder is None:
+            return self
+        picks = ir.VectorType(_I32, WIDTH)(lanes)
+        return Row(self.builder, self.builder.shuffle_vector(self.value, other.value, picks))
+
     def larger(self, other: "Row | float") -> "Row":
         """The maximum in each lane."""
         return self.if_above(other, self, other)
