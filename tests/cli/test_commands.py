@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ import h5py
 import pytest
 
 import hulhe
+from tests.helpers import run_process
 
 MEASURE = {
     "exploitability_mbb",
@@ -110,3 +112,10 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, arguments, message):
     assert message in done.err
     assert (done.out, len(done.err.splitlines())) == ("", 1)
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(leduc, tmp_path):
+    leduc.save(tmp_path / "zoë.h5")
+    done = run_process("info", tmp_path / "zoë.h5", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0
+    assert r"zo\xeb" in done.stdout

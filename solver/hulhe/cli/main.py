@@ -1,5 +1,6 @@
 """The `hulhe` command: its subcommands, and its exit status."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated, NoReturn
@@ -52,6 +53,8 @@ def _stop(message: object, status: int) -> NoReturn:
 
 def main() -> None:
     """Run the command line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be more than the terminal can show
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="hulhe")
     except RunError as error:
