@@ -13,9 +13,11 @@ def figure(mbb: float, exact: bool = False) -> str:
     """An amount in mbb/g, to as many places as it deserves.
 
     >>> figure(1163.4758, exact=True), figure(131.26), figure(0.01234), figure(-1e-9)
-    ('1,163.48', '131.3', '0.0123', '0.0000')
+    ('1,163.48', '131.3', '0.0123', '0')
     """
-    return f"{mbb:z,.{4 if abs(mbb) < 1 else 2 if exact else 1}f}"
+    if round(mbb, 4) == 0:
+        return "0"
+    return f"{mbb:,.{4 if abs(mbb) < 1 else 2 if exact else 1}f}"
 
 
 def hand_grid(names: list[str]) -> list[list[str]]:
