@@ -129,7 +129,7 @@ class FullWidth:
                 steps = self._rated(self._steps, t, seat)
                 run_by_blocks(self._walker, steps, self._deals.layouts, self._tables, workers)
             if not self._in_place:
-                self._apply_gains(t, int(seat[0]))
+                self._apply_gains(int(t[0]), int(seat[0]))
 
     def _rated(self, steps: Array, t: Array, seats: Array) -> Array:
         """One copy of some steps for each pass, with that pass's seat, discounts and weight."""
@@ -161,10 +161,8 @@ class FullWidth:
             main.values(split)[0] += values
         main.run(self._rated(up, t, seat), deals.layouts, self._tables)
 
-    def _apply_gains(self, t: Array, seat: int) -> None:
-        keep_positive, keep_negative, _ = (
-            np.float32(one[0]) for one in schedule(self._method, t.astype(float))
-        )
+    def _apply_gains(self, t: int, seat: int) -> None:
+        keep_positive, keep_negative, _ = map(np.float32, rates_at(self._method, t))
         for key in (key for key in self._regret if key[1] == seat):
             regret, gains = self._regret[key], self._gains[key]
             regret += gains

@@ -13,11 +13,12 @@ from math import inf
 import numpy as np
 
 from hulhe.cards.deck import one_board
+from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.engine.spot_tree import SpotTree
 from hulhe.equilibrium.full_width import rates_at
-from hulhe.equilibrium.solution import board_index
+from hulhe.equilibrium.solution import board_index, play_of
 from hulhe.equilibrium.spots import Spot, spot_at
-from hulhe.game.betting import ACTION_NAMES
+from hulhe.game.betting import Place
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import positive_number, whole_number
 from hulhe.runtime.jobs import Workers, thread_count
@@ -71,22 +72,20 @@ class Resolver:
         if not spot.ranges[place.seat, held]:  # the blueprint never gets here with this hand
             return self._blueprint.ask(hand, board, history)
         depth = place.round - round_
-        node = (board_index(tree, depth, cards) or 0) * ways + later
-        decision = tree.betting.rounds[depth].decisions[place.decision]
-        chances = tree.chances(depth, node, decision)[np.searchsorted(tree.hands, held)]
-        return dict(zip(ACTION_NAMES, chances.tolist(), strict=True))
+        within = Place(depth, later, place.decision, place.seat)
+        return play_of(tree, within, board_index(tree, depth, cards) or 0, held)
 
     __call__ = ask
 
     def _solution(self, seat: int, entry: int, cards: list[int]) -> tuple[Spot, SpotTree]:
         # The same cards in another order within one deal must get the same play.
-        deals = np.repeat(np.arange(self.game.rounds), self.game.board_cards)[: len(cards)]
-        cards = (np.sort(cards + 52 * deals) % 52).tolist()
+        deck, deals = self.game.deck(symmetric=False), self.game.deals(self._round)
+        cards = boards_of(canonical(deck, one_board(cards), deals)[0], len(cards))[0].tolist()
         key = (seat, entry, *cards)
         if key not in self._solved:
             deadline = time.perf_counter() + self._seconds
             spot = spot_at(self._blueprint, self._round, cards, entry)
-            hands = np.flatnonzero(self.game.deck().live(one_board(cards))[0])
+            hands = np.flatnonzero(deck.live(one_board(cards))[0])
             tree = SpotTree(self.game, spot.round, spot.board, spot.pot / 2, hands)
             if spot.ranges[seat].any():
                 self._solve(spot, tree, seat, deadline)

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
+from hulhe.cards.symmetry import canonical
 from hulhe.engine.blocks import pay_at
 from hulhe.engine.spot_tree import SpotTree
 from hulhe.equilibrium.spots import Spot
@@ -21,13 +23,21 @@ _LEAST_MET = 1e-5
 
 def board_index(tree: SpotTree, depth: int, cards: list[int]) -> int | None:
     """Which of a depth's boards some cards are. Order matters only between deals."""
-    deals = np.repeat(np.arange(tree.game.rounds), tree.game.board_cards).clip(tree.round)
-    boards = tree.boards[depth]
+    game, boards = tree.game, tree.boards[depth]
     if len(cards) != boards.shape[1]:
         return None
-    tags = 52 * deals[: len(cards)]
-    same = (np.sort(boards + tags, axis=1) == np.sort(cards + tags)).all(axis=1)
+    deals = (game.board_size(tree.round), *game.deals(tree.round + depth)[tree.round + 1 :])
+    keys = canonical(game.deck(symmetric=False), np.vstack([one_board(cards), boards]), deals)[0]
+    same = keys[1:] == keys[0]
     return int(same.argmax()) if same.any() else None
+
+
+def play_of(tree: SpotTree, place: Place, board: int, hand: int) -> dict[str, float]:
+    """The probabilities by name of one of the deck's hands, at a place in the tree's betting."""
+    decision = tree.betting.rounds[place.round].decisions[place.decision]
+    node = board * tree.betting.entry_count(place.round) + place.entry
+    chances = tree.chances(place.round, node, decision)[np.searchsorted(tree.hands, hand)]
+    return dict(zip(ACTION_NAMES, chances.tolist(), strict=True))
 
 
 class Solution:
@@ -55,10 +65,7 @@ class Solution:
         held = read_hand(tree.game, hand, tree.boards[place.round][index].tolist())
         if not self._spot.ranges[place.seat, held]:
             raise HulheError(f"{hand} is not in the range of seat {place.seat}, who is to act.")
-        decision = tree.betting.rounds[place.round].decisions[place.decision]
-        node = index * tree.betting.entry_count(place.round) + place.entry
-        chances = tree.chances(place.round, node, decision)[np.searchsorted(tree.hands, held)]
-        return dict(zip(ACTION_NAMES, chances.tolist(), strict=True))
+        return play_of(tree, place, index, held)
 
     def decision(self, board: str | None = None, history: str | None = None) -> dict[str, Any]:
         """The seat to act, and each of its hands' weight, equity, EV and actions, as plain values.
@@ -70,8 +77,9 @@ class Solution:
         rules = tree.betting.rounds[depth]
         decision = rules.decisions[place.decision]
         reach = self._reach(place, index)
-        with Workers() as workers:
-            tree.values(seat, self._ranges[1 - seat], False, workers)
+        if depth < tree.depths[-1]:  # only later rounds' values need a pass
+            with Workers() as workers:
+                tree.values(seat, self._ranges[1 - seat], False, workers)
         by_action = self._action_values(place, index, decision, reach[1 - seat])
         node = index * tree.betting.entry_count(depth) + place.entry
         chances, rival = tree.chances(depth, node, decision), reach[1 - seat]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Spot:
     ranges: Array  #: [seat, hand] weights, 0 where the board blocks a hand
     entry: int | None = None
 
-    @property
+    @cached_property
     def betting(self) -> Betting:
         """The rounds that are left."""
         return Betting(self.game.betting.rounds[self.round :])
