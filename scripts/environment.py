@@ -34,10 +34,10 @@ def install(develop: bool) -> None:
         stamp.write_text(name)
 
 
-def run(module: str, develop: bool = False) -> NoReturn:
-    """Become `python -m module` in the environment, with this script's arguments."""
+def run(module: str, *options: str, develop: bool = False) -> NoReturn:
+    """Become `python -m module` in the environment, with `options` and the script's arguments."""
     install(develop)
-    command = [str(PYTHON), "-P", "-m", module, *sys.argv[1:]]
+    command = [str(PYTHON), "-P", "-m", module, *options, *sys.argv[1:]]
     if os.name == "nt":  # there, exec returns to the shell at once
         sys.exit(subprocess.run(command).returncode)
     os.execv(PYTHON, command)
