@@ -10,11 +10,21 @@ from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.progress import Progress
 
 if TYPE_CHECKING:
+    from hulhe.adapters.acpc_client import join_acpc
+    from hulhe.adapters.acpc_seat import AcpcSeat
+    from hulhe.adapters.openspiel import from_openspiel, openspiel_bot, openspiel_policy
+    from hulhe.adapters.pettingzoo import PettingZooPolicy
+    from hulhe.adapters.rlcard import RLCardAgent
+    from hulhe.arena.local_response import local_best_response
+    from hulhe.arena.matches import match
+    from hulhe.arena.results import Match, MatchStopped
+    from hulhe.arena.scoring import score
     from hulhe.equilibrium.describing import abstract
     from hulhe.equilibrium.resolving import resolve
     from hulhe.equilibrium.safe_resolving import Resolver
     from hulhe.equilibrium.solution import Solution
     from hulhe.equilibrium.solving import solve
+    from hulhe.game.bot import Bot, View
     from hulhe.response.abstract import abstract_exploitability
     from hulhe.response.exploitability import Exploitability, exploitability
     from hulhe.response.head_to_head import Value, value
@@ -25,20 +35,34 @@ if TYPE_CHECKING:
     from hulhe.web.report import write_report
 
 __all__ = [
+    "AcpcSeat",
+    "Bot",
     "Exploitability",
     "HulheError",
+    "Match",
+    "MatchStopped",
+    "PettingZooPolicy",
     "Progress",
+    "RLCardAgent",
     "Resolver",
     "RunError",
     "Solution",
     "Strategy",
     "Value",
+    "View",
     "abstract",
     "abstract_exploitability",
     "exploitability",
     "export",
+    "from_openspiel",
+    "join_acpc",
     "load",
+    "local_best_response",
+    "match",
+    "openspiel_bot",
+    "openspiel_policy",
     "resolve",
+    "score",
     "solve",
     "tabulate",
     "value",
@@ -47,17 +71,31 @@ __all__ = [
 
 # Imported on first use, so that `hulhe --help` does not wait for Numba.
 _HOMES = {
+    "AcpcSeat": "adapters.acpc_seat",
+    "Bot": "game.bot",
     "Exploitability": "response.exploitability",
+    "Match": "arena.results",
+    "MatchStopped": "arena.results",
+    "PettingZooPolicy": "adapters.pettingzoo",
+    "RLCardAgent": "adapters.rlcard",
     "Resolver": "equilibrium.safe_resolving",
     "Solution": "equilibrium.solution",
     "Strategy": "strategy.table",
     "Value": "response.head_to_head",
+    "View": "game.bot",
     "abstract": "equilibrium.describing",
     "abstract_exploitability": "response.abstract",
     "exploitability": "response.exploitability",
     "export": "strategy.exporting",
+    "from_openspiel": "adapters.openspiel",
+    "join_acpc": "adapters.acpc_client",
     "load": "strategy.loading",
+    "local_best_response": "arena.local_response",
+    "match": "arena.matches",
+    "openspiel_bot": "adapters.openspiel",
+    "openspiel_policy": "adapters.openspiel",
     "resolve": "equilibrium.resolving",
+    "score": "arena.scoring",
     "solve": "equilibrium.solving",
     "tabulate": "strategy.functions",
     "value": "response.head_to_head",

@@ -51,6 +51,7 @@ def test_a_solved_bucketed_four_round_game_against_ask_alone(tmp_path):
     assert found.mbb < hulhe.exploitability("uniform", game=game).mbb / 2
 
 
+@pytest.mark.slow
 def test_sixteen_lanes_on_a_generic_cpu_with_every_index_checked():
     settings = {"HULHE_LANES": "16", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
     chosen = "each_round or against_another or stored or resumed or features or naive_walk"

@@ -1,23 +1,8 @@
 """The report, in a real browser."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import Error, sync_playwright
 
 import hulhe
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        try:
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Error:
-            if os.environ.get("HULHE_NEEDS_BROWSER"):
-                raise
-            pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
 
 
 def open_page(browser, path, **options):

@@ -9,6 +9,7 @@ from hulhe.abstraction.features import Features, dimensions
 from hulhe.abstraction.stages import Stage
 from hulhe.cards.deck import Deck
 from hulhe.cards.notation import format_cards
+from hulhe.cards.places import places
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, count_orbits, hand_orbits
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
@@ -101,6 +102,23 @@ class Buckets:
         if len(clustering.lookup) > 1:
             previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)])
         found: Array = clustering.lookup[previous, self.groups(round_, boards)]
+        return found
+
+    def along(self, boards: Array, hands: Array, rounds: int | None = None) -> list[Array]:
+        """By round, the [board, k] buckets of some [board, k] hands. It needs `prepare`."""
+        found: list[Array] = []
+        for r, clustering in enumerate(self.rounds[:rounds]):
+            dealt = boards[:, : self.game.board_size(r)]
+            if clustering is None:
+                deck, deals = self.game.deck(self.symmetric), self.game.deals(r)
+                found.append(_pick(deck, _lossless_table(deck, deals), dealt, deals, hands))
+                continue
+            groups = np.zeros_like(hands)
+            if self._stages(r) or r in self.tables:
+                groups = _pick(self.game.deck(), self.tables[r], dealt, dealt.shape[1:], hands)
+            if len(clustering.lookup) > 1:
+                groups = groups + found[-1].astype(np.int64) * clustering.lookup.shape[1]
+            found.append(clustering.lookup.take(groups))
         return found
 
     def parents(self, round_: int) -> Array | None:
@@ -196,6 +214,13 @@ def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[i
     start = np.searchsorted(keys, key) * table.shape[1]
     flat = table.reshape(-1, *table.shape[2:])
     return np.asarray(flat.take(start[:, None] + deck.hand_maps[permutation], axis=0))
+
+
+def _pick(deck: Deck, table: Array, boards: Array, deals: tuple[int, ...], hands: Array) -> Array:
+    """`look_up` for only some [board, k] hands."""
+    rows, permutation = places(deck, boards, deals)
+    moved = deck.hand_maps.take(permutation[:, None] * table.shape[1] + hands)
+    return np.asarray(table.take(rows[:, None] * table.shape[1] + moved))
 
 
 @cache

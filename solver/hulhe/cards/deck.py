@@ -1,7 +1,7 @@
 """A deck, and the private hands that can be dealt from it."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, permutations
 
 import numpy as np
@@ -28,6 +28,7 @@ class Deck:
         used = range(4 - suits, 4)
         self.ranks, self.suits, self.hole_cards = ranks, suits, hole_cards
         self.cards = np.array([4 * rank + suit for rank in range(13 - ranks, 13) for suit in used])
+        self.card_set = frozenset(self.cards.tolist())
         self.hands = np.array(list(combinations(self.cards, hole_cards)))
         self.hand_masks: Array = (1 << self.hands).sum(axis=1)
         shadows = self.hands + FIRST_SHADOW
@@ -51,9 +52,18 @@ class Deck:
         """The number of the hand with these cards."""
         return int(self.hand_at[cards[0], cards[-1]])
 
+    def hand_indices(self, holes: Array) -> Array:
+        """The same for [..., card] hands."""
+        return np.asarray(self.hand_at.take(52 * holes[..., 0] + holes[..., -1]))
+
+    @cached_property
+    def hand_names(self) -> list[str]:
+        """Every hand's cards, the higher first."""
+        return [format_cards(cards) for cards in self.hands[:, ::-1].tolist()]
+
     def hand_name(self, hand: int) -> str:
         """A hand's cards, the higher first."""
-        return format_cards(self.hands[hand, ::-1])
+        return self.hand_names[hand]
 
     def live(self, boards: Array) -> Array:
         """[..., hand]: whether a hand shares no card with a board, for [..., card] boards."""

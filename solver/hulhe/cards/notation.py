@@ -9,6 +9,7 @@ RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f\ufeff")
+_NAMES = [rank + suit for rank in RANKS for suit in SUITS]
 _SEPARATORS = re.compile(r"[\s,/\[\]]+")
 
 
@@ -47,4 +48,4 @@ def format_cards(cards: Iterable[int]) -> str:
     >>> format_cards([51, 0])
     'As2c'
     """
-    return "".join(RANKS[card // 4] + SUITS[card % 4] for card in cards)
+    return "".join([_NAMES[card] for card in cards])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hulhe.cards.deck import Deck
-from hulhe.runtime.arrays import Array
+from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.jit import helper, kernel
 
 CATEGORY_SHIFT = 26
@@ -34,6 +34,11 @@ THREE_CARD_CATEGORIES = (
 )
 #: The strength of a hand that shares a card with the board.
 BLOCKED = -1
+
+
+def category_name(strength: int, three_card: bool = False) -> str:
+    """What players call a hand of some strength."""
+    return (THREE_CARD_CATEGORIES if three_card else CATEGORIES)[strength >> CATEGORY_SHIFT]
 
 
 def _tables() -> tuple[Array, Array, Array, Array]:
@@ -100,19 +105,46 @@ def _three_card(cards: int) -> int:
     return _pack(2 if suited else 0, 0, one)
 
 
+@helper
+def card_bits(cards: Array, size: Int) -> int:
+    """The first `size` cards, in the form that `strength_of` takes."""
+    bits = 0
+    for i in range(size):
+        bits |= _bit(cards[i])
+    return bits
+
+
+@helper
+def strength_of(bits: int, three_card: bool) -> int:
+    """The strength of a hand and board together."""
+    return _three_card(bits) if three_card else _standard(bits)
+
+
+@kernel
+def _rank_dealt(boards: Array, holes: Array, three_card: bool, out: Array) -> None:
+    for b in range(len(boards)):
+        board = card_bits(boards[b], boards.shape[1])
+        for seat in range(holes.shape[1]):
+            held = card_bits(holes[b, seat], holes.shape[2])
+            out[b, seat] = strength_of(held | board, three_card)
+
+
+def dealt_strengths(boards: Array, holes: Array, three_card: bool) -> Array:
+    """[deal, seat] strengths, from [deal, card] boards and [deal, seat, card] hole cards."""
+    out = np.empty(holes.shape[:2], np.int32)
+    boards, holes = (np.ascontiguousarray(one, np.int64) for one in (boards, holes))
+    _rank_dealt(boards, holes, three_card, out)
+    return out
+
+
 @kernel
 def _rank_hands(boards: Array, hands: Array, three_card: bool, out: Array) -> None:
     """Fill int32 [board, hand] strengths from int64 [board, card] and [hand, card] ids."""
     for b in range(len(boards)):
-        board = 0
-        for i in range(boards.shape[1]):
-            board |= _bit(boards[b, i])
+        board = card_bits(boards[b], boards.shape[1])
         for h in range(len(hands)):
             held = _bit(hands[h, 0]) | _bit(hands[h, -1])
-            if held & board:
-                out[b, h] = BLOCKED
-            else:
-                out[b, h] = _three_card(held | board) if three_card else _standard(held | board)
+            out[b, h] = BLOCKED if held & board else strength_of(held | board, three_card)
 
 
 def strengths(deck: Deck, boards: Array, three_card: bool = False) -> Array:

@@ -7,7 +7,23 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from hulhe.cli import abstract, ask, exploit, export, info, listing, resolve, solve, value
+from hulhe.cli import (
+    abstract,
+    acpc,
+    ask,
+    exploit,
+    export,
+    info,
+    lbr,
+    listing,
+    match,
+    play,
+    resolve,
+    score,
+    solve,
+    value,
+    view,
+)
 from hulhe.runtime.errors import HulheError, RunError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -25,6 +41,12 @@ app.command()(value.value)
 app.command()(abstract.abstract)
 app.command()(ask.ask)
 app.command()(resolve.resolve)
+app.command()(match.match)
+app.command()(score.score)
+app.command()(lbr.lbr)
+app.command()(acpc.acpc)
+app.command()(view.view)
+app.command()(play.play)
 app.command()(export.export)
 app.command()(info.info)
 app.command("list")(listing.list_names)

@@ -1,11 +1,15 @@
 """Arguments that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 StrategyName = Annotated[
     str, Argument(metavar="STRATEGY", help="A strategy file, or a name from `hulhe list`.")
+]
+BotName = Annotated[
+    str, Argument(metavar="BOT", help="A strategy, a name from `hulhe list`, or module:Class.")
 ]
 RecipeName = Annotated[
     str | None,
@@ -18,5 +22,10 @@ GameName = Annotated[
 Seed = Annotated[int, Option(help="Picks the sample.")]
 Threads = Annotated[int | None, Option(help="How many threads to use. [default: all cores]")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+MatchReport = Annotated[
+    Path | None, Option("--report", help="Write an HTML page with the results and bankrolls.")
+]
+Port = Annotated[int, Option(help="The local port to serve on; 0 picks a free one.")]
+Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Board = Annotated[str, Option(help="The board in dealing order, such as 2c7dJs.")]
 History = Annotated[str, Option(help="The betting so far in ACPC letters, such as rc/c.")]

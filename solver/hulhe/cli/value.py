@@ -8,8 +8,7 @@ from typer import Argument, Option
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, print_json, print_table, shown_progress
-from hulhe.cli.players import names_function
-from hulhe.runtime.plugins import import_named
+from hulhe.runtime.plugins import import_named, names_code
 
 
 def value(
@@ -29,9 +28,7 @@ def value(
     as_json: options.Json = False,
 ) -> None:
     """Work out what one strategy wins from another."""
-    first, second = (
-        import_named(one) if names_function(one) else one for one in (strategy, opponent)
-    )
+    first, second = (import_named(one) if names_code(one) else one for one in (strategy, opponent))
     with shown_progress() as progress:
         won = hulhe.value(
             first,

@@ -2,7 +2,7 @@
 
 import re
 
-from hulhe.game.rules import MAX_CAP, Game
+from hulhe.game.rules import MAX_CAP, MAX_SEATS, Game
 from hulhe.runtime.errors import HulheError, unknown, whole_number
 
 _KEYS = (
@@ -21,7 +21,9 @@ _KEYS = (
 _LINE = re.compile(r"([A-Za-z_]*)\s*=?(.*)")
 
 
-def parse_definition(text: str, name: str = "custom", ranking: str = "standard") -> Game:
+def parse_definition(
+    text: str, name: str = "custom", ranking: str = "standard", any_seats: bool = False
+) -> Game:
     """Read a definition. Unlike ACPC's reader, this one refuses a key that it does not know."""
     values, no_limit = _read_lines(text)
 
@@ -35,12 +37,13 @@ def parse_definition(text: str, name: str = "custom", ranking: str = "standard")
         return tuple(found)
 
     players = values.get("numPlayers") or [2]
-    reasons = ["is no-limit"] * no_limit + [f"has {players[0]} players"] * (players[0] != 2)
+    crowded = players[0] != 2 and not any_seats
+    reasons = ["is no-limit"] * no_limit + [f"has {players[0]} players"] * crowded
     if reasons:
         raise HulheError(
             f"The game {' and '.join(reasons)}, but hulhe solves only two-player limit games."
         )
-    listed("numPlayers", 1)
+    seats = whole_number("numPlayers", listed("numPlayers", 1)[0], 2, MAX_SEATS)
     rounds = whole_number("numRounds", listed("numRounds", 1)[0], 1, 4)
     if len(values.get("maxRaises", [])) < rounds:
         raise HulheError(
@@ -48,7 +51,7 @@ def parse_definition(text: str, name: str = "custom", ranking: str = "standard")
             f"unlimited. Give each round a cap of at most {MAX_CAP}."
         )
     game = Game(
-        blinds=listed("blind", 2),
+        blinds=listed("blind", seats),
         raise_sizes=listed("raiseSize", rounds),
         first_seats=tuple(player - 1 for player in listed("firstPlayer", rounds, default=1)),
         caps=listed("maxRaises", rounds),
@@ -60,7 +63,7 @@ def parse_definition(text: str, name: str = "custom", ranking: str = "standard")
         name=name,
     )
     most = game.big_blind + sum(c * s for c, s in zip(game.caps, game.raise_sizes, strict=True))
-    if "stack" in values and (stack := min(listed("stack", 2))) < most:
+    if "stack" in values and (stack := min(listed("stack", seats))) < most:
         raise HulheError(
             f"A stack of {stack} could run out, since a hand can cost {most} chips, and hulhe "
             f"has no all-ins. Remove the stack line, or raise it to {most}."
@@ -97,7 +100,7 @@ def _read_lines(text: str) -> tuple[dict[str, list[int]], bool]:
 def format_definition(game: Game) -> str:
     """The definition of a game. ACPC has no key for the hand ranking, so that is left out."""
     fields = {
-        "numPlayers": [2],
+        "numPlayers": [game.seats],
         "numRounds": [game.rounds],
         "blind": game.blinds,
         "raiseSize": game.raise_sizes,

@@ -75,13 +75,15 @@ _OTHERS = (
 GAMES = {game.name: game for game in (_HOLDEM, *_OTHERS)}
 
 
-def load_game(game: GameLike = "holdem") -> Game:
+def load_game(game: GameLike = "holdem", any_seats: bool = False) -> Game:
     """A built-in game by name, or the game in an ACPC definition file.
 
     >>> load_game("leduc").board_cards
     (0, 1)
     """
     if isinstance(game, Game):
+        if game.seats != 2 and not any_seats:
+            raise HulheError(f"This is for two seats, but {game.name} has {game.seats} here.")
         return game
     if not isinstance(game, str | os.PathLike):
         raise HulheError(f"A game is a name or a path, not {game!r}.")
@@ -92,6 +94,6 @@ def load_game(game: GameLike = "holdem") -> Game:
         raise unknown("game", str(game), GAMES)
     text = read_text(path, "game definition")
     try:
-        return parse_definition(text, name=path.stem)
+        return parse_definition(text, name=path.stem, any_seats=any_seats)
     except HulheError as error:
         raise HulheError(f"{path}: {error}") from None

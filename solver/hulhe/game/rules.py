@@ -1,6 +1,6 @@
-"""A two-player limit poker game."""
+"""A limit poker game. Only the dealer takes one with more than two seats."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import comb
 
@@ -9,6 +9,7 @@ from hulhe.game.betting import Betting, Round
 from hulhe.runtime.errors import HulheError, whole_number
 
 MAX_CAP = 8
+MAX_SEATS = 10
 MAX_SHOWDOWN_CARDS = 7
 MAX_CHIPS = 10**9
 RANKINGS = ("standard", "three-card")
@@ -36,7 +37,7 @@ class Game:
         for name, values, least, most in (
             ("blind", self.blinds, 0, MAX_CHIPS),
             ("raiseSize", self.raise_sizes, 0, MAX_CHIPS),
-            ("firstPlayer", [seat + 1 for seat in self.first_seats], 1, 2),
+            ("firstPlayer", [seat + 1 for seat in self.first_seats], 1, self.seats),
             ("maxRaises", self.caps, 0, MAX_CAP),
             ("numBoardCards", self.board_cards, 0, MAX_SHOWDOWN_CARDS - 1),
         ):
@@ -52,10 +53,10 @@ class Game:
                 f"A showdown would have {shown} cards, but hulhe ranks at most "
                 f"{MAX_SHOWDOWN_CARDS}. Deal fewer board cards."
             )
-        if shown + self.hole_cards > self.suits * self.ranks:
+        if self.cards_dealt > self.suits * self.ranks:
             raise HulheError(
-                f"A hand takes {shown + self.hole_cards} cards, but the deck has only "
-                f"{self.suits * self.ranks}. Add ranks or suits."
+                f"A hand takes {self.cards_dealt} cards at {self.seats} seats, but the deck has "
+                f"only {self.suits * self.ranks}. Add ranks or suits."
             )
         if self.ranking not in RANKINGS or (self.three_card and shown != 3):
             raise HulheError(f"The ranking {self.ranking!r} cannot rank hands of {shown} cards.")
@@ -64,6 +65,28 @@ class Game:
     def rounds(self) -> int:
         """The number of betting rounds."""
         return len(self.caps)
+
+    @property
+    def seats(self) -> int:
+        """The number of players."""
+        return len(self.blinds)
+
+    @property
+    def cards_dealt(self) -> int:
+        """All hole cards and the whole board."""
+        return self.seats * self.hole_cards + sum(self.board_cards)
+
+    def for_seats(self, seats: int) -> "Game":
+        """This game at a larger table: antes for all, or blinds in seats 0 and 1 as in ACPC's."""
+        if seats == self.seats:
+            return self
+        if self.seats != 2:
+            raise HulheError(f"{self.name} has {self.seats} seats, but {seats} bots were given.")
+        whole_number("The number of bots at a table", seats, 2, MAX_SEATS)
+        if len(set(self.blinds)) == 1:
+            return replace(self, blinds=self.blinds[:1] * seats)
+        blinds = (*sorted(self.blinds), *[0] * (seats - 2))
+        return replace(self, blinds=blinds, first_seats=(2, *[0] * (self.rounds - 1)))
 
     @property
     def big_blind(self) -> int:
@@ -86,6 +109,11 @@ class Game:
     def board_size(self, round_: int) -> int:
         """Cards on the board during a round."""
         return sum(self.deals(round_))
+
+    @cached_property
+    def board_sizes(self) -> tuple[int, ...]:
+        """The same, by round."""
+        return tuple(map(self.board_size, range(self.rounds)))
 
     def ways_to_deal(self, round_: int) -> int:
         """Ways to deal a round's board cards, given both hands and the earlier board."""

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.cards.notation import RANKS, format_cards
+from hulhe.cards.notation import format_cards
 from hulhe.engine import formulas
 from hulhe.game.betting import ACTIONS
+from hulhe.game.wording import class_name
 from hulhe.response.opening import Opening
 from hulhe.response.textures import texture_names
 from hulhe.response.walk import Flop, Walk
@@ -93,10 +94,7 @@ def _class_name(walk: Walk, hand: int) -> str:
     cards = walk.game.deck().hands[hand, ::-1]
     if not walk.symmetric or len(walk.roots[0].board):
         return format_cards(cards)
-    ranks = "".join(RANKS[card // 4] for card in cards)
-    if len(set(ranks)) == 1:
-        return ranks
-    return ranks + ("s" if cards[0] % 4 == cards[1] % 4 else "o")
+    return class_name(cards.tolist())
 
 
 def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict[str, Any]]:

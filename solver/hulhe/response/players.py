@@ -105,5 +105,5 @@ def as_player(player: PlayerLike, game: GameLike | None) -> Player:
     """A strategy, its name or path, or a function; a function's game is its own, or hold'em."""
     if callable(player):
         rules = load_game(getattr(player, "game", "holdem") if game is None else game)
-        return FunctionPlayer(PlayerFunction(player, rules))
+        return FunctionPlayer(PlayerFunction(player, rules).fit_to_walk())
     return TablePlayer(load(player, game))

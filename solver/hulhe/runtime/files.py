@@ -1,11 +1,15 @@
 """Reading text as people save it, and writing files so that none is ever half-written."""
 
 import codecs
+import gzip
+import io
 import os
 import tempfile
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TypeAlias
@@ -36,6 +40,24 @@ def read_text(path: Path, what: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_lines(path: Path, what: str, limit: int) -> Iterator[str]:
+    """The stripped lines of a text file of any size, which may be gzipped."""
+    try:
+        with path.open("rb") as stored:
+            data = gzip.GzipFile(fileobj=stored) if stored.peek(2)[:2] == b"\x1f\x8b" else stored
+            with io.TextIOWrapper(data, _encoding(data.peek(2)), "replace") as text:
+                for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
+                    if len(line) > limit or "\0" in line:
+                        raise HulheError(
+                            f"Line {number} of {path} is not text, or is over {limit:,} "
+                            f"characters. Is the file a {what}?"
+                        )
+                    yield line.replace("\ufeff", "").replace("\x1a", "").strip()
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or "its compressed data is damaged"
+        raise HulheError(f"Cannot read the {what} {path}: {reason}.") from None
+
+
 def _encoding(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
@@ -61,10 +83,10 @@ def check_writable(path: Path) -> None:
         ) from None
 
 
-def check_output(path: Path, read: PathLike) -> None:
-    """Refuse an output path that cannot be written, or that is the file being read."""
+def check_output(path: Path, *read: PathLike) -> None:
+    """Refuse an output path that cannot be written, or that is one of the files being read."""
     check_writable(path)
-    if is_file(path) and is_file(read) and path.samefile(read):
+    if is_file(path) and any(is_file(one) and path.samefile(one) for one in read):
         raise HulheError(f"{path} is the file being read. Choose another output.")
 
 

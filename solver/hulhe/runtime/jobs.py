@@ -5,7 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Self, TypeVar
 
@@ -40,19 +40,25 @@ class Workers:
     def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Results in job order, so that a sum never depends on the number of threads."""
         if self._pool is None:
-            yield from map(function, jobs)
-            return
-        waiting: deque[Future[Result]] = deque()
-        for job in jobs:
-            waiting.append(self._pool.submit(function, job))
-            if len(waiting) >= 4 * self.threads:  # bounds the results held in memory
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+            return map(function, jobs)
+        return in_order(self._pool, function, jobs, 4 * self.threads)
 
     def run(self, function: Callable[[Job], object], jobs: Iterable[Job]) -> None:
         """Run jobs for their effect."""
         deque(self.map(function, jobs), maxlen=0)
+
+
+def in_order(
+    pool: Executor, function: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
+    """Results in job order, with at most `ahead` of them held in memory."""
+    waiting: deque[Future[Result]] = deque()
+    for job in jobs:
+        waiting.append(pool.submit(function, job))
+        if len(waiting) >= ahead:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def slices(count: int, size: int) -> list[slice]:

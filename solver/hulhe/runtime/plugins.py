@@ -1,11 +1,18 @@
 """Finding a user's own function or class from its name."""
 
 import importlib
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from hulhe.runtime.errors import HulheError
+
+
+def names_code(name: str) -> bool:
+    """Whether a name has the form `module:attribute`, and is not a file."""
+    return bool(re.fullmatch(r"[\w.]{2,}:\w+", name)) and not os.path.exists(name)
 
 
 def import_named(name: str, folder: Path | None = None) -> Any:
@@ -25,6 +32,6 @@ def import_named(name: str, folder: Path | None = None) -> Any:
             sys.path.remove(one)
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     """An error in a user's code, on one line."""
     return " ".join(f"{type(error).__name__}: {error}".split())

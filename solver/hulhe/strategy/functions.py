@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -37,14 +37,19 @@ class PlayerFunction:
     docs/exploitability.md gives both forms, and the attributes that a function may declare.
     """
 
-    def __init__(self, function: Callable[..., Any], game: Game) -> None:
+    def __init__(self, function: Callable[..., Any], game: Game, name: str = "") -> None:
         self.game, self._function = game, function
-        self.name: str = getattr(function, "__name__", type(function).__name__)
+        self.name: str = name or str(getattr(function, "__name__", type(function).__name__))
         self.symmetric = bool(getattr(function, "suit_symmetric", False))
         self.cache_key: str | None = getattr(function, "cache_key", None)
         self._histories = [game.betting.histories(r) for r in range(game.rounds)]
-        self._names = np.array([game.deck().hand_name(h) for h in range(len(game.deck().hands))])
+        self._entries = [game.betting.entries(r) for r in range(game.rounds)]
+        self._names = np.array(game.deck().hand_names)
         self._by_decision = "hands" not in _parameters(function, self.name)
+
+    def fit_to_walk(self) -> Self:
+        """Refuse a function that is too slow for the whole game, or misstates its symmetry."""
+        game = self.game
         if self._by_decision and _decision_count(game, self.symmetric) > _MOST_SINGLE_DECISIONS:
             raise HulheError(
                 f"{game.name} has too many decisions to ask {self.name} about each. Write a "
@@ -52,6 +57,7 @@ class PlayerFunction:
             )
         if self.symmetric:
             self._spot_check_symmetry()
+        return self
 
     def on_board(self, round_: int, board: Array) -> tuple[Array, Array]:
         """[entry, decision, group, action] probabilities, and each of the deck's hands' group."""
@@ -61,10 +67,23 @@ class PlayerFunction:
         ask = self._ask_each if self._by_decision else self._ask_board
         table, groups = ask(cards, hands, histories)
         table = table.reshape(self.game.betting.entry_count(round_), -1, *table.shape[1:])
-        self._check(round_, table, groups, cards, hands)
+        rules, entries = self.game.betting.rounds[round_], self._entries[round_]
+        for index, decision in enumerate(rules.decisions):
+            asked = (entries, decision, rules.actions(decision))
+            self._check(table[:, index], *asked, groups, cards, hands)
         group_of = np.zeros(len(live), np.int32)
         group_of[live] = groups
         return table, group_of
+
+    def some(self, board: str, hands: list[str], histories: list[str]) -> Array:
+        """[history, hand, action] probabilities, for hands that the board leaves possible."""
+        ask = self._ask_each if self._by_decision else self._ask_board
+        table, groups = ask(board, hands, histories)
+        for rows, history in zip(table, histories, strict=True):
+            *earlier, decision = history.split("/")
+            legal = self.game.betting.rounds[len(earlier)].actions(decision)
+            self._check(rows[None], [history], "", legal, groups, board, hands)
+        return np.asarray(table[:, groups])
 
     def _call(self, place: str, **arguments: Any) -> Any:
         try:
@@ -115,31 +134,32 @@ class PlayerFunction:
         return (table if len(used) == table.shape[1] else table[:, used]), groups
 
     def _check(
-        self, round_: int, table: Array, groups: Array, board: str, hands: list[str]
+        self,
+        rows: Array,
+        entries: list[str],
+        decision: str,
+        legal: str,
+        groups: Array,
+        board: str,
+        hands: list[str],
     ) -> None:
-        rules = self.game.betting.rounds[round_]
-        for index, decision in enumerate(rules.decisions):
-            rows, legal = table[:, index], rules.actions(decision)
-            with np.errstate(invalid="ignore"):
-                total = rows[..., 0] + rows[..., 1] + rows[..., 2]
-            illegal = [a for a, action in enumerate(ACTIONS) if action not in legal]
-            if (
-                rows.min() >= 0
-                and np.abs(total - 1).max() <= _TOLERANCE
-                and not rows[..., illegal].any()
-            ):
-                continue
-            for fault, wrong in (
-                ("hold a NaN", np.isnan(rows).any(axis=2)),
-                ("hold a negative number", (rows < 0).any(axis=2)),
-                (f"fall on an illegal action (legal: {legal})", rows[..., illegal].any(axis=2)),
-                ("do not sum to 1", ~(np.abs(total - 1) <= _TOLERANCE)),
-            ):
-                for entry, group in np.argwhere(wrong)[:1]:
-                    history = self.game.betting.entries(round_)[entry] + decision
-                    place = _place(hands[int(np.argmax(groups == group))], board, history)
-                    shown = ", ".join(f"{one:.6g}" for one in rows[entry, group])
-                    raise HulheError(f"{self.name}'s probabilities {fault} {place}: {shown}.")
+        """Check [entry, group, action] probabilities at one decision."""
+        with np.errstate(invalid="ignore"):
+            off = np.abs(rows[..., 0] + rows[..., 1] + rows[..., 2] - 1)
+        illegal = [a for a, action in enumerate(ACTIONS) if action not in legal]
+        if rows.min() >= 0 and off.max() <= _TOLERANCE and not rows[..., illegal].any():
+            return
+        for fault, wrong in (
+            ("hold a NaN", np.isnan(rows).any(axis=2)),
+            ("hold a negative number", (rows < 0).any(axis=2)),
+            (f"fall on an illegal action (legal: {legal})", rows[..., illegal].any(axis=2)),
+            ("do not sum to 1", ~(off <= _TOLERANCE)),
+        ):
+            for entry, group in np.argwhere(wrong)[:1]:
+                hand = hands[int(np.argmax(groups == group))]
+                place = _place(hand, board, entries[entry] + decision)
+                shown = ", ".join(f"{one:.6g}" for one in rows[entry, group])
+                raise HulheError(f"{self.name}'s probabilities {fault} {place}: {shown}.")
 
     def _spot_check_symmetry(self) -> None:
         deck, rng = self.game.deck(), np.random.default_rng(0)
@@ -187,7 +207,7 @@ def tabulate(function: Callable[..., Any], game: GameLike) -> Strategy:
     >>> tabulate(lambda hand, board, history: {"call": 1}, "kuhn").ask("Qs")["call"]
     1.0
     """
-    player = PlayerFunction(function, load_game(game))
+    player = PlayerFunction(function, load_game(game)).fit_to_walk()
     rules, buckets = player.game, Buckets.lossless(player.game, player.symmetric)
     if (count := _decision_count(rules, player.symmetric)) > _MOST_TABULATED:
         raise HulheError(

@@ -8,10 +8,10 @@ from hulhe.runtime.errors import HulheError
 
 def cards_in(game: Game, text: str) -> list[int]:
     """Cards, all of which the game's deck must hold."""
-    cards, deck = parse_cards(text), game.deck().cards.tolist()
+    cards, deck = parse_cards(text), game.deck().card_set
     for card in cards:
         if card not in deck:
-            names = " ".join(format_cards([one]) for one in deck)
+            names = " ".join(format_cards([one]) for one in sorted(deck))
             raise HulheError(f"{format_cards([card])} is not in {game.name}'s deck: {names}.")
     return cards
 

@@ -93,8 +93,7 @@ class Strategy:
 
     @cached_property
     def _hand_numbers(self) -> dict[str, int]:
-        deck = self.game.deck()
-        return {deck.hand_name(hand): hand for hand in range(len(deck.hands))}
+        return {name: hand for hand, name in enumerate(self.game.deck().hand_names)}
 
     def bucket(self, hand: str, board: str = "", history: str = "") -> int:
         """The bucket that `ask` reads for the same question."""

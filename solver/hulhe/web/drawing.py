@@ -1,5 +1,6 @@
 """The geometry and number formats of pages, kept out of their templates."""
 
+from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import Any
 
@@ -60,6 +61,40 @@ def curve_plot(curve: list[dict[str, float]]) -> dict[str, Any] | None:
         for point in points
     ]
     return {"points": placed, "x_ticks": across.ticks(), "y_ticks": up.ticks()}
+
+
+def bankroll_plot(marks: list[int], bankrolls: list[list[float]]) -> dict[str, Any]:
+    """A line of SVG points for each player's chips against hands, and the ticks."""
+    across = _LinearAxis(marks, *_PLOT_X)
+    up = _LinearAxis([chips for bankroll in bankrolls for chips in bankroll], *_PLOT_Y)
+    lines = [
+        " ".join(f"{across.place(x)},{up.place(y)}" for x, y in zip(marks, one, strict=True))
+        for one in bankrolls
+    ]
+    return {"lines": lines, "x_ticks": across.ticks(), "y_ticks": up.ticks()}
+
+
+class _LinearAxis:
+    def __init__(self, values: Sequence[float], start: float, end: float) -> None:
+        rough = max(max(values) - min(values), 5) / 5
+        self._step: int = next(
+            step for step in (n * 10 ** floor(log10(rough)) for n in (1, 2, 5, 10)) if step >= rough
+        )
+        self._low = floor(min(values) / self._step)
+        self._high = max(ceil(max(values) / self._step), self._low + 1)
+        self._start, self._end = start, end
+
+    def place(self, value: float) -> float:
+        share: float = (value / self._step - self._low) / (self._high - self._low)
+        return round(self._start + share * (self._end - self._start), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        values = [n * self._step for n in range(self._low, self._high + 1)]
+        return [(self.place(one), _short(one)) for one in values]
+
+
+def _short(number: int) -> str:
+    return f"{number / 1e6:g}M" if abs(number) >= 1e6 else f"{number:,}"
 
 
 class _LogAxis:

@@ -1,0 +1,1 @@
+"""Matches between bots, and the estimators that score them."""

@@ -1,0 +1,101 @@
+"""DIVAT's baseline: what a pair of hands is worth if both seats bet them for value.
+
+Billings and Kan (2006) fix thresholds of hand strength for folding and raising. Here they are
+blurred, and the cards to come are sampled, not enumerated. Neither can bias an estimate.
+"""
+
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+from scipy.special import expit
+
+from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.recipe import CardPlan, Recipe
+from hulhe.arena.rollouts import Rollouts, through_round
+from hulhe.engine.blocks import pay_at
+from hulhe.game.betting import Round
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.progress import OnProgress
+
+_LEVELS = 64
+#: For the first round, middle ones and the last, by raises so far: the percentile of expected
+#: hand strength below which a hand folds, and the one above which it raises.
+_FOLD_BELOW = ((0.17, 0.07, 0.0, 0.0), (0.0, 0.3, 0.35, 0.35), (0.0, 0.35, 0.45, 0.5))
+_RAISE_ABOVE = ((0.17, 0.68, 0.97, 1.0), (0.5, 0.78, 0.92, 0.97), (0.62, 0.87, 0.95, 0.98))
+_BLUR = (0.05, 0.05, 0.05)
+
+
+class Baseline:
+    """The baseline ignores the pot, so a value is `stake * lead + later`, for each pair."""
+
+    def __init__(self, game: Game, workers: Workers, progress: OnProgress) -> None:
+        recipe = replace(Recipe.plain(game), cards=(CardPlan("ehs", (_LEVELS,)),) * game.rounds)
+        self.game, self._levels = game, build_buckets(recipe, workers, progress)
+        outcomes = []
+        for r, one in enumerate(self._levels.rounds):
+            kind = 2 if r == game.rounds - 1 else min(r, 1)
+            bounds = one.stages[0].table[0] if one else np.arange(_LEVELS - 1)
+            outcomes.append(_outcomes(game.betting.rounds[r], kind, _percentiles(bounds)))
+        self._outcomes = np.array(outcomes, np.float32)
+        self._rollouts = Rollouts(self._levels, self._outcomes)
+        self._stakes = [np.array(game.betting.stakes(r)) for r in range(game.rounds + 1)]
+
+    def outlook(self, round_: int, boards: Array, hands: list[Array], key: int) -> "_Outlook":
+        """For [case, card] boards, and each seat's [case, k] hands."""
+        ahead = self._rollouts.after(round_, boards, hands, key)
+        first, second = (self._levels.along(boards, one, round_ + 1)[round_] for one in hands)
+        outcome = np.moveaxis(self._outcomes[round_][first[:, :, None], second[:, None]], -1, 0)
+        start = through_round(outcome, *ahead)
+        return _Outlook(self._stakes[round_ : round_ + 2], start, ahead)
+
+    def expected(self, boards: Array, hands: list[Array], key: int, start: Array) -> Array:
+        """Values with the same mean as `start`, those of a new hand, but with no luck in them.
+
+        Either seat is as likely to hold the other's cards, so that is the mean of the two ways.
+        """
+        swapped = self.outlook(0, boards, hands[::-1], key).start(np.zeros(len(boards), np.int64))
+        return np.asarray((start + swapped.swapaxes(1, 2)) / 2)
+
+
+class _Outlook:
+    def __init__(
+        self, stakes: list[Array], start: tuple[Array, Array], ahead: tuple[Array, Array]
+    ) -> None:
+        self._stakes, self._start, self._ahead = stakes, start, ahead
+
+    def start(self, entries: Array) -> Array:
+        return np.asarray(self._stakes[0][entries, None, None] * self._start[0] + self._start[1])
+
+    def onward(self, entries: Array) -> Array:
+        return np.asarray(self._stakes[1][entries, None, None] * self._ahead[0] + self._ahead[1])
+
+
+def _percentiles(bounds: Array) -> Array:
+    """The middle of each level. Where hands tie, a level also covers the empty ones after it."""
+    ends = np.append(np.searchsorted(bounds, bounds, side="right") + 0.5, _LEVELS)
+    return np.asarray((np.arange(_LEVELS) + ends) / (2 * _LEVELS))
+
+
+def _outcomes(rules: Round, kind: int, percentiles: Array) -> Array:
+    """[seat 0's level, seat 1's, 4] in the order that `through_round` takes."""
+
+    def chance(history: str, action: str) -> Array:
+        legal, raises = rules.actions(history), min(history.count("r"), 3)
+        folds = expit((_FOLD_BELOW[kind][raises] - percentiles) / _BLUR[kind]) * ("f" in legal)
+        rises = expit((percentiles - _RAISE_ABOVE[kind][raises]) / _BLUR[kind]) * ("r" in legal)
+        own = {"f": folds, "c": (1 - folds) * (1 - rises), "r": (1 - folds) * rises}[action]
+        return np.asarray(own if rules.actor(history) else own[:, None])
+
+    found = np.zeros((_LEVELS, _LEVELS, 4))
+    for end in rules.ends:
+        reach = prod(
+            (chance(end[:n], a) for n, a in enumerate(end)), start=np.ones(found.shape[:2])
+        )
+        chips, with_one = pay_at(rules, end, 0, np.array([0, 1]))
+        found += reach[..., None] * (
+            (with_one - chips, chips, 0, 0) if end.endswith("f") else (0, 0, 1, chips)
+        )
+    return found

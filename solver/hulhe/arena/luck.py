@@ -1,0 +1,161 @@
+"""Taking the luck out of two-seat results: DIVAT, and AIVAT (Burch et al. 2018).
+
+Each card dealt, and each action of a player whose strategy is known, adds the value expected
+before it less the value after it. Every such term has mean zero, whatever the values are. A known
+player's hand is also replaced by all that it might have held. DIVAT is the case with none known.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hulhe.arena.baseline import Baseline
+from hulhe.arena.dice import key_of
+from hulhe.arena.pair_values import ExactValues, RoundValues, has_exact_values
+from hulhe.arena.played import Played
+from hulhe.bots.open_book import OpenBook
+from hulhe.cards.deck import card_masks
+from hulhe.game.betting import ACTIONS
+from hulhe.game.rules import Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError
+from hulhe.runtime.jobs import Workers, slices
+from hulhe.runtime.progress import OnProgress
+
+#: In a large game, a known player's real hand is mixed with random ones, to make this many:
+#: when one player is known, and when both are.
+_IMAGINED_HANDS = {1: 16, 2: 8}
+_PAIRS_AT_ONCE = 100_000
+
+
+class Luck:
+    """For two named players. `books` has the strategy of each, or None."""
+
+    def __init__(
+        self,
+        game: Game,
+        names: Sequence[str],
+        books: Sequence[OpenBook | None],
+        values: Sequence[Baseline | ExactValues],
+    ) -> None:
+        self._game, self._names, self._books, self._values = game, names, books, values
+
+    def removed(self, played: Played, key: int) -> Array:
+        """[hand, player] chips. `key` seeds the sampling."""
+        first = np.empty(len(played))
+        for seat, values in enumerate(self._values):
+            order = slice(None, None, 1 - 2 * seat)
+            rows = np.flatnonzero(played.seats[:, 0] == seat)
+            scorer = _Scorer(self._game, self._names[order], self._books[order], values)
+            for part in slices(len(rows), max(1, _PAIRS_AT_ONCE // scorer.pairs)):
+                own_key = key_of(key, seat, part.start)
+                first[rows[part]] = (1 - 2 * seat) * scorer.score(played.part(rows[part]), own_key)
+        return np.column_stack([first, -first])
+
+
+def lucks(
+    game: Game,
+    pairings: Sequence[tuple[Sequence[str], Sequence[OpenBook | None]]],
+    workers: Workers,
+    progress: OnProgress,
+) -> list[Luck]:
+    """One for each pair of names and books. They share the baseline, which is large."""
+    if game.seats != 2:
+        raise HulheError(f"DIVAT and AIVAT need two seats, not {game.seats}. Use duplicate or raw.")
+    found, baseline = [], None
+    for names, books in pairings:
+        values: list[Baseline | ExactValues]
+        if any(books) and has_exact_values(game):
+            values = [ExactValues(game, _models(order)) for order in (books, books[::-1])]
+        else:
+            baseline = baseline or Baseline(game, workers, progress)
+            values = [baseline, baseline]
+        found.append(Luck(game, names, books, values))
+    return found
+
+
+def _models(books: Sequence[OpenBook | None]) -> list[OpenBook]:
+    """A known strategy stands in for an unknown one, so that values are those of self-play."""
+    known = [book for book in books if book]
+    return [book or known[0] for book in books] if known else []
+
+
+def _mean(weights: Array, values: Array) -> Array:
+    return np.asarray((weights * values).sum(axis=(1, 2)) / weights.sum(axis=(1, 2)))
+
+
+class _Scorer:
+    """Seat 0's results, for one seating. Names and books are by seat."""
+
+    def __init__(
+        self,
+        game: Game,
+        names: Sequence[str],
+        books: Sequence[OpenBook | None],
+        values: Baseline | ExactValues,
+    ) -> None:
+        self._game, self._names, self._books, self._values = game, names, books, values
+        self._models, self._all = _models(books), len(game.deck().hands)
+        imagined = _IMAGINED_HANDS.get(sum(map(bool, books)), 1)
+        count = self._all if isinstance(values, ExactValues) else min(imagined, self._all)
+        self._counts = [count if book else 1 for book in books]
+        self.pairs = self._counts[0] * self._counts[1]
+
+    def _imagine(self, held: Array, count: int, rng: np.random.Generator) -> Array:
+        """[case, k] hands, the real one first. Nothing about the others tells which that is."""
+        if count == self._all:
+            return np.asarray((held[:, None] + np.arange(count)) % count)
+        return np.column_stack([held, rng.integers(self._all, size=(len(held), count - 1))])
+
+    def score(self, played: Played, key: int) -> Array:
+        game, deck, rng = self._game, self._game.deck(), np.random.default_rng(key)
+        held = deck.hand_indices(played.holes).T
+        hands = [self._imagine(*pair, rng) for pair in zip(held, self._counts, strict=True)]
+        masks = [deck.hand_masks[hands[0][:, :, None]], deck.hand_masks[hands[1][:, None]]]
+        weights, used = (masks[0] & masks[1] == 0).astype(float), masks[0] | masks[1]
+        parts = [history.split("/") for history in played.histories]
+        # A showdown's result is the value of leaving the last round, added below.
+        total = played.winnings[:, 0] * [history.endswith("f") for history in played.histories]
+        rows, entries = np.arange(len(played)), np.zeros(len(played), np.int64)
+        for r, rules in enumerate(game.betting.rounds):
+            if not len(rows):
+                break
+            boards, own = played.boards[rows, : game.board_size(r)], [one[rows] for one in hands]
+            lines = np.array([parts[row][r] for row in rows])
+            weights = weights * (used[rows] & card_masks(boards)[:, None, None] == 0)
+            outlook = self._values.outlook(r, boards, own, key + r)
+            start = outlook.start(entries)
+            if r == 0:
+                start = start - self._values.expected(boards, own, key, start)
+            total[rows] -= _mean(weights, start)
+            if self._models:
+                found = RoundValues(game, r, self._models, boards, entries, own, outlook.onward)
+                total[rows] += self._choices(r, found, lines, weights, played.part(rows))
+            ways = np.array(rules.continuations) == lines[:, None]
+            entries, goes_on = entries * ways.shape[1] + ways.argmax(axis=1), ways.any(axis=1)
+            total[rows] += goes_on * _mean(weights, outlook.onward(entries))
+            rows, entries, weights = rows[goes_on], entries[goes_on], weights[goes_on]
+        return np.asarray(total)
+
+    def _choices(
+        self, round_: int, found: RoundValues, lines: Array, weights: Array, played: Played
+    ) -> Array:
+        """The terms for one round's known actions, which also narrow `weights`."""
+        rules, total = self._game.betting.rounds[round_], np.zeros(len(lines))
+        for decision in rules.decisions:
+            for action in rules.actions(decision) if self._books[rules.actor(decision)] else "":
+                rows = np.flatnonzero(np.char.startswith(lines, decision + action))
+                total[rows] += _mean(weights[rows], found.values[decision][rows])
+                weights[rows] *= found.chances[decision][rows, ..., ACTIONS.index(action)]
+                for row in rows[weights[rows, 0, 0] == 0][:1]:
+                    raise self._not_its_play(rules.actor(decision), played.part(slice(row, None)))
+                total[rows] -= _mean(weights[rows], found.values[decision + action][rows])
+        return total
+
+    def _not_its_play(self, seat: int, played: Played) -> HulheError:
+        deck = self._game.deck()
+        hand = deck.hand_name(deck.hand_index(played.holes[0, seat].tolist()))
+        return HulheError(
+            f"{self._names[seat]} played {played.histories[0]!r} in seat {seat} with {hand}, which "
+            "its stated probabilities never do, so AIVAT would be wrong. Use divat."
+        )

@@ -1,0 +1,132 @@
+"""Scoring matches that were recorded as ACPC logs."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from hulhe.abstraction.recipe import one_of
+from hulhe.arena.dice import key_of
+from hulhe.arena.luck import Luck, lucks
+from hulhe.arena.played import Played
+from hulhe.arena.results import ESTIMATORS, Match, Tally
+from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
+from hulhe.cards.ranking import dealt_strengths
+from hulhe.game.catalog import GameLike
+from hulhe.game.rules import Game
+from hulhe.histories.acpc import LoggedHand, read_log
+from hulhe.runtime.errors import HulheError, unknown, whole_number
+from hulhe.runtime.files import PathLike
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.progress import OnProgress, Progress, silent
+
+_SAMPLES_A_JOB = 1000
+#: Logs give six decimals.
+_TOLERANCE = 1e-5
+
+
+def score(
+    *logs: PathLike,
+    game: GameLike | None = None,
+    estimator: str | None = None,
+    known: Mapping[str, BotLike] | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: OnProgress = silent,
+) -> Match:
+    """Score one log, or several that are the sides of one duplicate match.
+
+    For AIVAT, `known` gives the strategy of one player or both, by their names in the log.
+    """
+    whole_number("seed", seed, 0)
+    sources = {name: find_bot(bot) for name, bot in (known or {}).items()}
+    usual = "aivat" if sources else "duplicate" if len(logs) > 1 else "raw"
+    estimator = one_of("estimator", usual if estimator is None else estimator, ESTIMATORS)
+    if bool(sources) != (estimator == "aivat"):
+        raise HulheError("AIVAT, and no other estimator, needs a player's strategy to be known.")
+    start, paths = time.perf_counter(), [Path(log) for log in logs]
+    hands = _side_by_side(paths, game_of(list(sources.values()), game))
+    if (first := next(hands, None)) is None:
+        raise HulheError(f"There are no hands in {', '.join(map(str, paths)) or 'no log'}.")
+    rules, names, hands = first[1].stand.game, first[1].names, chain([first], hands)
+    tally, size = Tally(names), rules.seats * len(paths)
+    with Workers(threads) as workers:
+        luck = None
+        if estimator in ("divat", "aivat"):
+            luck = _luck(rules, names, sources, workers, progress)
+        while batch := list(islice(hands, size * _SAMPLES_A_JOB)):
+            played = _as_played(rules, names, batch)
+            if estimator == "duplicate" and len(paths) == 1:
+                for i in range(len(batch)):
+                    _require_same_deal(batch[i - i % size], batch[i])
+            estimates = chips = played.by_player(played.winnings)
+            if luck:
+                estimates = luck.removed(played, key_of(seed, tally.hands))
+            tally.add(tally.hands, estimates, chips, size)
+            progress(Progress("Scoring", None, f"{tally.hands:,} hands"))
+    return tally.result(rules, estimator, time.perf_counter() - start)
+
+
+def _luck(
+    game: Game, names: list[str], sources: dict[str, object], workers: Workers, progress: OnProgress
+) -> Luck:
+    books = {}
+    for name, source in sources.items():
+        if name not in names:
+            raise unknown("player", name, names)
+        entrant = Entrant(source, game)
+        entrant.prepare(workers, progress)
+        books[name] = entrant.book()
+        if books[name] is None:
+            raise HulheError(f"{entrant.name} learns or has no ask_board, so it cannot be known.")
+    return lucks(game, [(names, [books.get(name) for name in names])], workers, progress)[0]
+
+
+def _side_by_side(paths: list[Path], game: Game) -> Iterator[tuple[Path, LoggedHand]]:
+    """The first hand of each log, then the second of each."""
+    for hands in zip_longest(*(read_log(path, game) for path in paths)):
+        for path, hand in zip(paths, hands, strict=True):
+            if hand is None:
+                raise HulheError(f"{path} has fewer hands than the other sides of its match.")
+            if path is not paths[0]:
+                _require_same_deal((paths[0], hands[0]), (path, hand))
+            yield path, hand
+
+
+def _require_same_deal(first: tuple[Path, LoggedHand], second: tuple[Path, LoggedHand]) -> None:
+    same_cards = [*map(set, first[1].hands)] == [*map(set, second[1].hands)]
+    if first is not second and (not same_cards or first[1].names == second[1].names):
+        raise HulheError(
+            f"{second[0]}, line {second[1].line}, is not the deal of {first[0]}, line "
+            f"{first[1].line}, with the players moved round. Score each log alone, by raw or divat."
+        )
+
+
+def _as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedHand]]) -> Played:
+    """Each hand is settled again by our dealer, which must agree with the log."""
+    deck, size, boards = game.deck().card_set, game.board_sizes[-1], []
+    for path, hand in batch:
+        if sorted(hand.names) != sorted(names):
+            raise HulheError(f"{path}, line {hand.line}: the players are not {', '.join(names)}.")
+        spare = deck.difference(hand.board, *hand.hands) if len(hand.board) < size else ()
+        boards.append([*hand.board, *islice(spare, size - len(hand.board))])
+    played = Played(
+        np.array([hand.hands for _, hand in batch]),
+        np.array(boards, np.int64),
+        np.array([[hand.names.index(name) for name in names] for _, hand in batch]),
+        np.array([hand.stand.history for _, hand in batch], object),
+        np.empty((len(batch), game.seats)),
+    )
+    shown = dealt_strengths(played.boards, played.holes, game.three_card).tolist()
+    played.winnings[:] = [
+        hand.stand.winnings(one) for (_, hand), one in zip(batch, shown, strict=True)
+    ]
+    gaps = np.abs(played.winnings - [hand.winnings for _, hand in batch]).max(axis=1)
+    for i in np.flatnonzero(~(gaps <= _TOLERANCE))[:1]:
+        raise HulheError(
+            f"{batch[i][0]}, line {batch[i][1].line}: the hand pays {batch[i][1].winnings}, but in "
+            f"{game.name} it would pay {played.winnings[i].tolist()}. Give the log's own game."
+        )
+    return played

@@ -1,0 +1,137 @@
+"""What a bot is, what it is shown, and how its replies are read. See docs/bots.md."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.game.dealing import Stand
+from hulhe.game.rules import Game
+from hulhe.runtime.errors import RunError
+from hulhe.runtime.plugins import describe
+
+Reply: TypeAlias = str | Mapping[str, float] | Sequence[float]
+
+_SPELLINGS = {
+    **dict(zip(ACTIONS, ACTION_NAMES, strict=True)),
+    **{name: name for name in ACTION_NAMES},
+    "check": "call",
+    "bet": "raise",
+}
+_TOLERANCE = 1e-5
+
+
+class View(NamedTuple):
+    """All that one seat may know. Seats are ACPC positions."""
+
+    game: Game
+    number: int  #: the hand's number in the match
+    seat: int
+    hand: str  #: such as "AhKh"
+    board: str  #: the cards dealt so far, in order
+    history: str  #: the betting in ACPC letters
+    legal: tuple[str, ...]  #: of "fold", "call" and "raise"; empty once the hand is over
+    paid: tuple[int, ...]  #: chips put in, by seat
+    folded: tuple[bool, ...]
+    shown: tuple[str, ...] = ()  #: after a showdown, each seat's cards; "" for one that folded
+    winnings: tuple[float, ...] = ()  #: once the hand is over, each seat's net chips
+
+    @property
+    def round(self) -> int:
+        """The betting round, counted from 0."""
+        return self.history.count("/")
+
+    @property
+    def pot(self) -> int:
+        """All chips put in so far."""
+        return sum(self.paid)
+
+    @property
+    def to_call(self) -> int:
+        """The chips that a call costs."""
+        return max(self.paid) - self.paid[self.seat]
+
+
+class Bot(Protocol):
+    """A player. It may also have `observe(view)` and `ask_board(board, hands, histories)`."""
+
+    def act(self, view: View) -> Reply:
+        """One of `view.legal`, or their probabilities by name, for the dealer to draw from."""
+
+
+class BotError(RunError):
+    """A bot raised an exception, or gave a reply that cannot be played."""
+
+
+def view_of(stand: Stand, number: int, seat: int, hand: str, board: str) -> View:
+    """A seat's view of a stand. `board` may run ahead of the betting: the rest is cut off."""
+    game = stand.game
+    shown = board[: 2 * game.board_sizes[stand.round]]
+    return View(
+        game, number, seat, hand, shown, stand.history, stand.legal, stand.paid, stand.folded
+    )
+
+
+def last_view(
+    stand: Stand, number: int, seat: int, hands: Sequence[str], board: str, won: tuple[float, ...]
+) -> View:
+    """The same once the hand is over, from every seat's cards."""
+    shown = ["" if out else one for one, out in zip(hands, stand.folded, strict=True)]
+    view = view_of(stand, number, seat, hands[seat], board)
+    return view._replace(shown=tuple(shown) if stand.is_showdown else (), winnings=won)
+
+
+def decide(bot: Bot, name: str, view: View, draw: float) -> str:
+    """The name of the legal action that a bot takes. `draw`, from 0 to 1, picks from a mix."""
+    try:
+        reply = bot.act(view)
+    except (Exception, SystemExit) as error:
+        raise _failure(name, view, _raised(error)) from error
+    if isinstance(reply, str):
+        action = _SPELLINGS.get(reply) or _SPELLINGS.get(reply.strip().lower())
+        if action in view.legal:
+            return action
+    elif chances := _chances(reply, view.legal):
+        left = draw * sum(chances)
+        played = [pair for pair in zip(ACTION_NAMES, chances, strict=True) if pair[1]]
+        for action, chance in played:
+            if (left := left - chance) < 0:
+                return action
+        return played[-1][0]
+    wanted = f"one of {', '.join(view.legal)}, or probabilities of those that sum to 1"
+    raise _failure(name, view, f"replied {repr(reply)[:80]}, but must give {wanted}")
+
+
+def tell(bot: Any, name: str, view: View) -> None:
+    """Show a finished hand to a bot, if it wants to see them."""
+    try:
+        if hasattr(bot, "observe"):
+            bot.observe(view)
+    except (Exception, SystemExit) as error:
+        raise _failure(name, view, _raised(error)) from error
+
+
+def _chances(reply: Any, legal: tuple[str, ...]) -> list[float] | None:
+    try:
+        if isinstance(reply, Mapping):
+            if not all(name in ACTION_NAMES for name in reply):
+                return None
+            reply = [reply.get(name, 0) for name in ACTION_NAMES]
+        chances = [float(one) for one in reply]
+        pairs = zip(ACTION_NAMES, chances, strict=True)
+        fits = all(
+            chance > 0 if name in legal and chance else chance == 0 for name, chance in pairs
+        )
+    except (TypeError, ValueError):
+        return None
+    return chances if fits and abs(sum(chances) - 1) <= _TOLERANCE else None
+
+
+def _raised(error: BaseException) -> str:
+    return str(error) if isinstance(error, BotError) else f"raised {describe(error)}"
+
+
+def _failure(name: str, view: View, what: str) -> BotError:
+    return BotError(
+        f"{name} {what.rstrip('.')}. That was hand {view.number}, in seat {view.seat} with "
+        f"{view.hand}, on the board {view.board!r} after {view.history!r}."
+    )

@@ -1,0 +1,107 @@
+"""One hand at a table of two to ten seats: whose turn it is, what is legal, and who wins what."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
+
+from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.game.rules import Game
+from hulhe.runtime.errors import HulheError
+
+NOBODY = -1
+
+
+class Stand:
+    """Where the betting stands. It holds no cards, and never changes."""
+
+    def __init__(
+        self,
+        game: Game,
+        history: str,
+        paid: tuple[int, ...],
+        folded: tuple[bool, ...],
+        seat: int,
+        raises: int,
+        waiting: int,
+    ) -> None:
+        self.game, self.history, self.paid, self.folded = game, history, paid, folded
+        self.round, self.raises = history.count("/"), raises
+        self.seat = seat  #: who is to act; NOBODY once the hand is over
+        self.waiting = waiting  #: how many must still act before the round ends
+        self.legal: tuple[str, ...] = ()
+        if seat != NOBODY:
+            allowed = (paid[seat] < max(paid), True, raises < game.caps[self.round])
+            self.legal = tuple(name for name, on in zip(ACTION_NAMES, allowed, strict=True) if on)
+        self._later: dict[str, Self] = {}
+
+    def after(self, action: str) -> Self | None:
+        """The stand after an action, given by its name; None if it is not legal."""
+        found = self._later.get(action)
+        if found is None and action in self.legal:
+            found = self._follow(ACTIONS[ACTION_NAMES.index(action)])
+            if len(self.paid) == 2:  # a larger table's tree has no useful bound
+                self._later[action] = found
+        return found
+
+    def _follow(self, letter: str) -> Self:
+        game, paid, folded = self.game, list(self.paid), list(self.folded)
+        history, raises, waiting = self.history + letter, self.raises, self.waiting - 1
+        if letter == "f":
+            folded[self.seat] = True
+        else:
+            paid[self.seat] = max(paid) + game.raise_sizes[self.round] * (letter == "r")
+        left, seat = folded.count(False), self.seat + 1
+        if letter == "r":
+            raises, waiting = raises + 1, left - 1
+        if left == 1 or (not waiting and self.round == game.rounds - 1):
+            return type(self)(game, history, tuple(paid), tuple(folded), NOBODY, raises, 0)
+        if not waiting:
+            history, raises, waiting = history + "/", 0, left
+            seat = game.first_seats[self.round + 1]
+        while folded[seat % len(paid)]:
+            seat += 1
+        seat %= len(paid)
+        return type(self)(game, history, tuple(paid), tuple(folded), seat, raises, waiting)
+
+    @property
+    def is_showdown(self) -> bool:
+        """Whether the hand is over with cards to show."""
+        return self.seat == NOBODY and self.folded.count(False) > 1
+
+    def winnings(self, strengths: Sequence[int]) -> tuple[float, ...]:
+        """Each seat's net chips once the hand is over. A tie splits the pot exactly."""
+        held = [-1 if out else one for one, out in zip(strengths, self.folded, strict=True)]
+        best = max(held)
+        share = sum(self.paid) / held.count(best)
+        return tuple(
+            [share * (one == best) - own for one, own in zip(held, self.paid, strict=True)]
+        )
+
+
+def opening(game: Game) -> Stand:
+    """The stand once the blinds are posted."""
+    return _opening(game, game.name)
+
+
+@lru_cache(maxsize=16)
+def _opening(game: Game, _name: str) -> Stand:
+    return Stand(game, "", game.blinds, (False,) * game.seats, game.first_seats[0], 0, game.seats)
+
+
+def replay(game: Game, history: str) -> list[Stand]:
+    """The stand before a history's first action, and the one after each."""
+    stands = [opening(game)]
+    for letter in history.replace("/", ""):
+        name = ACTION_NAMES[ACTIONS.index(letter)] if letter in ACTIONS else ""
+        if (stand := stands[-1].after(name)) is None:
+            raise HulheError(
+                f"the betting {history[:80]!r} is not legal in {game.name}: "
+                f"{letter!r} cannot follow {stands[-1].history!r}"
+            )
+        stands.append(stand)
+    if stands[-1].history != history:
+        raise HulheError(
+            f"the betting {history[:80]!r} does not fit {game.name}, "
+            f"where its rounds would be {stands[-1].history!r}"
+        )
+    return stands

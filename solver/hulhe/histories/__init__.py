@@ -1,0 +1,1 @@
+"""Hand records, in and out."""

@@ -1,0 +1,56 @@
+const SUIT_SIGNS = { c: "♣", d: "♦", h: "♥", s: "♠" };
+
+export const byId = (id) => document.getElementById(id);
+export const percent = (share, places = 0) => `${(100 * share).toFixed(places)}%`;
+export const verb = (label) => label.split(" ")[0];
+export const splitCards = (text) => text.match(/../g) ?? [];
+
+export function signed(number, places = 0) {
+  return number.toLocaleString("en", { maximumFractionDigits: places, signDisplay: "exceptZero" });
+}
+
+/** Children are nodes or plain text, so a name can never become markup. */
+export function make(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export function card(name, tag = "span") {
+  const face = [make("span", {}, name[0]), make("span", {}, `${SUIT_SIGNS[name[1]]}\ufe0e`)];
+  return make(tag, { className: `card ${name[1]}`, title: name }, ...face);
+}
+
+export function cards(text) {
+  return make("span", { className: "cards" }, ...splitCards(text).map((name) => card(name)));
+}
+
+export function row(cells, tag = "td") {
+  return make("tr", {}, ...cells.map((cell) => make(tag, {}, cell)));
+}
+
+/** A bar split between actions, from [{action, label, chance}]. */
+export function mix(options) {
+  const parts = options.filter(({ chance }) => chance >= 0.005).map(({ action, label, chance }) => {
+    const title = `${verb(label)} ${percent(chance)}`;
+    const text = chance > 0.45 ? title : chance > 0.14 ? percent(chance) : "";
+    const part = make("span", { className: action, title }, text);
+    part.style.width = percent(chance, 1);
+    return part;
+  });
+  return make("div", { className: "mix" }, ...parts);
+}
+
+/** The server's answer, or null after showing why there is none. */
+export async function call(name, given = {}) {
+  let answer;
+  try {
+    const headers = { "Content-Type": "application/json" };
+    const reply = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(given) });
+    answer = await reply.json();
+  } catch {
+    answer = { error: "hulhe does not answer. Is it still running?" };
+  }
+  Object.assign(byId("error"), { textContent: answer.error ?? "", hidden: !answer.error });
+  return answer.error ? null : answer;
+}

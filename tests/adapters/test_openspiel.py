@@ -1,0 +1,68 @@
+import numpy as np
+import pyspiel
+import pytest
+from open_spiel.python import policy
+from open_spiel.python.algorithms import evaluate_bots, exploitability
+
+import hulhe
+from hulhe.game.acpc import format_definition
+from tests.bots import Recorder
+from tests.helpers import erratic, make_game
+
+
+def load(name):
+    if name in ("kuhn", "leduc"):
+        return hulhe.load("uniform", name).game, pyspiel.load_game(f"{name}_poker")
+    game = make_game(3, 2, 1, (0, 1))
+    loader = pyspiel.universal_poker.load_universal_poker_from_acpc_gamedef
+    return game, loader(format_definition(game))
+
+
+@pytest.mark.parametrize("name", ["kuhn", "leduc", "universal"])
+def test_openspiel_finds_our_exploitability_and_we_find_its(name):
+    game, theirs = load(name)
+    for strategy in (hulhe.solve(game=game, iterations=30), hulhe.tabulate(erratic(game), game)):
+        found = exploitability.exploitability(theirs, hulhe.openspiel_policy(strategy, theirs))
+        assert found == pytest.approx(hulhe.exploitability(strategy).chips, abs=1e-5)
+    table = policy.TabularPolicy(theirs)
+    weights = table.legal_actions_mask * np.random.default_rng(0).random(
+        table.legal_actions_mask.shape
+    )
+    table.action_probability_array[:] = weights / weights.sum(axis=1, keepdims=True)
+    ours = hulhe.exploitability(hulhe.from_openspiel(table)).chips
+    assert ours == pytest.approx(exploitability.exploitability(theirs, table), abs=1e-5)
+
+
+def test_a_bot_sees_its_own_cards_and_the_board_in_order():
+    theirs, bot = pyspiel.load_game(pyspiel.hulh_game_string("fcpa")), Recorder()
+    ours, rng = hulhe.openspiel_bot(bot, theirs), np.random.default_rng(0)
+    for hand in range(100):
+        state = theirs.new_initial_state()
+        while not state.is_terminal():
+            if state.current_player() != hand % 2:
+                legal = state.legal_actions()
+                state.apply_action(rng.choice(legal if state.is_chance_node() else legal[-2:]))
+                continue
+            action, view = ours.step(state), bot.views[-1]
+            dealt = [step.action for step in state.full_history() if step.player < 0]
+            assert (
+                f"[Sequences: {view.history.replace('/', '|')}]" in state.information_state_string()
+            )
+            own = state.information_state_string().split("[Private: ")[1][:4]
+            assert {own[:2], own[2:]} == {view.hand[:2], view.hand[2:]}
+            assert view.board == "".join("23456789TJQKA"[c // 4] + "cdhs"[c % 4] for c in dealt[4:])
+            state.apply_action_with_legality_check(action)
+    assert {view.round for view in bot.views} == {0, 1, 2, 3}
+
+
+def test_openspiels_own_loop_runs_our_bots():
+    theirs = pyspiel.load_game("leduc_poker")
+    bots = [hulhe.openspiel_bot(name, theirs) for name in ("always-raise", "always-fold")]
+    rng = np.random.default_rng(0)
+    assert evaluate_bots.evaluate_bots(theirs.new_initial_state(), bots, rng) == [1, -1]
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "leduc_poker(players=3)", "universal_poker"])
+def test_other_games_are_refused(name):
+    with pytest.raises(hulhe.HulheError, match=r"cannot play|no-limit"):
+        hulhe.openspiel_bot("uniform", pyspiel.load_game(name))

@@ -1,0 +1,148 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+import hulhe
+from hulhe.arena import luck, pair_values, rollouts
+from hulhe.arena.baseline import Baseline
+from hulhe.arena.played import Played
+from hulhe.bots.entrant import Entrant
+from hulhe.cards.notation import format_cards
+from hulhe.cards.ranking import dealt_strengths
+from hulhe.game.catalog import GAMES
+from hulhe.game.dealing import NOBODY, opening
+from hulhe.runtime.jobs import Workers
+from hulhe.runtime.progress import silent
+from tests.bots import Pairs
+from tests.helpers import erratic, make_game, reference_game
+
+ESTIMATORS = ["raw", "duplicate", "divat", "aivat"]
+
+
+def every_hand(game, first, second):
+    """All deals and all ways to play them, with their probabilities. One hole card each."""
+    rows = []
+
+    def walk(stand, cards, chance):
+        if stand.seat == NOBODY:
+            holes, board = np.reshape(cards[:2], (2, 1)), np.array(cards[2:], np.int64)
+            won = stand.winnings(dealt_strengths(board[None], holes[None], False)[0].tolist())
+            rows.append((holes, board, [0, 1], stand.history, won, chance))
+            return
+        shown = format_cards(cards[2 : 2 + game.board_size(stand.round)])
+        hand = format_cards([cards[stand.seat]])
+        for action, p in (first, second)[stand.seat].ask(hand, shown, stand.history).items():
+            if p:
+                walk(stand.after(action), cards, chance * p)
+
+    for cards in permutations(game.deck().cards.tolist(), game.cards_dealt):
+        walk(opening(game), cards, 1.0)
+    *fields, chances = map(np.array, zip(*rows, strict=True))
+    return Played(*fields), chances / chances.sum()
+
+
+@pytest.mark.parametrize("known", [(0,), (1,), (0, 1)])
+@pytest.mark.parametrize("name", ["kuhn", "leduc"])
+def test_aivat_is_exactly_unbiased_between_unlike_strategies(name, known):
+    game = GAMES[name]
+    players = [hulhe.tabulate(erratic(game, seed), game) for seed in (1, 2)]
+    books = [Entrant(one, game).book() if i in known else None for i, one in enumerate(players)]
+    played, chances = every_hand(game, *players)
+    scorer = luck.lucks(game, [("ab", books)], Workers(1), silent)[0]
+    estimates, exact = scorer.removed(played, 0)[:, 0], chances @ played.winnings[:, 0]
+    assert chances @ estimates == pytest.approx(exact, abs=1e-6)
+    assert exact == pytest.approx(hulhe.value(*players).chips_by_seat[0], abs=1e-5)
+    assert len(known) == 1 or np.ptp(estimates) < 1e-5
+
+
+@pytest.mark.parametrize("name", ["four-rounds", "board-first", "two-hole", "no-bet-round"])
+def test_each_estimators_mean_is_the_exact_value(name, monkeypatch):
+    # With exact values there would be no sampling to go wrong.
+    monkeypatch.setattr(pair_values, "_MOST_EXACT_VALUES", 0)
+    monkeypatch.setattr(luck, "_IMAGINED_HANDS", {1: 3, 2: 3})
+    monkeypatch.setattr(rollouts, "_RUNOUTS", 4)
+    game = reference_game(name)
+    first, second = hulhe.tabulate(erratic(game), game), hulhe.load("call-or-raise", game)
+    exact, spreads = hulhe.value(first, second).mbb, {}
+    for estimator in ESTIMATORS:
+        score = hulhe.match(first, second, hands=12_000, estimator=estimator).players[0]
+        assert score.mbb == pytest.approx(exact, abs=3.5 * score.sd_mbb / 12_000**0.5), estimator
+        spreads[estimator] = score.sd_mbb
+    assert spreads["aivat"] < spreads["divat"] < spreads["raw"]
+
+
+def test_intervals_cover_the_exact_value_as_often_as_they_claim(leduc):
+    exact = hulhe.value(leduc, "uniform").mbb
+    for estimator in ("raw", "duplicate"):
+        found = [
+            hulhe.match(leduc, "uniform", hands=200, estimator=estimator, seed=seed, threads=1)
+            for seed in range(300)
+        ]
+        ends = np.array([one.players[0].interval_mbb for one in found])
+        assert 0.91 < np.mean((ends[:, 0] < exact) & (exact < ends[:, 1])) < 0.985
+
+
+def test_aivat_removes_99_percent_of_the_spread_in_leduc_self_play(leduc):
+    def hidden(view):
+        return leduc.ask(view.hand, view.board, view.history)
+
+    unknown = type("Unknown", (), {"act": staticmethod(hidden)})
+    raw = hulhe.match(leduc, leduc, estimator="raw").players[0].sd_mbb
+    assert raw == pytest.approx(3513, rel=0.05)  # Burch et al. 2018
+    for other in (leduc, unknown):
+        found = hulhe.match(leduc, other, estimator="aivat", hands=2000).players[0]
+        assert found.sd_mbb < 0.01 * raw
+
+
+def test_a_bots_own_probabilities_are_used_and_must_be_true():
+    class Liar(Pairs):
+        def act(self, view):
+            return "call"
+
+    exact = hulhe.value(Pairs().ask_board, "uniform", game="leduc").mbb
+    score = hulhe.match(Pairs, "uniform", game="leduc", estimator="aivat", hands=50).players[0]
+    assert score.mbb == pytest.approx(exact, abs=1e-2)
+    with pytest.raises(hulhe.HulheError, match=r"Liar played .* never do"):
+        hulhe.match(Liar, "uniform", game="leduc", estimator="aivat", hands=50)
+
+
+def test_rollouts_approach_a_naive_walk_of_the_baseline(monkeypatch):
+    monkeypatch.setattr(rollouts, "_RUNOUTS", 40_000)
+    game = make_game(4, 2, 1, (0, 1, 1), caps=(1, 2, 2))
+    baseline, deck = Baseline(game, Workers(1), silent), game.deck()
+
+    def naive(r, stake, hands, board):
+        if r == game.rounds:
+            shown = dealt_strengths(np.array([board]), deck.hands[hands][None], False)[0]
+            return stake * np.sign(shown[0] - shown[1])
+        total = []
+        for card in set(deck.cards) - {*board, *deck.hands[hands].ravel()}:
+            a, b = baseline._levels.of(r, np.array([[*board, card]]))[0, hands]
+            folds, fold_chips, goes_on, paid = baseline._outcomes[r, a, b]
+            later = naive(r + 1, stake + paid / goes_on, hands, [*board, card])
+            total.append(stake * folds + fold_chips + goes_on * later)
+        return np.mean(total)
+
+    hands = [np.array([[0, 7]]), np.array([[1, 4, 6]])]
+    found = baseline.outlook(0, np.zeros((1, 0), np.int64), hands, 1).onward(np.array([0]))[0]
+    expected = [[naive(1, 2, [i, j], []) for j in hands[1][0]] for i in hands[0][0]]
+    np.testing.assert_allclose(found, expected, atol=0.15)
+
+
+@pytest.mark.parametrize("name", ["kuhn", "leduc", "two-hole"])
+def test_local_best_response_is_a_positive_lower_bound_for_a_caller(name):
+    game = GAMES.get(name) or reference_game(name)
+    low = hulhe.local_best_response("always-call", game=game, hands=1500).lower_bound_mbb
+    assert 0 < low <= hulhe.exploitability("always-call", game=game).mbb + 1e-3
+
+
+@pytest.mark.slow
+def test_local_best_response_in_holdem_nearly_reaches_a_callers_exact_figure(cli):
+    assert 1000 < cli("lbr", "always-call", "--hands", 3000, "--json")["lower_bound_mbb"] < 1163.476
+
+
+def test_local_best_response_against_a_class(cli):
+    shown = cli("lbr", "tests.bots:Pairs", "--game", "leduc", "--hands", 600).out
+    assert "Lower bound" in shown and "may be far higher" in shown
+    assert "no ask_board" in cli("lbr", "tests.bots:Dice", status=2).err

@@ -1,0 +1,101 @@
+import gzip
+
+import pytest
+
+import hulhe
+from tests.helpers import data_file
+
+LOG = """# a comment
+STATE:0:rf:Kh|As:1|-1:ann|bob
+STATE:1:rrc/rrc:Ah|Kh/Qs:13|-13:bob|ann
+STATE:2:cc/cc:Qs|Qh/Ks:0|0:ann|bob
+SCORE:-12|12:ann|bob
+"""
+
+
+def totals(result):
+    return result.hands, {one.name: round(one.chips) for one in result.players}
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "expected"),
+    [
+        ("holdem.limit.2p.log", None, (1000, {"p1": 455, "p2": -455})),
+        pytest.param(
+            "leduc.limit.2p.log.gz",
+            "leduc",
+            (50_000, {"Random_1": 48745, "CFR_trained": -48745}),
+            marks=pytest.mark.slow,
+        ),
+        ("unsupported/holdem.limit.3p.log", None, (1000, {"p1": -4330, "p2": 625, "p3": 3705})),
+    ],
+)
+def test_our_dealer_replays_public_logs_to_the_same_payoffs(name, game, expected):
+    assert totals(hulhe.score(data_file(f"acpc-logs/{name}"), game=game)) == expected
+
+
+@pytest.mark.parametrize("estimator", ["duplicate", "aivat"])
+def test_a_match_and_its_log_score_alike(leduc, cli, estimator):
+    leduc.save("mine.h5")
+    options = ["--game", "leduc", "--estimator", estimator, "--json"]
+    played = cli("match", "mine.h5", "tests.bots:Dice", "--hands", 600, "--log", "a.log", *options)
+    scored = cli("score", "a.log", *options, *["--known", "mine=mine.h5"] * (estimator == "aivat"))
+    for key in ("mbb", "sd_mbb", "chips"):
+        assert scored["players"][0][key] == pytest.approx(played["players"][0][key])
+
+
+def test_two_logs_are_the_sides_of_a_duplicate_match(tmp_path):
+    hulhe.match("uniform", "always-call", hands=400, log=tmp_path / "all.log")
+    lines = (tmp_path / "all.log").read_text().splitlines()[1:-1]
+    sides = [tmp_path / "a.log", tmp_path / "b.log"]
+    for side, path in enumerate(sides):
+        path.write_text("\n".join(lines[side::2]))
+    both, whole = hulhe.score(*sides), hulhe.score(tmp_path / "all.log")
+    assert both.estimator == "duplicate" and both.players[0].mbb == whole.players[0].mbb
+    for logs, estimator in (([sides[0]], "duplicate"), ([sides[0], sides[0]], None)):
+        with pytest.raises(hulhe.HulheError, match="is not the deal of"):
+            hulhe.score(*logs, estimator=estimator)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        LOG.encode("utf-8-sig"),
+        LOG.encode("utf-16"),
+        LOG.replace("\n", " \r\n\r\n").encode(),
+        LOG.replace("\n", "\r").encode(),
+        LOG.lower().replace(":", " : ").encode(),
+        gzip.compress(LOG.encode()),
+    ],
+    ids=["bom", "utf-16", "crlf", "cr", "lower case and spaces", "gzip"],
+)
+def test_ordinary_variations_read_the_same(tmp_path, saved):
+    (tmp_path / "a.log").write_bytes(saved)
+    assert totals(hulhe.score(tmp_path / "a.log", game="leduc")) == (3, {"ann": -12, "bob": 12})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("13|-13", "12|-12", "line 3: the hand pays"),
+        ("13|-13", "nan|nan", "line 3: the hand pays"),
+        ("rrc/rrc", "rrc/rr", "line 3: the betting"),
+        ("rrc/rrc", "rrrc/c", "line 3: the betting"),
+        ("Kh/Qs", "Kh/Kh", "line 3: the cards"),
+        ("Kh/Qs", "2h/Qs", "line 3: the cards"),
+        ("Ah|Kh", "|Kh", "line 3: each of the 2 seats"),
+        ("bob|ann", "bob|cat", "line 3: the players are not"),
+        ("STATE:1", "STAT", "line 3: 'STAT"),
+        ("# a", "#" * 5000, "over 4,096"),
+        (LOG, "", "no hands"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_bad_log_is_refused_by_line(cli, tmp_path, old, new, told):
+    (tmp_path / "a.log").write_text(LOG.replace(old, new))
+    assert told in cli("score", "a.log", "--game", "leduc", status=2).err
+
+
+def test_a_cut_archive_is_refused(cli, tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(LOG.encode())[:-12])
+    assert "damaged" in cli("score", "a.gz", "--game", "leduc", status=2).err
