@@ -19,12 +19,16 @@ if TYPE_CHECKING:
     from hulhe.arena.matches import match
     from hulhe.arena.results import Match, MatchStopped
     from hulhe.arena.scoring import score
+    from hulhe.cards.odds import odds
     from hulhe.equilibrium.describing import abstract
     from hulhe.equilibrium.resolving import resolve
     from hulhe.equilibrium.safe_resolving import Resolver
     from hulhe.equilibrium.solution import Solution
     from hulhe.equilibrium.solving import solve
     from hulhe.game.bot import Bot, View
+    from hulhe.histories.reading import read_hands
+    from hulhe.histories.record import Hand
+    from hulhe.histories.summary import summarise_hands
     from hulhe.response.abstract import abstract_exploitability
     from hulhe.response.exploitability import Exploitability, exploitability
     from hulhe.response.head_to_head import Value, value
@@ -38,6 +42,7 @@ __all__ = [
     "AcpcSeat",
     "Bot",
     "Exploitability",
+    "Hand",
     "HulheError",
     "Match",
     "MatchStopped",
@@ -59,11 +64,14 @@ __all__ = [
     "load",
     "local_best_response",
     "match",
+    "odds",
     "openspiel_bot",
     "openspiel_policy",
+    "read_hands",
     "resolve",
     "score",
     "solve",
+    "summarise_hands",
     "tabulate",
     "value",
     "write_report",
@@ -74,6 +82,7 @@ _HOMES = {
     "AcpcSeat": "adapters.acpc_seat",
     "Bot": "game.bot",
     "Exploitability": "response.exploitability",
+    "Hand": "histories.record",
     "Match": "arena.results",
     "MatchStopped": "arena.results",
     "PettingZooPolicy": "adapters.pettingzoo",
@@ -92,11 +101,14 @@ _HOMES = {
     "load": "strategy.loading",
     "local_best_response": "arena.local_response",
     "match": "arena.matches",
+    "odds": "cards.odds",
     "openspiel_bot": "adapters.openspiel",
     "openspiel_policy": "adapters.openspiel",
+    "read_hands": "histories.reading",
     "resolve": "equilibrium.resolving",
     "score": "arena.scoring",
     "solve": "equilibrium.solving",
+    "summarise_hands": "histories.summary",
     "tabulate": "strategy.functions",
     "value": "response.head_to_head",
     "write_report": "web.report",

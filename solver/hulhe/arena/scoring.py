@@ -123,10 +123,12 @@ def _as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedH
     played.winnings[:] = [
         hand.stand.winnings(one) for (_, hand), one in zip(batch, shown, strict=True)
     ]
-    gaps = np.abs(played.winnings - [hand.winnings for _, hand in batch]).max(axis=1)
+    gaps = np.abs(
+        played.winnings - (logged := np.array([h.winnings for _, h in batch], float))
+    ).max(axis=1)
     for i in np.flatnonzero(~(gaps <= _TOLERANCE))[:1]:
         raise HulheError(
-            f"{batch[i][0]}, line {batch[i][1].line}: the hand pays {batch[i][1].winnings}, but in "
+            f"{batch[i][0]}, line {batch[i][1].line}: the hand pays {logged[i].tolist()}, but in "
             f"{game.name} it would pay {played.winnings[i].tolist()}. Give the log's own game."
         )
     return played

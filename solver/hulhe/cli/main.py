@@ -13,10 +13,12 @@ from hulhe.cli import (
     ask,
     exploit,
     export,
+    histories,
     info,
     lbr,
     listing,
     match,
+    odds,
     play,
     resolve,
     score,
@@ -47,6 +49,8 @@ app.command()(lbr.lbr)
 app.command()(acpc.acpc)
 app.command()(view.view)
 app.command()(play.play)
+app.command()(odds.odds)
+app.command()(histories.histories)
 app.command()(export.export)
 app.command()(info.info)
 app.command("list")(listing.list_names)

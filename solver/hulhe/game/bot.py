@@ -64,11 +64,9 @@ class BotError(RunError):
 
 def view_of(stand: Stand, number: int, seat: int, hand: str, board: str) -> View:
     """A seat's view of a stand. `board` may run ahead of the betting: the rest is cut off."""
-    game = stand.game
-    shown = board[: 2 * game.board_sizes[stand.round]]
-    return View(
-        game, number, seat, hand, shown, stand.history, stand.legal, stand.paid, stand.folded
-    )
+    known = (stand.game, number, seat, hand, board[: 2 * stand.board_size], stand.history)
+    # This runs at every decision, and is twice as fast as the constructor.
+    return tuple.__new__(View, (*known, stand.legal, stand.paid, stand.folded, (), ()))
 
 
 def last_view(

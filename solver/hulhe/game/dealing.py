@@ -28,6 +28,8 @@ class Stand:
         self.round, self.raises = history.count("/"), raises
         self.seat = seat  #: who is to act; NOBODY once the hand is over
         self.waiting = waiting  #: how many must still act before the round ends
+        self.board_size = game.board_sizes[self.round]
+        self._left = [seat for seat, out in enumerate(folded) if not out]
         self.legal: tuple[str, ...] = ()
         if seat != NOBODY:
             allowed = (paid[seat] < max(paid), True, raises < game.caps[self.round])
@@ -66,16 +68,16 @@ class Stand:
     @property
     def is_showdown(self) -> bool:
         """Whether the hand is over with cards to show."""
-        return self.seat == NOBODY and self.folded.count(False) > 1
+        return self.seat == NOBODY and len(self._left) > 1
 
     def winnings(self, strengths: Sequence[int]) -> tuple[float, ...]:
         """Each seat's net chips once the hand is over. A tie splits the pot exactly."""
-        held = [-1 if out else one for one, out in zip(strengths, self.folded, strict=True)]
-        best = max(held)
-        share = sum(self.paid) / held.count(best)
-        return tuple(
-            [share * (one == best) - own for one, own in zip(held, self.paid, strict=True)]
-        )
+        best = max([strengths[seat] for seat in self._left])
+        winners = [seat for seat in self._left if strengths[seat] == best]
+        won: list[float] = [-chips for chips in self.paid]
+        for seat in winners:
+            won[seat] += sum(self.paid) / len(winners)
+        return tuple(won)
 
 
 def opening(game: Game) -> Stand:

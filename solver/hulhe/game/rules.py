@@ -81,8 +81,8 @@ class Game:
         if seats == self.seats:
             return self
         if self.seats != 2:
-            raise HulheError(f"{self.name} has {self.seats} seats, but {seats} bots were given.")
-        whole_number("The number of bots at a table", seats, 2, MAX_SEATS)
+            raise HulheError(f"{self.name} has {self.seats} seats, not {seats}.")
+        whole_number("The number of players at a table", seats, 2, MAX_SEATS)
         if len(set(self.blinds)) == 1:
             return replace(self, blinds=self.blinds[:1] * seats)
         blinds = (*sorted(self.blinds), *[0] * (seats - 2))

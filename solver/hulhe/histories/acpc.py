@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from hulhe.cards.notation import format_cards, parse_cards
+from hulhe.cards.notation import parse_cards
 from hulhe.game.dealing import NOBODY, Stand, replay
 from hulhe.game.rules import Game
+from hulhe.histories.record import Money
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.files import read_lines
 
 LINE_LIMIT = 4096
+
+_AMOUNT = re.compile(r"[-+]?[0-9]{1,18}(\.[0-9]{1,18})?")
 
 
 def write_cards(game: Game, hands: Sequence[str], board: str, round_: int) -> str:
@@ -44,18 +48,18 @@ def log_name(name: str) -> str:
     return re.sub(r"[\s|]", "_", name).replace(":", ".")
 
 
-def _chips(amounts: Sequence[float]) -> str:
+def _chips(amounts: Sequence[float | Money]) -> str:
     return "|".join(f"{amount + 0:.6f}".rstrip("0").rstrip(".") for amount in amounts)
 
 
 def state_line(
-    number: int, history: str, cards: str, winnings: Sequence[float], names: Sequence[str]
+    number: int, history: str, cards: str, winnings: Sequence[float | Money], names: Sequence[str]
 ) -> str:
     """One hand of a log. Lists are by seat."""
     return f"STATE:{number}:{history}:{cards}:{_chips(winnings)}:{'|'.join(names)}\n"
 
 
-def score_line(totals: Sequence[float], names: Sequence[str]) -> str:
+def score_line(totals: Sequence[float | Money], names: Sequence[str]) -> str:
     """A log's last line."""
     return f"SCORE:{_chips(totals)}:{'|'.join(names)}\n"
 
@@ -67,40 +71,38 @@ class LoggedHand(NamedTuple):
     stand: Stand
     hands: list[list[int]]
     board: list[int]
-    winnings: list[float]
+    winnings: list[Money]
     names: list[str]
 
 
 def read_log(path: Path, game: Game) -> Iterator[LoggedHand]:
-    """A log's hands, each checked against a game's betting and deck, at the log's table size."""
-    table: Game | None = None
+    """A log's hands, each with every player's cards."""
     for number, line in enumerate(read_lines(path, "match log", LINE_LIMIT), 1):
-        fields = [field.strip() for field in line.split(":")]
-        if not line or line.startswith(("#", ";")) or fields[0].upper() == "SCORE":
+        if not line or line.startswith(("#", ";")) or line.upper().startswith("SCORE"):
             continue
         try:
-            if fields[0].upper() != "STATE" or len(fields) != 6:
-                raise HulheError(f"{line[:60]!r} is not STATE:hand:betting:cards:chips:names")
-            table = table or game.for_seats(fields[5].count("|") + 1)
-            yield _hand(table, number, *fields[2:])
+            if not all((hand := read_state_line(game, number, line)).hands):
+                raise HulheError("a player's cards are missing")
         except HulheError as error:
             raise HulheError(f"{path}, line {number}: {str(error).rstrip('.')}.") from None
+        yield hand
 
 
-def _hand(game: Game, line: int, betting: str, cards: str, chips: str, names: str) -> LoggedHand:
-    stand = replay(game, betting.lower())[-1]
+def read_state_line(game: Game, number: int, line: str) -> LoggedHand:
+    """One hand, checked against a game's betting and deck at the line's table size."""
+    fields = [field.strip() for field in line.split(":")]
+    if fields[0].upper() != "STATE" or len(fields) != 6:
+        raise HulheError(f"{line[:60]!r} is not STATE:hand:betting:cards:chips:names")
+    betting, cards = fields[2:4]
+    chips, names = ([one.strip() for one in field.split("|")] for field in fields[4:])
+    if not len(chips) == len(names) == len(set(names)) or not all(map(_AMOUNT.fullmatch, chips)):
+        raise HulheError(
+            "each seat needs its chips and a name of its own, "
+            f"but they are {fields[4][:60]!r} and {fields[5][:60]!r}"
+        )
+    table = game.for_seats(len(names))
+    stand = replay(table, betting.lower())[-1]
     if stand.seat != NOBODY:
         raise HulheError(f"the betting {betting[:80]!r} does not finish a hand of {game.name}")
-    hands, board = read_cards(game, cards, stand.round)
-    players = [name.strip() for name in names.split("|")]
-    try:
-        winnings = [float(amount) for amount in chips.split("|")]
-    except ValueError:
-        winnings = []
-    if not len(winnings) == len(players) == len({*players}) == game.seats or not all(hands):
-        shown = "|".join(map(format_cards, hands))
-        raise HulheError(
-            f"each of the {game.seats} seats needs its cards, chips and a name of its own, "
-            f"but they are {shown!r}, {chips[:60]!r} and {names[:60]!r}"
-        )
-    return LoggedHand(line, stand, hands, board, winnings, players)
+    winnings = [Decimal(one) if "." in one else int(one) for one in chips]
+    return LoggedHand(number, stand, *read_cards(table, cards, stand.round), winnings, names)

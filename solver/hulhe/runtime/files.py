@@ -40,12 +40,23 @@ def read_text(path: Path, what: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS := "hulhe.cp1252", _as_windows)
+
+
 def read_lines(path: Path, what: str, limit: int) -> Iterator[str]:
-    """The stripped lines of a text file of any size, which may be gzipped."""
+    """The stripped lines of a text file of any size, which may be gzipped.
+
+    The encodings are those of `read_text`.
+    """
     try:
         with path.open("rb") as stored:
             data = gzip.GzipFile(fileobj=stored) if stored.peek(2)[:2] == b"\x1f\x8b" else stored
-            with io.TextIOWrapper(data, _encoding(data.peek(2)), "replace") as text:
+            with io.TextIOWrapper(data, _encoding(data.peek(2)), _AS_WINDOWS) as text:
                 for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
                     if len(line) > limit or "\0" in line:
                         raise HulheError(

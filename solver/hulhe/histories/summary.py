@@ -1,0 +1,149 @@
+"""Statistics by player, and conversion to PHH and ACPC."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from hulhe.game.catalog import GAMES, GameLike, load_game
+from hulhe.histories.acpc_hands import write_acpc
+from hulhe.histories.phh import write_phh
+from hulhe.histories.reading import list_files, read_hands
+from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
+from hulhe.runtime.errors import HulheError, positive_number, unknown
+from hulhe.runtime.files import PathLike, check_output, numbered_paths, replacing
+from hulhe.runtime.progress import OnProgress, Progress, silent
+
+#: Rupeneite's line between tight and loose.
+LOOSE = 0.28
+
+_SUFFIXES = {"phh": ".phhs", "acpc": ".log"}
+_PAYING = frozenset(["call", "bet", "raise"])
+_MOST_LISTED = 100
+_HANDS_A_REPORT = 1000
+
+
+@dataclass(slots=True)
+class _Player:
+    hands: int = 0
+    entered: int = 0
+    raised: int = 0
+    bets: int = 0
+    calls: int = 0
+    last_entered: int = 0  #: a hand's number, so that each counts once
+    last_raised: int = 0
+    #: By big blind, so that sums stay exact.
+    won: dict[Money, Money] = field(default_factory=lambda: defaultdict(int))
+
+
+class _Counts:
+    def __init__(self) -> None:
+        self.hands, self.heads_up, self.other_games, self.broken = 0, 0, 0, 0
+        self.faults: list[str] = []
+        self.actions: dict[str, int] = defaultdict(int)
+        self.players: dict[str, _Player] = defaultdict(_Player)
+
+    def skip(self, skipped: Skipped) -> None:
+        self.broken += skipped.broken
+        self.other_games += not skipped.broken
+        if skipped.broken and len(self.faults) < _MOST_LISTED:
+            self.faults.append(f"{skipped.source}: {skipped.reason}.")
+
+    def add(self, hand: Hand) -> None:
+        self.hands += 1
+        self.heads_up += len(hand.players) == 2
+        players, kinds = [self.players[name] for name in hand.players], self.actions
+        for round_, seat, kind, _ in hand.actions:
+            kinds[kind] += 1
+            if kind in _PAYING:
+                player = players[seat]
+                if kind == "call":
+                    player.calls += 1
+                else:
+                    player.bets += 1
+                    if round_ == 0 and player.last_raised != self.hands:
+                        player.raised, player.last_raised = player.raised + 1, self.hands
+                if round_ == 0 and player.last_entered != self.hands:
+                    player.entered, player.last_entered = player.entered + 1, self.hands
+        for player, won in zip(players, hand.winnings, strict=True):
+            player.hands += 1
+            player.won[hand.big_blind] += won
+
+    def by_player(self, loose: float) -> Iterator[dict[str, Any]]:
+        for name, one in sorted(self.players.items(), key=lambda pair: (-pair[1].hands, pair[0])):
+            is_loose, is_aggressive = one.entered >= loose * one.hands, one.bets > one.calls
+            blinds = sum(Decimal(won) / big_blind for big_blind, won in one.won.items())
+            yield {
+                "name": name,
+                "hands": one.hands,
+                "mbb": 1000 * float(blinds) / one.hands,
+                "chips": float(sum(one.won.values())),
+                "vpip": one.entered / one.hands,
+                "raise_rate": one.raised / one.hands,
+                "aggression": one.bets / one.calls if one.calls else None,
+                "style": f"{'loose' if is_loose else 'tight'}-"
+                + ("aggressive" if is_aggressive else "passive"),
+            }
+
+
+def summarise_hands(
+    *files: PathLike,
+    game: GameLike = "holdem",
+    loose: float = LOOSE,
+    to: str | None = None,
+    output: PathLike | None = None,
+    progress: OnProgress = silent,
+) -> dict[str, Any]:
+    """Counts, and statistics by player, as plain values. See docs/histories.md.
+
+    With `to` as "phh" or "acpc", the hands are also written to `output`, or to a new file here.
+    """
+    if positive_number("loose", loose) > 1:
+        raise HulheError(f"loose is {loose}, but it is a share of hands, such as {LOOSE}.")
+    rules, counts, written = load_game(game, any_seats=True), _Counts(), 0
+    to, path = _output(to, output, list_files(files))
+    if to == "phh" and (rules.board_cards, rules.ranks) != (GAMES["holdem"].board_cards, 13):
+        raise HulheError(f"PHH has no variant for {rules.name}. Write it as an ACPC log.")
+    with ExitStack() as stack:
+        file = None
+        if path:
+            temporary = stack.enter_context(replacing(path))
+            file = stack.enter_context(temporary.open("w", encoding="utf-8", newline="\n"))
+        for hand in read_hands(*files, game=rules, on_skip=counts.skip):
+            counts.add(hand)
+            if file:
+                text = write_phh(written, hand) if to == "phh" else write_acpc(rules, written, hand)
+                written += bool(text and file.write(text))
+            if counts.hands % _HANDS_A_REPORT == 0:
+                progress(Progress("Reading", None, f"{counts.hands:,} hands"))
+        if not counts.hands and not counts.other_games:
+            raise HulheError(counts.faults[0] if counts.faults else "There are no hands to read.")
+        if path and not written:
+            raise HulheError(f"None of the {counts.hands:,} hands can be written as {to}.")
+    found = {
+        "hands": counts.hands,
+        "heads_up": counts.heads_up,
+        "actions": {kind: counts.actions[kind] for kind in DECISIONS},
+        "skipped": counts.other_games + counts.broken,
+        "other_games": counts.other_games,
+        "broken": counts.broken,
+        "faults": counts.faults,
+        "players": list(counts.by_player(loose)),
+    }
+    return found | ({"file": str(path), "written": written} if path else {})
+
+
+def _output(to: str | None, output: PathLike | None, read: list[Path]) -> tuple[str, Path | None]:
+    if to is None:
+        if output is not None:
+            raise HulheError("An output needs a format to write: phh or acpc.")
+        return "", None
+    if (kind := str(to).strip().lower()) not in _SUFFIXES:
+        raise unknown("format", str(to), _SUFFIXES)
+    unused = (path for path in numbered_paths("hands", _SUFFIXES[kind]) if not path.exists())
+    path = next(unused) if output is None else Path(output)
+    check_output(path, *read)
+    return kind, path

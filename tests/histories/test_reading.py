@@ -1,0 +1,220 @@
+import io
+import tarfile
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hulhe
+from hulhe.histories.record import Hand, Skipped
+from hulhe.histories.sites import read_sites
+from tests.helpers import data_file
+
+STARS = """PokerStars Hand #1:  Hold'em Limit (€0.50/€1.00 EUR) - 2020/02/03 4:05:06 ET
+Table 'A 1/2' 6-max Seat #3 is the button
+Seat 1: Zoé (€1,000.10 in chips)
+Seat 2: Zoé: folds (€20 in chips)
+Seat 3: a (b) (€0.80 in chips)
+Seat 5: late (€20 in chips)
+Zoé: posts small blind €0.25
+Zoé: folds: posts big blind €0.50
+*** HOLE CARDS ***
+Dealt to Zoé [Ah Kd]
+a (b): raises €0.30 to €0.80 and is all-in
+late said, "Zoé: calls €5"
+Zoé: raises €0.50 to €1.30
+Zoé: folds: folds
+Uncalled bet (€0.50) returned to Zoé
+*** FLOP *** [2c 7d Js]
+*** TURN *** [2c 7d Js] [3c]
+*** RIVER *** [2c 7d Js 3c] [9h]
+*** SHOW DOWN ***
+a (b): shows [2d 2h] (three of a kind, Deuces)
+a (b) collected €2.03 from pot
+a (b) wins the €9 bounty for eliminating late
+*** SUMMARY ***
+Total pot €2.10 | Rake €0.07
+"""
+HDB = "100 1 1 3 2/35 0/0 0/0 1/45 2c 7d Js\n101 1 2 2 2/20 2/20 2/20 2/27 2c 7d Js 3c 9h\n"
+PDB = {
+    "a|b": "a|b 100 3 1 Bf - - - 500 5 0\na|b 101 2 2 Bk k k c 495 17 34 As Ad\n",
+    "c": "c 100 3 2 Bc kQ - - 300 20 0\nc 101 2 1 Bc k k bA 17 17 0 Ks Kd\n",
+    "d": "d 100 3 3 r b - - 900 30 55\n",
+}
+
+
+def archive(path, members):
+    with tarfile.open(path, "w:gz") as file:
+        for name, data in members.items():
+            member, data = tarfile.TarInfo(name), data if isinstance(data, bytes) else data.encode()
+            member.size = len(data)
+            file.addfile(member, io.BytesIO(data))
+    return path
+
+
+def month(channel="holdem", hdb=HDB, pdb=PDB):
+    tables = {f"{channel}/199504/pdb/pdb.{name}": text for name, text in pdb.items()}
+    return {f"{channel}/199504/hdb": hdb, **tables}
+
+
+def story(hand):
+    return " ".join(f"{a.round}:{a.seat}:{a.kind}:{a.chips}" for a in hand.actions)
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "hands", "heads_up", "skipped", "actions"),
+    [
+        ("irc", "holdem", 27_541, 6270, 0, [96_403, 73_463, 100_779, 41_602, 31_300]),
+        ("sites", "holdem", 129, 49, 113, [439, 305, 425, 207, 135]),
+        ("phh", "holdem", 7, 0, 0, [26, 4, 11, 9, 9]),
+        ("acpc-logs/holdem.limit.2p.log", "holdem", 1000, 1000, 0, [373, 1890, 2580, 1721, 2454]),
+        ("acpc-logs/unsupported", "holdem", 1000, 0, 4000, [840, 8810, 7165]),
+        pytest.param(
+            *("acpc-logs/leduc.limit.2p.log.gz", "leduc", 50_000, 50_000, 0),
+            [20_143, 89_656, 152_705],
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_public_files_give_their_known_counts(cli, name, game, hands, heads_up, skipped, actions):
+    found = cli("histories", data_file(name), "--game", game, "--json")
+    assert [found[key] for key in ("hands", "heads_up", "skipped")] == [hands, heads_up, skipped]
+    fold, check, call, bet, raises = counts = list(found["actions"].values())
+    assert actions in (counts, [fold, check + call, bet + raises]) and not found["broken"]
+
+
+def test_public_hands_keep_their_money():
+    for hand in hulhe.read_hands(data_file("sites"), data_file("phh")):
+        assert 0 <= -sum(hand.winnings) <= hand.big_blind and hand.time, hand.source
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        STARS.encode(),
+        STARS.encode("cp1252"),
+        STARS.encode("utf-16"),
+        STARS.replace("\n", " \r\n").encode("utf-8-sig"),
+        STARS.replace("€1,000.10", "€1.000,10").replace("€0.", "€0,").encode(),
+    ],
+    ids=["plain", "windows", "utf-16", "crlf", "decimal commas"],
+)
+def test_a_rooms_hand_is_read_exactly(tmp_path, saved):
+    (tmp_path / "a").write_bytes(saved)
+    (hand,) = hulhe.read_hands(tmp_path / "a")
+    assert hand.players == ("Zoé", "Zoé: folds", "a (b)") and hand.stacks[0] == Decimal("1000.10")
+    assert (hand.hands, hand.board) == (("AhKd", "", "2d2h"), "2c7dJs3c9h")
+    assert story(hand) == "0:0:blind:0.25 0:1:blind:0.50 0:2:raise:0.80 0:0:raise:1.05 0:1:fold:0"
+    assert hand.winnings == tuple(map(Decimal, ["-0.80", "-0.50", "1.23"]))
+    assert str(hand.time) == "2020-02-03 04:05:06"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("[2d 2h]", "[2c 2h]", "repeat"),
+        ("to €1.30", "to €9", "limits do not allow"),
+        ("Total pot €2.10", "Total pot €3", "its pot is 3"),
+        (STARS[STARS.index("*** SHOW") :], "", "cut off"),
+        ("*** TURN", "turn", "out of turn"),
+    ],
+    ids=range(5),
+)
+def test_a_broken_hand_is_reported_by_line_and_the_rest_are_read(cli, tmp_path, old, new, told):
+    other = STARS.replace("Hold'em Limit", "Hold'em No Limit")
+    (tmp_path / "a.txt").write_text(STARS + STARS.replace(old, new) + other + STARS, "utf-8")
+    found = cli("histories", "a.txt", "--json")
+    assert (found["hands"], found["broken"], found["other_games"]) == (2, 1, 1)
+    assert found["faults"][0].startswith("a.txt, line 25: ") and told in found["faults"][0]
+    with pytest.raises(hulhe.HulheError, match="line 25"):
+        list(hulhe.read_hands("a.txt"))
+
+
+@given(st.integers(0, len(STARS)), st.integers(0, 30), st.text("0123456789.,[]:€ \nAs", max_size=6))
+def test_any_damage_to_a_hand_gives_a_hand_or_a_reason(start, length, inserted):
+    text = STARS[:start] + inserted + STARS[start + length :]
+    for found in read_sites("a", text.splitlines()):
+        assert isinstance(found, Skipped) or (isinstance(found, Hand) and sum(found.winnings) <= 0)
+
+
+def test_irc_actions_are_put_back_in_order(tmp_path):
+    inner = archive(tmp_path / "inner", month()).read_bytes()
+    outer = archive(tmp_path / "all.tgz", {"x/holdem.199504.tgz": inner, **month("nolimit")})
+    skipped = []
+    first, second = hulhe.read_hands(outer, on_skip=skipped.append)
+    assert [one.broken for one in skipped] == [False, False]
+    assert (first.players, first.winnings) == (("a|b", "c", "d"), (-5, -20, 25))
+    assert story(first) == (
+        "0:0:blind:5 0:1:blind:10 0:2:raise:20 0:0:fold:0 0:1:call:10 "
+        "1:1:check:0 1:2:bet:10 1:1:leave:0"
+    )
+    assert story(second).endswith("3:0:bet:7 3:1:call:7") and second.hands == ("KsKd", "AsAd")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("900 30", "900 x"), ("r b", "r z"), ("100 3 3", "100 3 5"), ("d 100", "d 99")]
+)
+def test_a_broken_irc_row_costs_only_its_hand(tmp_path, old, new):
+    path = archive(tmp_path / "a.tgz", month(pdb=PDB | {"d": PDB["d"].replace(old, new)}))
+    found = hulhe.summarise_hands(path)
+    assert found["hands"] == 1 and "holdem/199504/hdb, line 1: " in found["faults"][0]
+
+
+def test_statistics_by_player(cli, tmp_path):
+    hulhe.match("always-raise", "always-fold", hands=10, log="a.log")
+    folder, raiser = cli("histories", "a.log", "--json")["players"]
+    assert raiser == {
+        "name": "always-raise",
+        "hands": 10,
+        "mbb": 750,
+        "chips": 75,
+        "vpip": 0.5,
+        "raise_rate": 0.5,
+        "aggression": None,
+        "style": "loose-aggressive",
+    }
+    assert (folder["mbb"], folder["vpip"], folder["style"]) == (-750, 0, "tight-passive")
+    assert "tight-aggressive" in cli("histories", "a.log", "--loose", 0.6).out
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+@pytest.mark.parametrize("to", ["phh", "acpc"])
+def test_written_hands_read_back_the_same(cli, to, seats):
+    hulhe.match(*["uniform"] * seats, hands=12, estimator="raw", log="a.log")
+    found = cli("histories", "a.log", "--to", to, "--json")
+    for before, after in zip(
+        hulhe.read_hands("a.log"), hulhe.read_hands(found["file"]), strict=True
+    ):
+        assert sorted(before.actions[:2]) == sorted(after.actions[:2])
+        assert before[1:-2] == after[1:-2] and before.winnings == after.winnings
+        assert before.actions[2:] == after.actions[2:]
+
+
+def test_rooms_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
+    source = data_file("sites/partypoker")
+    assert cli("histories", source, "--to", "phh", "-o", "a.phhs", "--json")["written"] == 5
+    for before, after in zip(hulhe.read_hands(source), hulhe.read_hands("a.phhs"), strict=True):
+        assert before[1:8] == after[1:8] and before.winnings == after.winnings
+    assert "1 to hands.log; 4 broke" in cli("histories", source, "--to", "acpc").out
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "told"),
+    [
+        (b"", "", "not an IRC archive"),
+        (b"\x89PNG\0\0", "", "not text"),
+        (b"variant = 'FT'\n", "", "no antes"),
+        (b"variant = 'FT\n", "", "a, line 1"),
+        (b"STATE:0:f:AsKs|2c2d:50|-50:a|b", "", "Give the log's own game"),
+        (STARS.encode(), "--to acpc", "None of the 1 hands"),
+        (STARS.encode(), "--to phh -o a", "the file being read"),
+        (STARS.encode(), "--to csv", "Unknown format"),
+        (STARS.encode(), "nothing", "no file or folder"),
+    ],
+    ids=range(9),
+)
+def test_bad_input_is_explained_and_writes_nothing(cli, tmp_path, content, options, told):
+    (tmp_path / "a").write_bytes(content)
+    assert told in cli("histories", "a", *options.split(), status=2).err
+    assert [path.name for path in tmp_path.iterdir()] == ["a"]
