@@ -79,7 +79,8 @@ def main() -> None:
         compare("Best response", jobs, repeats)
         for name, boards in (("one river a turn", (1, 1, 1, 1)), ("as in quick", recipe.boards)):
             solvers = [
-                Sampled(strategy.buckets, blocks, "cfr-br", 0, boards, w) for w in (one, two)
+                Sampled(replace(recipe, boards=boards), strategy.buckets, blocks, workers)
+                for workers in (one, two)
             ]
             jobs = [partial(training, solver, int(np.prod(boards))) for solver in solvers]
             for job in jobs:  # the first pass also maps the tables' memory

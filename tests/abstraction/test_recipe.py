@@ -61,3 +61,20 @@ def test_ordinary_variations_read_alike(text, encoding, tmp_path):
 def test_a_wrong_recipe_is_refused(old, new, message, tmp_path):
     with pytest.raises(HulheError, match=message):
         read(tmp_path, TEXT.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("iterations = 5", "blend = 1", "from 0 to 0.9"),
+        ("iterations = 5", "blend = true", "from 0 to 0.9"),
+        ("iterations = 5", "keep_negative = [1, 1, 1]", "one for each round"),
+        ("iterations = 5", "levels = 0", "whole number"),
+        ("buckets = 3", 'buckets = 3\nadversary = { cards = "lossless" }', "last round"),
+        ("[[round]]\n[[", "[[round]]\nadversary = 3\n[[", "table of keys"),
+        ("[[round]]\n[[", '[[round]]\nadversary = { recall = "perfect" }\n[[', "recall"),
+    ],
+)
+def test_wrong_tuning_is_refused(old, new, message, tmp_path):
+    with pytest.raises(HulheError, match=message):
+        read(tmp_path, TEXT.replace(old, new))

@@ -1,5 +1,6 @@
 """Fitting a recipe's buckets to a sample of hands."""
 
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -62,6 +63,12 @@ def build_buckets(recipe: Recipe, workers: Workers, progress: OnProgress = silen
     buckets.keep_tables()
     keep(name, buckets.arrays())
     return buckets
+
+
+def adversary_recipe(recipe: Recipe) -> Recipe:
+    """A recipe with the adversary's own buckets, and none in the rounds where it shares."""
+    own, blind = dict(recipe.adversary), CardPlan("none", (1,))
+    return replace(recipe, cards=tuple(own.get(r, blind) for r in range(recipe.game.rounds)))
 
 
 def _levels(plan: CardPlan, sizes: tuple[int, ...]) -> list[tuple[str, int]]:

@@ -64,10 +64,14 @@ class Recipe:
     target: float | None = None
     seed: int = 0
     boards: tuple[int, ...] = ()  #: by round, boards that a sampled iteration deals to each parent
+    keep_negative: tuple[float, ...] = ()  #: by round, a negative regret's share left by a visit
+    blend: float = 0.0  #: the average's share in the play that a `cfr-br` adversary faces
+    adversary: tuple[tuple[int, CardPlan], ...] = ()  #: rounds in which it has its own buckets
     models: str | None = None
     model_gap: float = 1.0  #: mbb/g that a PsOpti model may be exploited for, inside itself
     threshold: tuple[float, ...] = ()  #: by round, the probability below which an action is dropped
     bits: int | None = None
+    levels: int | None = None  #: steps of probability at a decision that is always reached
     text: str = field(default="", compare=False)
     folder: Path | None = field(default=None, compare=False)
 
@@ -143,12 +147,14 @@ def _parse(text: str, path: Path, game: Game | None) -> Recipe:
             "rounds. Give one for each round, or none."
         )
     keys = [one.name for plan in (CardPlan, BettingPlan) for one in fields(plan)]
-    cards, betting = [], []
+    cards, betting, adversary = [], [], []
     for r, given in enumerate(rounds):
         try:
-            table = _table("[[round]]", given, keys)
+            table = _table("[[round]]", given, [*keys, "adversary"])
             cards.append(_card_plan(table))
             betting.append(_betting_plan(table, game.caps[r]))
+            if "adversary" in table:
+                adversary.append((r, _adversary_plan(table["adversary"], r == game.rounds - 1)))
         except HulheError as error:
             raise HulheError(f"In round {r + 1}: {error}") from None
     return Recipe(
@@ -157,6 +163,7 @@ def _parse(text: str, path: Path, game: Game | None) -> Recipe:
         tuple(cards),
         tuple(betting),
         description=_text("description", top.get("description", "")),
+        adversary=tuple(adversary),
         text=text,
         folder=path.parent,
         **_solver(top.get("solver", {}), game),
@@ -180,7 +187,10 @@ def _solver(given: object, game: Game) -> dict[str, Any]:
         "boards": lambda value: _boards(value, game),
         "models": lambda value: one_of("models", value, ("psopti0", "psopti1", "psopti2")),
         "model_gap": lambda value: positive_number("model_gap", value),
-        "threshold": lambda value: _thresholds(value, game),
+        "keep_negative": lambda value: _shares("keep_negative", value, 1, game),
+        "blend": lambda value: _share("blend", value, 0.9),
+        "threshold": lambda value: _shares("threshold", value, 0.3, game),
+        "levels": lambda value: whole_number("levels", value, 1, 256),
         "bits": lambda value: int(one_of("number of bits", value, ("8", "16", "32"))),
     }
     return {key: readers[key](one) for key, one in _table("[solver]", given, [*readers]).items()}
@@ -196,14 +206,23 @@ def _boards(value: object, game: Game) -> tuple[int, ...]:
     return boards
 
 
-def _thresholds(value: object, game: Game) -> tuple[float, ...]:
-    given: list[Any] = value if isinstance(value, list) else [value] * game.rounds
-    fits = all(type(one) in (int, float) and 0 <= one <= 0.3 for one in given)
-    if not fits or len(given) != game.rounds:
-        raise HulheError(
-            f"threshold is {value!r}, but it must be a number from 0 to 0.3, or one for each round."
-        )
-    return tuple(map(float, given))
+def _share(what: str, value: Any, most: float) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= most:
+        raise HulheError(f"{what} is {value!r}, but it must be a number from 0 to {most}.")
+    return float(value)
+
+
+def _shares(what: str, value: object, most: float, game: Game) -> tuple[float, ...]:
+    given = value if isinstance(value, list) else [value] * game.rounds
+    if len(given) != game.rounds:
+        raise HulheError(f"{what} is {value!r}, but it must be one number, or one for each round.")
+    return tuple(_share(what, one, most) for one in given)
+
+
+def _adversary_plan(given: object, last: bool) -> CardPlan:
+    if last:
+        raise HulheError("The adversary needs no buckets in the last round, where it replies best.")
+    return _card_plan(_table("adversary", given, ["cards", "buckets", "board_buckets"]))
 
 
 def _card_plan(table: dict[str, Any]) -> CardPlan:

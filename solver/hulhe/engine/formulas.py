@@ -52,6 +52,17 @@ def line_odds(chain: Chain, chances: Rows) -> Rows:
     return [reach[line] for line in chain.lines]
 
 
+def blended(chain: Chain, odds: Rows, weights: Rows, share: Rows) -> Rows:
+    """Odds, mixed with a `share` of those that line `weights` give, where there are any."""
+    mixed = {}
+    for group in chain.groups:
+        total = _sum(weights[i] for i in group)
+        scale = total.if_above(_NEGLIGIBLE, share[0] * (1.0 / total), 0.0)
+        kept = total.if_above(_NEGLIGIBLE, 1.0 - share[0], 1.0)
+        mixed.update({i: odds[i] * kept + weights[i] * scale for i in group})
+    return [mixed[i] for i in range(chain.line_count)]
+
+
 def move_odds(chain: Chain, odds: Rows) -> dict[str, Any]:
     """The probability of playing each move: the sum over the lines through it."""
     reach = dict(zip(chain.lines, odds, strict=True))

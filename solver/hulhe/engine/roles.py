@@ -42,6 +42,7 @@ class Role:
     column: int = 0  #: which of a layout's two views of the buckets indexes its tables
     reaches: bool = False  #: whether it is some side's rival, and so needs reach passed down
     averages: bool = False  #: whether, as a rival, it adds its reach and odds to its tally table
+    blends: bool = False  #: whether rivals face a step's `blend` of that average, and not it alone
 
 
 _ROLE = np.dtype([(field.name, "i8") for field in fields(Role)] + [("order", "i8")], align=True)
@@ -78,7 +79,14 @@ STEP = np.dtype(
     ]
     + [
         (name, "f4")
-        for name in ("regret_weight", "keep_positive", "keep_negative", "average_weight", "tremble")
+        for name in (
+            "regret_weight",
+            "keep_positive",
+            "keep_negative",
+            "average_weight",
+            "tremble",
+            "blend",
+        )
     ],
     align=True,
 )
@@ -86,4 +94,4 @@ STEP = np.dtype(
 
 def step(enters: bool, round_: int, boards: range, blocks: int) -> tuple[float, ...]:
     """A `STEP` record for all of a round's blocks, with nothing weighted or discounted."""
-    return (enters, 0, round_, boards.start, boards.stop, 0, blocks, 1.0, 1.0, 1.0, 1.0, 0.0)
+    return (enters, 0, round_, boards.start, boards.stop, 0, blocks, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0)

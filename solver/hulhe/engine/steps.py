@@ -13,6 +13,7 @@ from hulhe.runtime.lanes import WIDTH, put, row, rows, splat, unrolled, zeros
 
 _matched = unrolled(formulas.matched)
 _line_odds = unrolled(formulas.line_odds)
+_blended = unrolled(formulas.blended)
 _onward_odds = unrolled(formulas.onward_odds)
 _instant_regrets = unrolled(formulas.instant_regrets)
 _discounted = unrolled(formulas.discounted)
@@ -41,6 +42,7 @@ class Choices(NamedTuple):
 
     chances: Array  #: by move
     odds: Array  #: by line
+    faced: Array  #: one blending side's odds, as its rivals face them
 
 
 @helper
@@ -64,6 +66,14 @@ def _read_odds(
             put(odds, k, _line_odds(chain, found))
         else:
             put(odds, k, rows(table, buckets[k], chain.line_count))
+
+
+@helper
+def _blend(chain: Any, table: Array, buckets: Array, share: float, odds: Array, out: Array) -> None:
+    lines = chain.line_count
+    for k in range(len(buckets)):
+        weights = rows(table, buckets[k], lines)
+        put(out, k, _blended(chain, rows(odds, k, lines), weights, splat(share)))
 
 
 @helper
@@ -161,7 +171,7 @@ def _enter(
     roles: Array,
     blocks: BlockArrays,
     boards: Layouts,
-    policy: tuple[Array, ...],
+    tables: TableArrays,
     flow: Flow,
     choices: Choices,
     work: Scratch,
@@ -181,12 +191,17 @@ def _enter(
                         put(flow.value, (side, below, h), splat(0))
             if not role.reaches:
                 continue
-            table, children = policy[2 * r + role.seat][local], blocks.child[block]
+            table, children = tables.policy[2 * r + role.seat][local], blocks.child[block]
+            average = tables.tally[2 * r + role.seat][local if role.blends else 0]
             if role.order == 0:
                 _read_odds(first, table, buckets, regrets, even, step.tremble, chances, odds)
+                if role.blends:
+                    _blend(first, average, buckets, step.blend, odds, odds)
                 _pass_reach(first, class_of, classes, odds, children, block, reach, work.options)
             else:
                 _read_odds(first.rival, table, buckets, regrets, even, step.tremble, chances, odds)
+                if role.blends:
+                    _blend(first.rival, average, buckets, step.blend, odds, odds)
                 _pass_reach(
                     first.rival, class_of, classes, odds, children, block, reach, work.options
                 )
@@ -232,7 +247,10 @@ def _value_side(
 
     average = tables.tally[theirs][local if rival.averages else 0]
     upcoming = Upcoming(average, rival_buckets[: head.classes if rival.averages else 0])
-    gather(chain, board, reach, rival_odds, blocks.pay[block, role.order], work, upcoming)
+    faced = choices.faced if rival.blends else rival_odds
+    if rival.blends:
+        _blend(chain.rival, average, rival_buckets, step.blend, rival_odds, faced)
+    gather(chain, board, reach, faced, blocks.pay[block, role.order], work, upcoming)
 
     next_board, next_block = (
         (b + 1, local) if b + 1 < step.end_board else (step.first_board, local + 1)
@@ -349,7 +367,7 @@ def run_steps(
         step = steps[i]
         roles = casts[step.cast, step.round]
         if step.enters:
-            _enter(templates.early, step, roles, blocks, boards, tables.policy, flow, choices, work)
+            _enter(templates.early, step, roles, blocks, boards, tables, flow, choices, work)
         elif step.round < casts.shape[1] - 1:
             _settle(templates.early, step, roles, blocks, boards, tables, flow, choices, work)
         else:

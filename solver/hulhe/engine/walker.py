@@ -95,6 +95,7 @@ class Walker:
             Choices(
                 chances=aligned_zeros(sides, classes * widest.move_count, WIDTH),
                 odds=aligned_zeros(sides, classes * lines, WIDTH),
+                faced=aligned_zeros(classes * lines, WIDTH),
             ),
             Scratch(
                 mass=aligned_zeros(slots, WIDTH),

@@ -58,8 +58,9 @@ def resumable_standing(path: Path, identity: dict[str, str]) -> Standing:
             f"There is no checkpoint at {path} to resume. Leave out --resume to start."
         )
     standing = read_standing(path)
-    for name, wanted in identity.items():
-        if (stored := standing.identity.get(name)) != wanted:
+    for name in {**identity, **standing.identity}:
+        stored, wanted = standing.identity.get(name), identity.get(name)
+        if stored != wanted and name != "buckets":  # those are compared once they are built
             detail = f" ({stored}, not {wanted})" if name in ("method", "seed") else ""
             raise HulheError(
                 f"The checkpoint {path} is from a run with another {name}{detail}. "

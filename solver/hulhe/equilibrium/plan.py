@@ -100,7 +100,7 @@ def memory_bytes(recipe: Recipe) -> int:
     elif method in full_width.METHODS:
         solver = full_width.full_width_bytes(game, blocks, counts, method, is_lossless(recipe))
     else:
-        solver = sampled.sampled_bytes(blocks, counts, method)
+        solver = sampled.sampled_bytes(recipe, blocks)
     bucket_tables = sum(
         4 * count_orbits(game.deck(), game.deals(r))
         if plan.cards == "lossless"
@@ -123,7 +123,15 @@ def require_room(recipe: Recipe) -> None:
 
 def identity(recipe: Recipe) -> dict[str, str]:
     """All that decides the iterates. The stopping rule does not."""
-    return {
+    # Named only when given, so that a checkpoint that does not know of them still resumes.
+    tuning = {
+        "keep_negative": recipe.keep_negative,
+        "blend": recipe.blend,
+        "adversary": [
+            (r, one.cards, one.buckets, one.board_buckets) for r, one in recipe.adversary
+        ],
+    }
+    return {name: str(value) for name, value in tuning.items() if value} | {
         "game": format_definition(recipe.game) + recipe.game.ranking,
         "card abstraction": "; ".join(
             f"{one.cards} {one.buckets} {one.recall} {one.board_buckets}" for one in recipe.cards

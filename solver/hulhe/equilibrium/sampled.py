@@ -5,11 +5,14 @@ An iteration deals a small tree of boards and updates every hand and betting seq
 """
 
 from dataclasses import dataclass
+from functools import partial
 from math import prod
 
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
+from hulhe.abstraction.building import adversary_recipe, planned_counts
+from hulhe.abstraction.recipe import Recipe
 from hulhe.engine.blocks import Blocks
 from hulhe.engine.deals import Deals, sampled_deals, shuffled_decks
 from hulhe.engine.layout import Layouts
@@ -30,20 +33,29 @@ _TREMBLE = 1e-4
 _KEEP_NEGATIVE = 0.9
 
 
-def sampled_bytes(blocks: Blocks, counts: list[int], method: str) -> int:
+def sampled_bytes(recipe: Recipe, blocks: Blocks) -> int:
     """The memory for the tables."""
-    adversaries = table_bytes(blocks, counts[:-1], True) if method == "cfr-br" else 0
-    return table_bytes(blocks, counts, True) + table_bytes(blocks, counts, False) + adversaries
+    counts = planned_counts(recipe)
+    learners = table_bytes(blocks, counts, True) + table_bytes(blocks, counts, False)
+    return learners + table_bytes(blocks, _adversary_counts(recipe), True)
 
 
-def _adversarial_cast(rounds: int, seat: int) -> list[list[Role]]:
+def _adversary_counts(recipe: Recipe) -> list[int]:
+    """Its buckets in each round where it learns."""
+    shared, own = planned_counts(recipe), planned_counts(adversary_recipe(recipe))
+    counts = [own[r] if r in dict(recipe.adversary) else one for r, one in enumerate(shared)]
+    return counts[:-1] if recipe.method == "cfr-br" else []
+
+
+def _adversarial_cast(rounds: int, seat: int, blends: bool) -> list[list[Role]]:
     """A learner, and an adversary who learns before the last round and replies best in it.
 
     This is the hybrid opponent of Johanson, Bard, Burch and Bowling (2012), except that its
-    trunk is every round but the last, in the learner's buckets.
+    trunk is every round but the last, in buckets.
     """
-    learner = Role(seat, Plays.REGRETS, Task.LEARN, rival=0, onward=1, reaches=True, averages=True)
-    learning = Role(1 - seat, Plays.REGRETS, Task.LEARN, rival=1, onward=0, reaches=True)
+    learns = partial(Role, plays=Plays.REGRETS, task=Task.LEARN, reaches=True)
+    learner = learns(seat, rival=0, onward=1, averages=True, blends=blends)
+    learning = learns(1 - seat, rival=1, onward=0, column=1)
     replying = Role(1 - seat, Plays.BEST_BY_CLASS, Task.VALUE, rival=1, onward=0)
     return [[learning, learner]] * (rounds - 1) + [[replying, learner]]
 
@@ -61,32 +73,33 @@ class Sampled:
 
     def __init__(
         self,
+        recipe: Recipe,
         buckets: Buckets,
         blocks: Blocks,
-        method: str,
-        seed: int,
-        branching: tuple[int, ...],
         workers: Workers,
+        adversary_buckets: Buckets | None = None,
     ) -> None:
-        self._buckets, self._blocks, self._seed, self._workers = buckets, blocks, seed, workers
+        self._recipe, self._buckets, self._blocks, self._workers = recipe, buckets, blocks, workers
+        self._adversary_buckets = adversary_buckets
         game, counts = buckets.game, buckets.counts
-        self._branching = branching or (1,) * game.rounds
+        self._branching = recipe.boards or (1,) * game.rounds
         self._regret = new_tables(blocks, counts, by_move=True)
         self._average = new_tables(blocks, counts, by_move=False)
-        self._adversaries: TableSet = {}
-        self._keep_negative = _KEEP_NEGATIVE if method == "cfr-br" else 1.0
-        if method == "pcs":
+        self._adversaries = new_tables(blocks, _adversary_counts(recipe), by_move=True)
+        usual = _KEEP_NEGATIVE if recipe.method == "cfr-br" else 1.0
+        self._keep_negative = np.array(recipe.keep_negative or [usual] * game.rounds)
+        if recipe.method == "pcs":
             self._passes = 2
             walker = Walker(blocks, game.deck(), alternating_casts(game.rounds))
             self._runs = [_Run(walker, Tables(self._regret, self._regret, self._average))]
             return
         self._passes, self._runs = 1, []
-        self._adversaries = new_tables(blocks, counts[:-1], by_move=True)
         for seat in (0, 1):
             regret = self._adversaries | {
                 key: one for key, one in self._regret.items() if key[1] == seat
             }
-            walker = Walker(blocks, game.deck(), [_adversarial_cast(game.rounds, seat)])
+            cast = _adversarial_cast(game.rounds, seat, blends=recipe.blend > 0)
+            walker = Walker(blocks, game.deck(), [cast])
             self._runs.append(_Run(walker, Tables(regret, regret, self._average)))
 
     def state(self) -> dict[str, TableSet]:
@@ -113,10 +126,12 @@ class Sampled:
     def _deal(self, iterations: Array) -> tuple[Array, Layouts]:
         def views(round_: int, boards: Array) -> tuple[Array, Array]:
             rows = self._buckets.of(round_, boards)
+            if self._adversary_buckets and round_ in dict(self._recipe.adversary):
+                return rows, self._adversary_buckets.of(round_, boards)
             return rows, rows
 
-        game = self._buckets.game
-        levels = sampled_deals(game, shuffled_decks(game, self._seed, iterations), self._branching)
+        game, seed = self._buckets.game, self._recipe.seed
+        levels = sampled_deals(game, shuffled_decks(game, seed, iterations), self._branching)
         deals = Deals(game, self._blocks, levels, views)
         # [iteration, pass, step]
         steps = (
@@ -128,5 +143,6 @@ class Sampled:
         t = iterations[:, None, None] + 1.0
         steps["cast"] = np.arange(self._passes)[:, None]
         steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
-        steps["keep_negative"] = self._keep_negative
+        steps["keep_negative"] = self._keep_negative[steps["round"]]
+        steps["blend"] = self._recipe.blend
         return steps.ravel(), deals.layouts

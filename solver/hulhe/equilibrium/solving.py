@@ -6,12 +6,13 @@ from pathlib import Path
 
 from hulhe.abstraction.betting import abstract_betting, translate
 from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.building import adversary_recipe, build_buckets
 from hulhe.abstraction.recipe import Recipe, load_recipe
 from hulhe.engine.blocks import Blocks, blocks_of
 from hulhe.engine.walker import compile_engine
 from hulhe.equilibrium import direct, full_width, plan, sampled
 from hulhe.equilibrium.checkpoint import Standing, read_standing, restore, resumable_standing
+from hulhe.equilibrium.coarsening import coarsen, entry_reach
 from hulhe.equilibrium.external_sampling import ExternalSampling
 from hulhe.equilibrium.learning import Solver
 from hulhe.equilibrium.training import Training
@@ -79,7 +80,7 @@ def _solve_directly(
     start, cpu_start = time.perf_counter(), time.process_time()
     solved, notes = direct.solve_directly(recipe, buckets, progress)
     standing = Standing({}, 0, time.perf_counter() - start, time.process_time() - cpu_start)
-    strategy = _strategy(recipe, buckets, solved, standing)
+    strategy = _strategy(recipe, buckets, _without_rare_actions(recipe, solved), standing)
     strategy.contents.provenance.update(notes)
     return strategy
 
@@ -92,10 +93,13 @@ def _iterate(
     blocks, buckets = blocks_of(abstract_betting(recipe)), build_buckets(recipe, workers, progress)
     if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
         raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
+    adversary = None
+    if recipe.adversary and recipe.method == "cfr-br":
+        adversary = build_buckets(adversary_recipe(recipe), workers, progress)
     progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
     compile_engine(blocks, recipe.game.deck())
     cpu_start = time.process_time()
-    solver = _solver(recipe, buckets, blocks, workers)
+    solver = _solver(recipe, buckets, adversary, blocks, workers)
     if resume and checkpoint:
         restore(checkpoint, blocks, solver.state())
     else:
@@ -105,7 +109,7 @@ def _iterate(
     slow_to_measure = recipe.game.rounds > 2 and not buckets.is_lossless
 
     def so_far() -> Strategy:
-        return _strategy(recipe, buckets, solver.probabilities(), standing)
+        return _strategy(recipe, buckets, _average_play(recipe, blocks, solver), standing)
 
     def measure() -> Exploitability:
         measured.clear()
@@ -135,20 +139,36 @@ def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> St
     return Standing(plan.identity(recipe))
 
 
-def _solver(recipe: Recipe, buckets: Buckets, blocks: Blocks, workers: Workers) -> Solver:
+def _solver(
+    recipe: Recipe, buckets: Buckets, adversary: Buckets | None, blocks: Blocks, workers: Workers
+) -> Solver:
     method = recipe.method or ""
     if method in full_width.METHODS:
         return full_width.FullWidth(buckets, blocks, method, workers)
     if method == "mccfr":
         return ExternalSampling(buckets, blocks, recipe.seed, workers)
-    return sampled.Sampled(buckets, blocks, method, recipe.seed, recipe.boards, workers)
+    return sampled.Sampled(recipe, buckets, blocks, workers, adversary)
+
+
+def _without_rare_actions(recipe: Recipe, solved: list[Array]) -> list[Array]:
+    for table, threshold in zip(solved, recipe.threshold, strict=False):
+        drop_rare_actions(table, threshold)
+    return solved
+
+
+def _average_play(recipe: Recipe, blocks: Blocks, solver: Solver) -> list[Array]:
+    solved = _without_rare_actions(recipe, solver.probabilities())
+    if recipe.levels and recipe.method in sampled.METHODS:
+        for r, (rules, table) in enumerate(zip(blocks.betting.rounds, solved, strict=True)):
+            if r:  # the first round is tiny, and every hand goes through it
+                reach = entry_reach(blocks, r, solver.state()["average"])
+                coarsen(rules, table, reach, recipe.levels)
+    return solved
 
 
 def _strategy(
     recipe: Recipe, buckets: Buckets, solved: list[Array], standing: Standing
 ) -> Strategy:
-    for table, threshold in zip(solved, recipe.threshold, strict=False):
-        drop_rare_actions(table, threshold)
     tables = translate(recipe.game.betting, abstract_betting(recipe), solved)
     provenance = {
         "version": _VERSION,

@@ -64,13 +64,15 @@ def write_strategy(path: Path, contents: Contents) -> None:
 def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
     game, count = buckets.game, buckets.counts[r]
     by_history = table.reshape(-1, count, len(ACTIONS))
-    chunk = (min(len(by_history), max(1, _CHUNK_ROWS // count)), min(count, _CHUNK_ROWS), 1)
+    # Bytes compress best with a row's actions together, and wider numbers with them apart.
+    actions, effort = (len(ACTIONS), 6) if table.itemsize == 1 else (1, 2)
+    chunk = (min(len(by_history), max(1, _CHUNK_ROWS // count)), min(count, _CHUNK_ROWS), actions)
     stored = group.create_dataset(
         "probabilities",
         data=by_history,
         chunks=chunk,
         compression="gzip",
-        compression_opts=2,
+        compression_opts=effort,
         shuffle=True,
         fletcher32=True,
     )

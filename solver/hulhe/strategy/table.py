@@ -15,6 +15,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.cache import digest
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.files import PathLike, check_writable
+from hulhe.runtime.jobs import Workers
 from hulhe.strategy.file import Contents, write_strategy
 from hulhe.strategy.quantising import certainty
 from hulhe.strategy.spot import read_hand, read_spot
@@ -23,8 +24,8 @@ from hulhe.strategy.spot import read_hand, read_spot
 class Strategy:
     """A strategy. Get one from `hulhe.solve`, `hulhe.load` or `hulhe.tabulate`.
 
-    Its public parts are `name`, `game`, `ask`, `ask_all`, `ask_board`, `bucket`, `info`
-    and `save`.
+    Its public parts are `name`, `game`, `ask`, `ask_all`, `ask_board`, `bucket`, `prepare`,
+    `info` and `save`.
     """
 
     def __init__(self, name: str, contents: Contents) -> None:
@@ -98,6 +99,14 @@ class Strategy:
     def bucket(self, hand: str, board: str = "", history: str = "") -> int:
         """The bucket that `ask` reads for the same question."""
         return self._find(hand, board, history)[1]
+
+    def prepare(self, threads: int | None = None) -> None:
+        """Load the buckets of all boards, so that a new board costs microseconds to ask about.
+
+        They come from the cache, or are built into it, which takes a minute or two in hold'em.
+        """
+        with Workers(threads) as workers:
+            self.buckets.prepare(workers)
 
     def info(self) -> dict[str, Any]:
         """What is known about this strategy, as plain values."""
