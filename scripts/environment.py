@@ -26,7 +26,7 @@ def install(develop: bool) -> None:
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     for command in (
         [sys.executable, "-m", "venv", VENV],
-        [*pip, "--constraint", LOCK, "--editable", ".[dev]" if develop else ".[web]"],
+        [*pip, "--constraint", LOCK, "--editable", ".[dev]" if develop else ".[models,web]"],
     ):
         if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
             sys.exit("The install failed; the messages above say why.")

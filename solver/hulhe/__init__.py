@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from hulhe.histories.reading import read_hands
     from hulhe.histories.record import Hand
     from hulhe.histories.summary import summarise_hands
+    from hulhe.opponents.model import Model, load_model
+    from hulhe.opponents.training import model
     from hulhe.response.abstract import abstract_exploitability
     from hulhe.response.exploitability import Exploitability, exploitability
     from hulhe.response.head_to_head import Value, value
@@ -46,6 +48,7 @@ __all__ = [
     "HulheError",
     "Match",
     "MatchStopped",
+    "Model",
     "PettingZooPolicy",
     "Progress",
     "RLCardAgent",
@@ -62,8 +65,10 @@ __all__ = [
     "from_openspiel",
     "join_acpc",
     "load",
+    "load_model",
     "local_best_response",
     "match",
+    "model",
     "odds",
     "openspiel_bot",
     "openspiel_policy",
@@ -85,6 +90,7 @@ _HOMES = {
     "Hand": "histories.record",
     "Match": "arena.results",
     "MatchStopped": "arena.results",
+    "Model": "opponents.model",
     "PettingZooPolicy": "adapters.pettingzoo",
     "RLCardAgent": "adapters.rlcard",
     "Resolver": "equilibrium.safe_resolving",
@@ -99,8 +105,10 @@ _HOMES = {
     "from_openspiel": "adapters.openspiel",
     "join_acpc": "adapters.acpc_client",
     "load": "strategy.loading",
+    "load_model": "opponents.model",
     "local_best_response": "arena.local_response",
     "match": "arena.matches",
+    "model": "opponents.training",
     "odds": "cards.odds",
     "openspiel_bot": "adapters.openspiel",
     "openspiel_policy": "adapters.openspiel",

@@ -4,23 +4,25 @@ import copy
 import inspect
 import os
 import random
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeAlias, cast
 
 from hulhe.bots.fixed import FixedBot
+from hulhe.bots.names import BOTS
 from hulhe.bots.open_book import FunctionBook, OpenBook, TableBook
 from hulhe.game.bot import Bot, Reply, View, decide, tell
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
-from hulhe.runtime.errors import HulheError, whole_number
+from hulhe.runtime.errors import HulheError, unknown, whole_number
 from hulhe.runtime.jobs import Workers
 from hulhe.runtime.plugins import describe, import_named, names_code
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.strategy.functions import PlayerFunction
 from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.names import FIXED_PLAYERS
+from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
 from hulhe.strategy.table import Strategy
 
 BotLike: TypeAlias = StrategyLike | Bot | Callable[..., Any]
@@ -50,8 +52,8 @@ class Entrant:
     """One bot in one game. `source` comes from `find_bot`."""
 
     def __init__(self, source: Any, game: Game) -> None:
-        self.game, self._source = game, source
-        self.name = _name_of(source)
+        self.game, self.name = game, _name_of(source)
+        self._source = source = _unaliased(source)
         self.table: Strategy | None = None
         if isinstance(source, Strategy) or (_is_fixed(source) and game.seats == 2):
             self.table = load(source, game)
@@ -81,6 +83,8 @@ class Entrant:
                 source = source(**{key: one for key, one in offered.items() if key in wanted})
             elif self.learns:
                 source = copy.deepcopy(source)
+        except HulheError as error:
+            raise HulheError(f"Cannot seat {self.name}. {error}") from None
         except Exception as error:
             raise HulheError(f"Cannot make a new {self.name}: {describe(error)}.") from error
         return self._as_bot(source)
@@ -121,6 +125,10 @@ def _parameters(function: Callable[..., Any]) -> list[str]:
         return []
 
 
+def _unaliased(source: Any) -> Any:
+    return BOTS.get(source, source) if isinstance(source, str) else source
+
+
 def _is_fixed(source: object) -> bool:
     return isinstance(source, str) and source in FIXED_PLAYERS
 
@@ -140,18 +148,21 @@ def _name_of(source: Any) -> str:
 
 def find_bot(bot: BotLike) -> Any:
     """A strategy for a file or a shipped name. Other names stay text, and objects themselves."""
-    if isinstance(bot, str) and _is_fixed(bot.strip().lower()):
-        return bot.strip().lower()
+    if isinstance(bot, str) and (name := bot.strip().lower()) in (*FIXED_PLAYERS, *BOTS):
+        return name
     if isinstance(bot, str) and names_code(bot):
         found = import_named(bot)
         return found if isinstance(found, Strategy) else bot
+    is_word = isinstance(bot, str) and re.fullmatch(r"[\w -]*", bot) and not os.path.exists(bot)
+    if is_word and name not in (shipped := shipped_strategies()):
+        raise unknown("bot", name, [*shipped, *FIXED_PLAYERS, *BOTS])
     return load(bot) if isinstance(bot, str | os.PathLike) else bot
 
 
 def game_of(sources: list[Any], game: GameLike | None) -> Game:
     """The game given, or else the first that a bot names as its own, or else hold'em."""
     for source in sources:
-        game = getattr(_imported(source), "game", None) if game is None else game
+        game = getattr(_imported(_unaliased(source)), "game", None) if game is None else game
     return load_game("holdem" if game is None else game, any_seats=True)
 
 

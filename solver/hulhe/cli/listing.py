@@ -5,8 +5,9 @@ from hulhe.cli.display import print_json, print_table
 
 
 def list_names(as_json: options.Json = False) -> None:
-    """Name the built-in games, recipes, strategies and methods."""
+    """Name the built-in games, recipes, strategies, bots and methods."""
     from hulhe.abstraction.recipe import METHODS, load_recipe, recipe_names
+    from hulhe.bots.names import BOTS
     from hulhe.game.catalog import GAMES
     from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
 
@@ -14,6 +15,7 @@ def list_names(as_json: options.Json = False) -> None:
         "games": list(GAMES),
         "recipes": recipe_names(),
         "strategies": [*shipped_strategies(), *FIXED_PLAYERS],
+        "bots": list(BOTS),
         "methods": list(METHODS),
     }
     if as_json:

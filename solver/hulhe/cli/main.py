@@ -18,6 +18,7 @@ from hulhe.cli import (
     lbr,
     listing,
     match,
+    model,
     odds,
     play,
     resolve,
@@ -51,6 +52,7 @@ app.command()(view.view)
 app.command()(play.play)
 app.command()(odds.odds)
 app.command()(histories.histories)
+app.command()(model.model)
 app.command()(export.export)
 app.command()(info.info)
 app.command("list")(listing.list_names)

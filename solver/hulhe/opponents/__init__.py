@@ -1,0 +1,1 @@
+"""Statistics and predictors of a player."""

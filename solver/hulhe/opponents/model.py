@@ -1,0 +1,163 @@
+"""A trained opponent model, and its file. docs/models.md describes both."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hulhe.cards.notation import format_cards, parse_cards
+from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.game.catalog import GameLike, load_game
+from hulhe.game.dealing import opening, replay
+from hulhe.game.rules import Game
+from hulhe.opponents.examples import Players
+from hulhe.opponents.features import FEATURES, features_of
+from hulhe.opponents.forest import Forest
+from hulhe.opponents.frequencies import COUNTS, Frequencies
+from hulhe.opponents.moments import UNDECIDED, Moment, moments_in
+from hulhe.opponents.network import Network
+from hulhe.opponents.predictors import QUOTED, Ensemble, Fitted, Predictor
+from hulhe.opponents.strength import predict_strength
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, unknown
+from hulhe.runtime.files import PathLike, check_writable
+from hulhe.runtime.hdf5 import reading, writing
+
+FORMAT_VERSION = 1
+
+
+def require_holdem(game: Game, who: str) -> None:
+    """Refuse a game with other cards than hold'em's. Its betting and its seats may differ."""
+    if (game.ranks, game.suits, game.hole_cards, game.board_cards) != (13, 4, 2, (0, 3, 1, 1)):
+        raise HulheError(f"{who} needs hold'em's deck and board, which {game.name} does not have.")
+
+
+@dataclass(repr=False)
+class Model:
+    """Get one from `hulhe.model` or `hulhe.load_model`.
+
+    Its public parts are `scores`, `predict`, `strength` and `save`.
+    """
+
+    players: Players
+    fitted: dict[str, Fitted]
+    accuracy: dict[str, float]  #: of the ensemble's members
+    strength_network: Fitted | None
+    scores: dict[str, Any]
+
+    def predictors(self) -> dict[str, Predictor]:
+        """By name."""
+        members: dict[str, Predictor] = {**QUOTED, **self.fitted}
+        return members | {"ensemble": Ensemble(members, self.accuracy)}
+
+    def predict(
+        self,
+        history: str = "",
+        board: str = "",
+        players: tuple[str, ...] = ("", ""),
+        *,
+        predictor: str = "boosting",
+        game: GameLike = "holdem",
+    ) -> dict[str, float]:
+        """The probabilities of the next action. `players` are by seat; any may be strangers."""
+        if predictor not in (known := self.predictors()):
+            raise unknown("predictor", str(predictor), known)
+        rules, history = _read_question(game, players, history)
+        moments = moments_in(rules, history)
+        if not (legal := replay(rules, history)[-1].legal):
+            raise HulheError(f"The hand is over after {history!r}, so nobody is left to act.")
+        chances = known[predictor].triples(self._row(rules, moments[-1], board, players))[0]
+        chances = chances * [name in legal for name in ACTION_NAMES]
+        return dict(zip(ACTION_NAMES, (chances / chances.sum()).tolist(), strict=True))
+
+    def strength(
+        self,
+        history: str,
+        board: str,
+        players: tuple[str, ...] = ("", ""),
+        *,
+        game: GameLike = "holdem",
+    ) -> float:
+        """The expected hand strength of whoever took the history's last action, after the flop."""
+        if (network := self.strength_network) is None:
+            raise HulheError("The hands showed too few cards for this model to predict strength.")
+        rules, history = _read_question(game, players, history)
+        moments = moments_in(rules, history)
+        if not (taken := [one for one in moments if one.choice != UNDECIDED and one.round]):
+            raise HulheError(f"The history {history!r} has no action after the flop.")
+        row, choice = self._row(rules, taken[-1], board, players), np.array([taken[-1].choice])
+        return float(predict_strength(network, row, choice)[0])
+
+    def _row(self, game: Game, moment: Moment, board: str, players: tuple[str, ...]) -> Array:
+        if not game.board_sizes[moment.round] <= len(cards := parse_cards(board)) <= 5:
+            raise HulheError(
+                f"The board {board!r} does not fit the {game.round_name(moment.round)}."
+            )
+        generic = self.players.generic
+        seated = [self.players.named.get(name) or Frequencies(generic) for name in players]
+        return np.array([features_of(moment, format_cards(cards), seated, generic)], np.float32)
+
+    def save(self, path: PathLike) -> None:
+        """Write an HDF5 file. An existing one is replaced only once the new one is whole."""
+        check_writable(Path(path))
+        strength = {"strength": self.strength_network} if self.strength_network else {}
+        with writing(Path(path), "model", FORMAT_VERSION) as file:
+            notes = {"players": [*self.players.named], "ensemble": self.accuracy}
+            file["notes"] = json.dumps(notes | {"scores": self.scores})
+            counts = [one.counts for one in self.players.named.values()]
+            file.create_dataset("counts", data=counts, compression="gzip", fletcher32=True)
+            for name, fitted in (self.fitted | strength).items():
+                group = file.create_group(f"predictors/{name}")
+                group.attrs["inputs"] = " ".join(fitted.inputs)
+                for key, array in fitted.body.arrays().items():
+                    group.create_dataset(key, data=array, compression="gzip", fletcher32=True)
+
+
+def _read_question(game: GameLike, players: object, history: str) -> tuple[Game, str]:
+    if not isinstance(players, tuple | list) or not isinstance(history, str):
+        raise HulheError("Give the history as text such as 'rc/c', and a name for each seat.")
+    rules = load_game(game, any_seats=True).for_seats(len(players))
+    require_holdem(rules, "A model")
+    return rules, _with_slashes(rules, "".join(history.lower().split()))
+
+
+def _with_slashes(game: Game, history: str) -> str:
+    """A history whose slashes, or whose last slash, may have been left out."""
+    stand, names = opening(game), dict(zip(ACTIONS, ACTION_NAMES, strict=True))
+    for letter in history:
+        stand = stand.after(names.get(letter, "")) or stand
+    shortened = (stand.history.rstrip("/"), stand.history.replace("/", ""))
+    return stand.history if history in shortened else history
+
+
+def load_model(path: PathLike) -> Model:
+    """Read and check a model's file. It needs no scikit-learn."""
+    with reading(Path(path), "model", FORMAT_VERSION) as file:
+        notes, counts, players = (
+            json.loads(file["notes"].asstr()[()]),
+            file["counts"][()],
+            Players(),
+        )
+        if counts.shape != (len(notes["players"]), COUNTS) or not (counts >= 0).all():
+            raise HulheError("its counts do not fit its players")
+        for name, own in zip(notes["players"], counts.tolist(), strict=True):
+            players.named[name].counts = own
+        players.generic.counts = counts.sum(axis=0).tolist()
+        fitted = {name: _read_fitted(name, group) for name, group in file["predictors"].items()}
+        strength, accuracy = fitted.pop("strength", None), dict(notes["ensemble"])
+        if set(accuracy) - {*fitted, *QUOTED} or not all(0 < one <= 1 for one in accuracy.values()):
+            raise HulheError("its ensemble does not fit its predictors")
+        return Model(players, fitted, accuracy, strength, notes["scores"])
+
+
+def _read_fitted(name: str, group: Any) -> Fitted:
+    inputs = tuple(group.attrs["inputs"].split())
+    if strays := set(inputs) - set(FEATURES):
+        raise HulheError(f"{name} needs the feature {min(strays)!r}. Upgrade hulhe")
+    arrays = {key: np.asarray(one[()]) for key, one in group.items()}
+    if name == "strength":
+        return Fitted(inputs, Network.from_arrays(arrays, len(inputs) + 3, 1))
+    kind = Forest if "roots" in arrays else Network
+    return Fitted(inputs, kind.from_arrays(arrays, len(inputs), 3))

@@ -1,0 +1,204 @@
+import json
+import shutil
+from datetime import datetime
+
+import h5py
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+import hulhe
+from hulhe.game.catalog import GAMES
+from hulhe.opponents.examples import Players, examples_of, hand_strength, in_time_order
+from hulhe.opponents.features import EIGHTEEN, ELEVEN, FEATURES, board_features
+from hulhe.opponents.forest import Forest
+from hulhe.opponents.moments import BET, CALL, CHECKED, RAISE, moments_in, moments_of
+from hulhe.opponents.network import Network, softmax
+from hulhe.runtime.progress import silent
+from tests.helpers import TESTS, data_file
+
+STORED = TESTS / "stored/v1.model"
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    path = tmp_path_factory.mktemp("hands") / "a.log"
+    hulhe.match("tight-passive", "call-or-raise", hands=1200, estimator="raw", log=path, threads=1)
+    return path
+
+
+@pytest.fixture(scope="module")
+def trained(log):
+    return hulhe.model(log, threads=1)
+
+
+def test_a_moment_at_three_seats():
+    *_, now = moments_in(GAMES["holdem"].for_seats(3), "rcc/crr")
+    assert (now.round, now.seat, now.active, now.ahead, now.waiting) == (1, 0, 3, 0, 1)
+    assert (now.to_call, now.owed, now.pot, now.level, now.last) == (2, 2, 9, 2, CHECKED)
+    assert (now.aggressor, now.rival_bets, now.trail) == (2, 3, ((0, 2, CALL), (1, 0, CALL)))
+    *_, now = moments_in(GAMES["holdem"], "rc/rr")
+    assert (now.last, now.bets, now.trail[-1]) == (BET, 1, (1, 0, RAISE))
+
+
+def test_a_record_and_a_view_give_the_same_moments(log):
+    histories = [line.split(":")[2] for line in log.read_text().splitlines() if "STATE" in line]
+    for hand, history in zip(hulhe.read_hands(log), histories, strict=True):
+        recorded = tuple(moments_of(hand.actions, 2, hand.bet_sizes))
+        assert recorded == moments_in(GAMES["holdem"], history)
+
+
+def test_the_published_inputs_are_all_there():
+    assert (len(set(EIGHTEEN)), len(set(ELEVEN)), len(set(FEATURES))) == (18, 11, len(FEATURES))
+    assert board_features("Ah2h3c3h")[:3] == (1 / 8, 3, 3)
+    assert hand_strength("AdQc", "3h4cJh") == (628 + 9 / 2) / 1081
+
+
+def test_no_feature_looks_ahead(log):
+    hands = list(hulhe.read_hands(log))[:150]
+    whole = examples_of(hands, None, Players(), silent)
+    last = max(range(50, 150), key=lambda i: len(hands[i].actions))
+    for taken, action in list(enumerate(hands[last].actions))[2:]:
+        cut = hands[last]._replace(
+            actions=(*hands[last].actions[:taken], action._replace(kind="fold", chips=0)),
+            board=hands[last].board[: (0, 6, 8, 10)[action.round]],
+            hands=("", ""),
+            winnings=(0, 0),
+        )
+        rows = examples_of([*hands[:last], cut], None, Players(), silent).rows
+        assert np.array_equal(rows, whole.rows[: len(rows)])
+
+
+def test_hands_are_put_in_time_order(log):
+    first, second = list(hulhe.read_hands(log))[:2]
+    early, late = (
+        second._replace(time=datetime(1995, 4, 1)),
+        first._replace(time=datetime(1995, 4, 2)),
+    )
+    assert in_time_order([late, early]) == [early, late]
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+def test_stored_arrays_predict_as_scikit_learn_does():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(600, 4)).astype(np.float32)
+    choices = (rows[:, :3] + rng.normal(size=(600, 3))).argmax(axis=1)
+    boosting = HistGradientBoostingClassifier(max_iter=5).fit(rows, choices)
+    found = softmax(Forest.from_boosting(boosting).scores(rows))
+    assert found == pytest.approx(boosting.predict_proba(rows))
+    tree = DecisionTreeClassifier(min_samples_leaf=40).fit(rows, choices)
+    assert softmax(Forest.from_tree(tree).scores(rows)) == pytest.approx(
+        tree.predict_proba(rows), abs=0.025
+    )
+    network = MLPClassifier((5,), activation="tanh", max_iter=5).fit((rows - 2) / 3, choices)
+    found = softmax(Network.from_sklearn(network, np.full(4, 2), np.full(4, 3)).scores(rows))
+    assert found == pytest.approx(network.predict_proba((rows - 2) / 3), abs=1e-5)
+
+
+def test_backpropagation_follows_the_gradient():
+    rng = np.random.default_rng(0)
+    layers, inputs = [rng.normal(size=(4, 2)), rng.normal(size=(3, 3))], rng.normal(size=3)
+    stepped = Network([one.copy() for one in layers])
+    stepped.learn(inputs, 1, rate=1)
+    for layer, after in zip(layers, stepped.layers, strict=True):
+        for at in np.ndindex(layer.shape):
+            before = np.log(softmax(Network(layers).scores(inputs))[1])
+            layer[at] += 1e-6
+            slope = (np.log(softmax(Network(layers).scores(inputs))[1]) - before) / 1e-6
+            layer[at] -= 1e-6
+            assert after[at] - layer[at] == pytest.approx(slope, abs=1e-4)
+
+
+def test_a_model_tells_players_apart(trained):
+    scores, seats = trained.scores, ("call-or-raise", "tight-passive")
+    assert (
+        scores["log_loss"]["boosting"] < scores["log_loss"]["generic"] < scores["log_loss"]["rules"]
+    )
+    for name, matrix in scores["confusion"].items():
+        assert np.trace(matrix) / scores["scored_on"] == pytest.approx(scores["accuracy"][name])
+    assert scores["strength"]["error"] < scores["strength"]["constant_error"]
+    assert (
+        trained.predict("", "", seats)["fold"]
+        > 0.6
+        > 0.1
+        > trained.predict("", "", seats[::-1])["fold"]
+    )
+    bet, check = (trained.strength(f"cc/c{one}", "2c7dJs", seats) for one in "rc")
+    assert bet > check + 0.1
+
+
+def test_a_saved_model_predicts_the_same(trained, tmp_path):
+    trained.save(tmp_path / "a.h5")
+    loaded, question = (
+        hulhe.load_model(tmp_path / "a.h5"),
+        ("rc/r", "2c7dJs", ("x", "tight-passive")),
+    )
+    assert loaded.scores == trained.scores and loaded.strength(*question) == trained.strength(
+        *question
+    )
+    for name in trained.scores["accuracy"]:
+        assert loaded.predict(*question, predictor=name) == trained.predict(
+            *question, predictor=name
+        )
+
+
+def test_a_stored_model_opens_whole():
+    expected, loaded = (
+        json.loads((TESTS / "stored/expected.json").read_text())[STORED.name],
+        hulhe.load_model(STORED),
+    )
+    assert loaded.strength(*expected["question"]) == pytest.approx(expected["strength"], abs=1e-5)
+    for name, answer in expected["answers"].items():
+        assert loaded.predict(*expected["question"], predictor=name) == pytest.approx(
+            answer, abs=1e-5
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("predictors/boosting/children", 0),
+        ("predictors/boosting/column", 10**6),
+        ("predictors/tree-11/roots", -1),
+        ("predictors/network-18/layer0", np.nan),
+        ("counts", -1),
+    ],
+)
+def test_an_altered_model_is_refused(name, value, tmp_path):
+    with h5py.File(shutil.copy(STORED, tmp_path / "a.h5"), "r+") as file:
+        file[name][0] = value
+    with pytest.raises(hulhe.HulheError, match="not fit"):
+        hulhe.load_model(tmp_path / "a.h5")
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        (("rf",), "over"),
+        (("rc/", "2c"), "does not fit"),
+        (("rx",), "not legal"),
+        (("", "", "me"), "each seat"),
+    ],
+)
+def test_a_wrong_question_is_refused(trained, question, message):
+    with pytest.raises(hulhe.HulheError, match=message):
+        trained.predict(*question)
+
+
+def test_the_command(cli, log):
+    found = cli("model", log, "--player", "tight-passive", "--threads", 1, "-o", "a.h5", "--json")
+    assert found["accuracy"]["frequency"] > 0.6 and found["player"] == "tight-passive"
+    assert hulhe.load_model("a.h5").scores["log_loss"] == found["log_loss"]
+    assert "Nobody" in cli("model", log, "--player", "me", status=2).err
+    assert "too few" in cli("model", log, "--test", 0.001, status=2).err
+    cli("model", log, "-o", log, status=2)
+
+
+@pytest.mark.slow
+def test_the_irc_month():
+    scores = hulhe.model(data_file("irc/holdem.199504.tgz")).scores
+    assert scores["trained_on"] + scores["scored_on"] == 343_547
+    assert scores["log_loss"]["boosting"] < scores["log_loss"]["frequency"]
+    assert scores["strength"]["error"] < scores["strength"]["constant_error"]
