@@ -115,7 +115,7 @@ def test_a_bot_is_shown_the_real_cards_and_bets(play, folds):
 
 @pytest.mark.parametrize("play", [play_openspiel, play_rlcard, play_pettingzoo])
 @pytest.mark.parametrize(
-    ("bot", "hands"), [(Pairs, 400), pytest.param("psopti2", 10_000, marks=pytest.mark.slow)]
+    ("bot", "hands"), [(Pairs, 400), pytest.param("blueprint", 10_000, marks=pytest.mark.slow)]
 )
 def test_a_bot_beats_random_play_with_no_illegal_action(play, bot, hands):
     won = play(bot, hands)

@@ -18,7 +18,7 @@ _KEYS = {"f": "fold", "c": "call", "k": "call", "x": "call", "r": "raise", "b": 
 def play(
     bot: Annotated[
         str, Argument(metavar="[BOT]", help="A strategy, a name from `hulhe list` or module:Class.")
-    ] = "psopti2",
+    ] = "blueprint",
     game: options.GameName = None,
     text: Annotated[bool, Option("--text", help="Play in the terminal.")] = False,
     adviser: Annotated[

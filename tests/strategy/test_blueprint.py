@@ -1,0 +1,27 @@
+import pytest
+
+import hulhe
+from hulhe.abstraction.recipe import load_recipe
+from hulhe.strategy.names import shipped_strategies
+
+
+def test_it_is_the_recipes_result_and_small_enough_to_ship():
+    blueprint, recipe = hulhe.load("blueprint"), load_recipe("blueprint")
+    info = blueprint.info()
+    assert (info["recipe"], info["iterations"]) == (recipe.text, recipe.iterations)
+    assert shipped_strategies()["blueprint"].stat().st_size <= 40e6
+    assert blueprint.ask("AhAs")["raise"] > 0.95 and blueprint.ask("3h2s")["fold"] > 0.95
+    assert blueprint.ask("AhKh", "QhJhTh2c3d", "rc/crc/crc/r")["raise"] > 0.95
+
+
+@pytest.mark.slow
+def test_its_exact_exploitability():
+    assert hulhe.exploitability("blueprint", exact=True).mbb <= 100
+
+
+def test_preparing_changes_no_answer(short_strategy, tmp_path):
+    short_strategy.save(tmp_path / "a.h5")
+    plain, prepared = hulhe.load(tmp_path / "a.h5"), hulhe.load(tmp_path / "a.h5")
+    prepared.prepare()
+    assert len(prepared.buckets.tables) == 3 and not plain.buckets.tables
+    assert prepared.ask_all("AhKsQdJcJh", "cc/cc/cc/") == plain.ask_all("AhKsQdJcJh", "cc/cc/cc/")
