@@ -69,7 +69,8 @@ def main() -> None:
 
     # With no threshold, this strategy reaches every line, so the walk can skip nothing.
     recipe = replace(load_recipe("quick"), iterations=20, threshold=())
-    strategy = solve_recipe(recipe, None, None, False, silent)
+    with Workers() as workers:
+        strategy = solve_recipe(recipe, workers, silent)
     player, blocks = TablePlayer(strategy), blocks_of(recipe.game.betting)
     with Workers(1) as one, Workers(2) as two:
         player.prepare(two, silent)

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from hulhe.arena.matches import match
     from hulhe.arena.results import Match, MatchStopped
     from hulhe.arena.scoring import score
+    from hulhe.bots.adaptive import Adaptive
     from hulhe.cards.odds import odds
+    from hulhe.equilibrium.countering import Counter, counter
     from hulhe.equilibrium.describing import abstract
     from hulhe.equilibrium.resolving import resolve
     from hulhe.equilibrium.safe_resolving import Resolver
@@ -42,7 +44,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AcpcSeat",
+    "Adaptive",
     "Bot",
+    "Counter",
     "Exploitability",
     "Hand",
     "HulheError",
@@ -60,6 +64,7 @@ __all__ = [
     "View",
     "abstract",
     "abstract_exploitability",
+    "counter",
     "exploitability",
     "export",
     "from_openspiel",
@@ -85,7 +90,9 @@ __all__ = [
 # Imported on first use, so that `hulhe --help` does not wait for Numba.
 _HOMES = {
     "AcpcSeat": "adapters.acpc_seat",
+    "Adaptive": "bots.adaptive",
     "Bot": "game.bot",
+    "Counter": "equilibrium.countering",
     "Exploitability": "response.exploitability",
     "Hand": "histories.record",
     "Match": "arena.results",
@@ -100,6 +107,7 @@ _HOMES = {
     "View": "game.bot",
     "abstract": "equilibrium.describing",
     "abstract_exploitability": "response.abstract",
+    "counter": "equilibrium.countering",
     "exploitability": "response.exploitability",
     "export": "strategy.exporting",
     "from_openspiel": "adapters.openspiel",

@@ -1,6 +1,6 @@
 """A card abstraction: the bucket of every hand on every board."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -133,6 +133,22 @@ class Buckets:
             earlier, live = self.of(round_ - 1, boards[:, : sum(deals[:-1])]), deck.live(boards)
             parents[self.of(round_, boards)[live]] = earlier[live]
         return parents
+
+    def pooled(self) -> "Buckets":
+        """Without each round's last level of clusters, where it has several.
+
+        A new bucket is a run of equally many old ones. The full tables are shared.
+        """
+        rounds = list(self.rounds)
+        for r, one in enumerate(rounds):
+            if any(later and len(later.lookup) > 1 for later in rounds[r:]):
+                continue
+            if one and len(one.stages) > 1 and (one.lookup == np.arange(one.lookup.size)).all():
+                parts = one.stages[-1].parts
+                rounds[r] = replace(one, lookup=one.lookup // parts, count=one.count // parts)
+        found = Buckets(self.game, rounds, self.guides, self.symmetric)
+        found.tables = self.tables
+        return found
 
     def groups(self, round_: int, boards: Array) -> Array:
         """[board, hand] groups: from the full table if it is at hand, else worked out afresh."""

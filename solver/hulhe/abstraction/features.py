@@ -4,18 +4,18 @@ Stored strategies find their buckets through these features, so a feature's valu
 change. Add a new name instead.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 
 from hulhe.abstraction.nearest import nearest
-from hulhe.abstraction.showdown import CLUSTERS, fill_showdown_shares
+from hulhe.abstraction.showdown import CLUSTERS, showdown_shares
 from hulhe.abstraction.summaries import QUANTILES, Futures
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, extensions
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import Workers, slices
+from hulhe.runtime.jobs import Result, Workers, slices
 from hulhe.runtime.progress import OnProgress, Progress, silent
 
 HISTOGRAM_BINS = 50
@@ -97,16 +97,16 @@ class Features:
         boards_a_job: int = _BOARDS_A_JOB,
     ) -> Array:
         """Fill a table, a few boards to each job."""
-
-        def fill(part: slice) -> None:
-            out[part] = part_of(part)
-
-        self._run(stage, round_, fill, boards_a_job)
+        for part, found in self._run(stage, round_, part_of, boards_a_job):
+            out[part] = found
         return out
 
-    def _run(self, stage: str, round_: int, job: Callable[[slice], None], size: int) -> None:
+    def _run(
+        self, stage: str, round_: int, job: Callable[[slice], Result], size: int
+    ) -> Iterator[tuple[slice, Result]]:
         parts = slices(len(self.keys(round_)), size)
-        for done, _ in enumerate(self.workers.map(job, parts), 1):
+        for done, result in enumerate(self.workers.spread(job, parts), 1):
+            yield parts[done - 1], result
             self._progress(Progress(f"{stage}, {self.game.round_name(round_)}", done / len(parts)))
 
     def _blank(self, feature: str, round_: int) -> Array:
@@ -125,22 +125,22 @@ class Features:
             return self.tabulate("Features", round_, self._blank(feature, round_), part_of)
         summarise, boards = self._summary(feature, round_ + 1), self.boards(round_)
         new_cards, next_keys = self.game.board_cards[round_ + 1], self.keys(round_ + 1)
+        deck = self._deck  # a job must not carry all the other tables along
         return self.tabulate(
             "Features",
             round_,
             self._blank(feature, round_),
-            lambda part: summarise(Futures.of(self._deck, boards[part], new_cards, next_keys)),
+            lambda part: summarise(Futures.of(deck, boards[part], new_cards, next_keys)),
             boards_a_job=16 if new_cards <= 1 else 1,
         )
 
     def _showdown(self) -> dict[str, Array]:
-        boards = self.boards(self._last)
+        game, boards = self.game, self.boards(self._last)
         ochs, ehs = (self._blank(feature, self._last) for feature in ("ochs", "ehs"))
-
-        def fill(part: slice) -> None:
-            fill_showdown_shares(self.game, boards[part], ochs[part], ehs[part])
-
-        self._run("Features", self._last, fill, _BOARDS_A_JOB)
+        for part, shares in self._run(
+            "Features", self._last, lambda part: showdown_shares(game, boards[part]), _BOARDS_A_JOB
+        ):
+            ochs[part], ehs[part] = shares
         self._tables.update({("ochs", self._last): ochs, ("ehs", self._last): ehs})
         return {"ochs": ochs, "ehs": ehs}
 

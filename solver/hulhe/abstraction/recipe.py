@@ -10,7 +10,7 @@ from typing import Any
 from hulhe.game.acpc import parse_definition
 from hulhe.game.catalog import GAMES, GameLike, load_game
 from hulhe.game.rules import Game
-from hulhe.runtime.errors import HulheError, positive_number, unknown, whole_number
+from hulhe.runtime.errors import HulheError, positive_number, share, unknown, whole_number
 from hulhe.runtime.files import PathLike, read_text, shipped_folder
 
 METHODS = ("cfr", "cfr+", "linear", "dcfr", "pcfr+", "mccfr", "pcs", "cfr-br", "lp")
@@ -28,6 +28,7 @@ CARD_KINDS = (
     "none",
 )
 MAX_BUCKETS = 65_536
+MAX_REPLICAS = 4096
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Recipe:
     keep_negative: tuple[float, ...] = ()  #: by round, a negative regret's share left by a visit
     blend: float = 0.0  #: the average's share in the play that a `cfr-br` adversary faces
     adversary: tuple[tuple[int, CardPlan], ...] = ()  #: rounds in which it has its own buckets
+    replicas: int = 1  #: copies of the tables that learn on different boards, and are averaged
+    merge_every: int = 1000  #: iterations of each replica between those merges
     models: str | None = None
     model_gap: float = 1.0  #: mbb/g that a PsOpti model may be exploited for, inside itself
     threshold: tuple[float, ...] = ()  #: by round, the probability below which an action is dropped
@@ -185,10 +188,12 @@ def _solver(given: object, game: Game) -> dict[str, Any]:
         "target": lambda value: positive_number("target", value),
         "seed": lambda value: whole_number("seed", value, 0),
         "boards": lambda value: _boards(value, game),
+        "replicas": lambda value: whole_number("replicas", value, 1, MAX_REPLICAS),
+        "merge_every": lambda value: whole_number("merge_every", value, 1),
         "models": lambda value: one_of("models", value, ("psopti0", "psopti1", "psopti2")),
         "model_gap": lambda value: positive_number("model_gap", value),
         "keep_negative": lambda value: _shares("keep_negative", value, 1, game),
-        "blend": lambda value: _share("blend", value, 0.9),
+        "blend": lambda value: share("blend", value, 0.9),
         "threshold": lambda value: _shares("threshold", value, 0.3, game),
         "levels": lambda value: whole_number("levels", value, 1, 256),
         "bits": lambda value: int(one_of("number of bits", value, ("8", "16", "32"))),
@@ -206,17 +211,11 @@ def _boards(value: object, game: Game) -> tuple[int, ...]:
     return boards
 
 
-def _share(what: str, value: Any, most: float) -> float:
-    if type(value) not in (int, float) or not 0 <= value <= most:
-        raise HulheError(f"{what} is {value!r}, but it must be a number from 0 to {most}.")
-    return float(value)
-
-
 def _shares(what: str, value: object, most: float, game: Game) -> tuple[float, ...]:
     given = value if isinstance(value, list) else [value] * game.rounds
     if len(given) != game.rounds:
         raise HulheError(f"{what} is {value!r}, but it must be one number, or one for each round.")
-    return tuple(_share(what, one, most) for one in given)
+    return tuple(share(what, one, most) for one in given)
 
 
 def _adversary_plan(given: object, last: bool) -> CardPlan:

@@ -102,11 +102,14 @@ def _sweep(
             start = end
 
 
-def fill_showdown_shares(game: Game, boards: Array, by_cluster: Array, overall: Array) -> None:
-    """Each live hand's share of the pot on complete boards, with 255 and 65,535 as all of it."""
+def showdown_shares(game: Game, boards: Array) -> tuple[Array, Array]:
+    """Each live hand's share of the pot on complete boards: by cluster of 255, and of 65,535."""
     deck = game.deck()
+    by_cluster = np.zeros((len(boards), len(deck.hands), CLUSTERS), np.uint8)
+    overall = np.zeros((len(boards), len(deck.hands), 1), np.uint16)
     members = aligned_zeros(len(deck.hands), WIDTH)
     members[np.arange(len(members)), opponent_clusters(deck)] = 1
     keys = weakest_first(strengths(deck, boards, game.three_card))
     met, beaten, pair = (aligned_zeros(size, WIDTH) for size in (CARD_ENTRIES, CARD_ENTRIES, 2))
     _sweep(keys, deck.card_pairs, members, met, beaten, pair, by_cluster, overall)
+    return by_cluster, overall

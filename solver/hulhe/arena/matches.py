@@ -26,7 +26,7 @@ from hulhe.histories.acpc import log_name
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.files import PathLike
-from hulhe.runtime.jobs import Workers
+from hulhe.runtime.jobs import ClusterLike, Workers
 from hulhe.runtime.processes import map_in_processes
 from hulhe.runtime.progress import OnProgress, Progress, silent
 
@@ -50,6 +50,7 @@ def match(
     log: PathLike | None = None,
     seed: int = 0,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     progress: OnProgress = silent,
 ) -> Match:
     """Seat two to ten bots at one table, or with `round_robin` play each against each other.
@@ -68,7 +69,9 @@ def match(
     rules = game_of(sources, game).for_seats(2 if round_robin else len(bots))
     entrants = _told_apart([Entrant(source, rules) for source in sources])
     plan = _Plan(entrants, round_robin, hands, estimator, repeats, seed)
-    with Workers(threads) as workers, ExitStack() as files:
+    if cluster is not None and (stays := [one.name for one in entrants if not one.portable]):
+        raise HulheError(f"{stays[0]} is one live object, so it cannot play on a cluster.")
+    with Workers(threads, cluster) as workers, ExitStack() as files:
         logs = {
             lineup: files.enter_context(logging_to(path, rules, plan.names(lineup), hands, seed))
             for lineup, path in plan.log_paths(log).items()
@@ -166,6 +169,16 @@ def _play(entrants: list[Entrant], sitting: Sitting) -> _Outcome:
     return play_bots(seated, sitting)
 
 
+def _score(
+    lucks: dict[tuple[int, ...], Luck], job: tuple[Sitting, _Outcome]
+) -> tuple[Sitting, _Outcome, tuple[Array, Array]]:
+    sitting, played = job[0], job[1][0]
+    estimates = chips = played.by_player(played.winnings)
+    if luck := lucks.get(sitting.players):
+        estimates = luck.removed(played, key_of(sitting.choice_key, sitting.numbers.start))
+    return *job, (estimates, chips)
+
+
 class _Run:
     """Plays a plan's sittings, scores them and adds them up."""
 
@@ -202,20 +215,12 @@ class _Run:
 
     def _scored(self) -> Iterator[tuple[Sitting, _Outcome, tuple[Array, Array]]]:
         plan, workers, play = self._plan, self._workers, partial(_play, self._plan.entrants)
-        if all(one.table for one in plan.entrants):
-            return workers.map(lambda one: self._score((one, play(one))), plan.sittings())
+        score = partial(_score, self._lucks)
+        if workers.cluster or all(one.table for one in plan.entrants):
+            return workers.spread(lambda one: score((one, play(one))), plan.sittings())
         processes = workers.threads if all(one.portable for one in plan.entrants) else 1
         outcomes = map_in_processes(play, plan.sittings(), plan.jobs, processes)
-        return map(self._score, zip(plan.sittings(), outcomes, strict=True))
-
-    def _score(
-        self, job: tuple[Sitting, _Outcome]
-    ) -> tuple[Sitting, _Outcome, tuple[Array, Array]]:
-        sitting, played = job[0], job[1][0]
-        estimates = chips = played.by_player(played.winnings)
-        if luck := self._lucks.get(sitting.players):
-            estimates = luck.removed(played, key_of(sitting.choice_key, sitting.numbers.start))
-        return *job, (estimates, chips)
+        return map(score, zip(plan.sittings(), outcomes, strict=True))
 
     def _over_all(self, together: list[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Each player's mean over its opponents, hand by hand."""

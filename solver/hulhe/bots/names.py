@@ -17,4 +17,5 @@ BOTS = {
     "miximax": "hulhe.bots.miximax:Miximax",
     "miximix": "hulhe.bots.miximax:Miximix",
     "q-learner": "hulhe.bots.q_learner:QLearner",
+    "adaptive": "hulhe.bots.adaptive:Adaptive",
 }

@@ -48,6 +48,9 @@ class Deck:
             self.hand_at[self.card_maps[:, low], self.card_maps[:, high]]
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return deck_of, (self.ranks, self.suits, self.hole_cards, len(self.card_maps) > 1)
+
     def hand_index(self, cards: list[int]) -> int:
         """The number of the hand with these cards."""
         return int(self.hand_at[cards[0], cards[-1]])

@@ -19,13 +19,16 @@ def abstract(
         ),
     ] = None,
     threads: options.Threads = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Build a recipe's abstraction and describe it."""
     from hulhe.runtime.memory import readable_size
 
     with shown_progress() as progress:
-        found = hulhe.abstract(recipe, game=game, bucket=bucket, threads=threads, progress=progress)
+        found = hulhe.abstract(
+            recipe, game=game, bucket=bucket, threads=threads, cluster=cluster, progress=progress
+        )
     if as_json:
         print_json(found)
         return

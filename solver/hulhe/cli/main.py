@@ -11,6 +11,7 @@ from hulhe.cli import (
     abstract,
     acpc,
     ask,
+    counter,
     exploit,
     export,
     histories,
@@ -53,6 +54,7 @@ app.command()(play.play)
 app.command()(odds.odds)
 app.command()(histories.histories)
 app.command()(model.model)
+app.command()(counter.counter)
 app.command()(export.export)
 app.command()(info.info)
 app.command("list")(listing.list_names)

@@ -40,6 +40,7 @@ def match(
     timeout: Annotated[float, Option(help="Seconds to wait for an outside program.")] = 600,
     seed: options.Seed = 0,
     threads: options.Threads = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Play a match between 2 to 10 bots, or a round robin."""
@@ -59,6 +60,7 @@ def match(
                 log=log,
                 seed=seed,
                 threads=threads,
+                cluster=cluster,
                 progress=progress,
             )
     except hulhe.MatchStopped as stopped:

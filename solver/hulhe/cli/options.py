@@ -29,3 +29,12 @@ Port = Annotated[int, Option(help="The local port to serve on; 0 picks a free on
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Board = Annotated[str, Option(help="The board in dealing order, such as 2c7dJs.")]
 History = Annotated[str, Option(help="The betting so far in ACPC letters, such as rc/c.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]
+Minutes = Annotated[float | None, Option(help="Stop after this much solving, in all.")]
+Iterations = Annotated[int | None, Option(help="Stop after this many iterations, in all.")]
+Resume = Annotated[bool, Option("--resume", help="Go on from the checkpoint beside the output.")]
+StrategyOutput = Annotated[
+    Path | None, Option("--output", "-o", help="The strategy file. [default: NAME.h5, numbered]")
+]

@@ -3,9 +3,22 @@
 from typing import Any
 
 import hulhe
+from hulhe.bots.names import BOTS
+from hulhe.runtime.files import is_file
 from hulhe.runtime.plugins import import_named, names_code
+
+
+def strategy_name(name: str) -> str:
+    """The name, or for a bot that plays a fixed strategy, that strategy's."""
+    bot = None if is_file(name) else BOTS.get(name.strip().lower())
+    if bot and names_code(bot):
+        raise hulhe.HulheError(
+            f"{name} is a bot with no table of probabilities. Play it with `hulhe match`, "
+            "whose --log records hands that `hulhe counter` can read."
+        )
+    return bot or name
 
 
 def named_player(name: str, game: str | None) -> Any:
     """A user's function, or a strategy."""
-    return import_named(name) if names_code(name) else hulhe.load(name, game)
+    return import_named(name) if names_code(name) else hulhe.load(strategy_name(name), game)

@@ -1,7 +1,6 @@
 """`hulhe solve`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -16,36 +15,36 @@ def solve(
     method: Annotated[
         str | None, Option(help="One from `hulhe list`. [default: by the game's size]")
     ] = None,
-    minutes: Annotated[float | None, Option(help="Stop after this much solving, in all.")] = None,
-    iterations: Annotated[
-        int | None, Option(help="Stop after this many iterations, in all.")
-    ] = None,
+    minutes: options.Minutes = None,
+    iterations: options.Iterations = None,
     target: Annotated[
         float | None, Option(metavar="MBB", help="Stop below this exploitability.")
     ] = None,
-    resume: Annotated[
-        bool, Option("--resume", help="Go on from the checkpoint beside the output.")
-    ] = False,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", help="The strategy file. [default: NAME.h5, numbered]"),
-    ] = None,
+    resume: options.Resume = False,
+    output: options.StrategyOutput = None,
     seed: Annotated[
         int | None, Option(help="Picks the sampled cards. [default: the recipe's]")
     ] = None,
     threads: options.Threads = None,
+    cluster: options.Cluster = None,
+    replicas: Annotated[
+        int | None,
+        Option(help="Copies of the tables to train and merge; each busies two workers."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Solve a recipe or a game, save the strategy and measure it."""
     from hulhe.abstraction.recipe import load_recipe
     from hulhe.equilibrium.outputs import Outputs, solve_and_save
     from hulhe.equilibrium.plan import complete
+    from hulhe.runtime.jobs import Workers
 
-    settled = complete(load_recipe(recipe, game), method, minutes, iterations, target, seed)
+    given = load_recipe(recipe, game)
+    settled = complete(given, method, minutes, iterations, target, seed, replicas)
     outputs = Outputs.choose(settled.name, output, resume)
     try:
-        with shown_progress() as progress:
-            result = solve_and_save(settled, outputs, threads, progress)
+        with Workers(threads, cluster) as workers, shown_progress() as progress:
+            result = solve_and_save(settled, outputs, workers, progress)
     except KeyboardInterrupt:
         if outputs.checkpoint.exists():
             print(

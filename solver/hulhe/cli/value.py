@@ -8,6 +8,7 @@ from typer import Argument, Option
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, print_json, print_table, shown_progress
+from hulhe.cli.players import strategy_name
 from hulhe.runtime.plugins import import_named, names_code
 
 
@@ -25,10 +26,13 @@ def value(
     ] = False,
     seed: options.Seed = 0,
     threads: options.Threads = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Work out what one strategy wins from another."""
-    first, second = (import_named(one) if names_code(one) else one for one in (strategy, opponent))
+    first, second = (
+        import_named(one) if names_code(one) else strategy_name(one) for one in (strategy, opponent)
+    )
     with shown_progress() as progress:
         won = hulhe.value(
             first,
@@ -38,6 +42,7 @@ def value(
             exact=exact,
             seed=seed,
             threads=threads,
+            cluster=cluster,
             progress=progress,
         )
     if as_json:

@@ -59,6 +59,9 @@ class Blocks:
         self.total = sum(self.counts) + staging + 1
         self.arrays = self._arrays(staged)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return blocks_of, (self.betting,)
+
     def chain(self, round_: int, seat: int) -> Chain:
         """A seat's view of a round."""
         first = self.templates.last if round_ == self.last_round else self.templates.early

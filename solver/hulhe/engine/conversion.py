@@ -32,6 +32,16 @@ def odds_table(
     return table
 
 
+def pin_table(blocks: Blocks, round_: int, seat: int, shares: Array) -> Array:
+    """A seat's [block, bucket, move, lane] pins, from probabilities that may sum to less than 1."""
+    chain, decisions = blocks.chain(round_, seat), blocks.betting.rounds[round_].decisions
+    by_move = np.zeros((len(shares), shares.shape[2], chain.move_count), np.float32)
+    for i, move in enumerate(chain.moves):
+        if move[:-1] in decisions:
+            by_move[..., i] = shares[:, decisions.index(move[:-1]), :, ACTIONS.index(move[-1])]
+    return blocks.to_lanes(round_, by_move)
+
+
 def fill_probabilities(
     blocks: Blocks, round_: int, seat: int, weights: Array, out: Array, by_move: bool
 ) -> None:

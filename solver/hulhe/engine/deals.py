@@ -46,12 +46,12 @@ def strength_on(game: Game, round_: int, boards: Array) -> Array:
     return np.where(game.deck().live(boards), 0, BLOCKED)
 
 
-def every_deal(game: Game) -> list[Level]:
-    """All boards, up to suit symmetry."""
+def every_deal(game: Game, symmetric: bool = True) -> list[Level]:
+    """All boards, up to suit symmetry unless that is turned off."""
     levels: list[Level] = []
     for round_ in range(game.rounds):
         earlier = levels[-1].boards if levels else [NO_CARDS]
-        found = [deal_from(game, round_, board, symmetric=True) for board in earlier]
+        found = [deal_from(game, round_, board, symmetric) for board in earlier]
         boards, weights = (np.concatenate(parts) for parts in zip(*found, strict=True))
         parents = np.repeat(np.arange(len(found)), [len(part) for part, _ in found])
         levels.append(Level(boards, parents, weights, boards))

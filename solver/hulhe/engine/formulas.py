@@ -4,7 +4,7 @@ Kernels unroll these formulas into vector code. Those with no comparison also ru
 NumPy arrays. *Odds* are the probabilities of a player's lines.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
@@ -42,6 +42,13 @@ def matched(chain: Chain, regrets: Rows, even: Rows, tremble: Rows) -> Rows:
 def unless_locked(chances: Rows, locked: Rows) -> Rows:
     """Each move's locked probability, or where that is negative, its own."""
     return [lock.if_above(-0.5, lock, own) for own, lock in zip(chances, locked, strict=True)]
+
+
+def with_pins(chain: Chain, chances: Rows, pins: Rows) -> Rows:
+    """Each move's pinned probability, plus its chance of what the pins at its decision leave."""
+    pin = dict(zip(chain.moves, pins, strict=True))
+    left = {one: 1.0 - _sum(pin[move] for move in chain.choices(one)) for one in chain.decisions}
+    return [pin[m] + left[m[:-1]] * own for m, own in zip(chain.moves, chances, strict=True)]
 
 
 def line_odds(chain: Chain, chances: Rows) -> Rows:
@@ -151,16 +158,31 @@ def best_odds(chain: Chain, options: Rows) -> Rows:
 
 def best_chances(chain: Chain, options: Rows, legal: Rows, locked: Rows) -> Rows:
     """Each move's probability in a best reply that keeps to its locks."""
+    return _best_reply(chain, options, legal, locked, unless_locked)
+
+
+def best_pinned_chances(chain: Chain, options: Rows, legal: Rows, pins: Rows) -> Rows:
+    """The same for one that keeps to its pins."""
+
+    def played(best: Rows, own: Rows) -> Rows:
+        return [pin + (1.0 - _sum(own)) * one for one, pin in zip(best, own, strict=True)]
+
+    return _best_reply(chain, options, legal, pins, played)
+
+
+def _best_reply(
+    chain: Chain, options: Rows, legal: Rows, limits: Rows, keep_to: Callable[[Rows, Rows], Rows]
+) -> Rows:
     value = dict(zip(chain.lines, options, strict=True))
     chance: dict[str, Any] = {}
-    allowed, lock = (dict(zip(chain.moves, one, strict=True)) for one in (legal, locked))
+    allowed, limit = (dict(zip(chain.moves, one, strict=True)) for one in (legal, limits))
     for decision in reversed(chain.decisions):
         moves = chain.choices(decision)
         scores = [allowed[move].if_above(0.0, value[move], -1e30) for move in moves]
         top = _in_pairs(scores, Row.larger)
         chosen = [top.if_above(score, 0.0, 1.0) for score in scores]
         share = 1.0 / _sum(chosen)
-        played = unless_locked([one * share for one in chosen], [lock[move] for move in moves])
+        played = keep_to([one * share for one in chosen], [limit[move] for move in moves])
         chance.update(zip(moves, played, strict=True))
         value[decision[:-1]] = _sum(chance[move] * value[move] for move in moves)
     return [chance[move] for move in chain.moves]
@@ -168,13 +190,20 @@ def best_chances(chain: Chain, options: Rows, legal: Rows, locked: Rows) -> Rows
 
 def instant_regrets(chain: Chain, chances: Rows, options: Rows) -> Rows:
     """Textbook regrets by move. Lines through a decision share their past, which cancels."""
-    chance = dict(zip(chain.moves, chances, strict=True))
+    return regrets_when(chain, chances, chances, options)
+
+
+def regrets_when(chain: Chain, chances: Rows, played: Rows, options: Rows) -> Rows:
+    """The regrets of some `chances`, for a player whose later moves are really as `played`."""
+    chance, real = (dict(zip(chain.moves, one, strict=True)) for one in (chances, played))
     value = dict(zip(chain.lines, options, strict=True))
     regrets = {}
     for decision in reversed(chain.decisions):
         moves = chain.choices(decision)
         expected = sum((chance[move] * value[move] for move in moves), 0.0)
         regrets.update({move: value[move] - expected for move in moves})
+        if played is not chances:
+            expected = sum((real[move] * value[move] for move in moves), 0.0)
         value[decision[:-1]] = expected
     return [regrets[move] for move in chain.moves]
 

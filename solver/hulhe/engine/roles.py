@@ -43,6 +43,8 @@ class Role:
     reaches: bool = False  #: whether it is some side's rival, and so needs reach passed down
     averages: bool = False  #: whether, as a rival, it adds its reach and odds to its tally table
     blends: bool = False  #: whether rivals face a step's `blend` of that average, and not it alone
+    #: Whether its tally table, by the second view, holds shares of its moves that it cannot change.
+    pinned: bool = False
 
 
 _ROLE = np.dtype([(field.name, "i8") for field in fields(Role)] + [("order", "i8")], align=True)

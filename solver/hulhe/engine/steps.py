@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hulhe.engine import formulas
 from hulhe.engine.blocks import BlockArrays
 from hulhe.engine.layout import Layouts
@@ -17,6 +19,9 @@ _blended = unrolled(formulas.blended)
 _onward_odds = unrolled(formulas.onward_odds)
 _instant_regrets = unrolled(formulas.instant_regrets)
 _discounted = unrolled(formulas.discounted)
+_with_pins = unrolled(formulas.with_pins)
+_best_pinned_chances = unrolled(formulas.best_pinned_chances)
+_regrets_when = unrolled(formulas.regrets_when)
 
 _ODDS, _REGRETS, _BEST_BY_CLASS, _BEST_BY_HAND = map(int, Plays)
 _NOTHING, _VALUE, _LEARN, _TALLY = map(int, Task)
@@ -77,6 +82,25 @@ def _blend(chain: Any, table: Array, buckets: Array, share: float, odds: Array, 
 
 
 @helper
+def _pin(chain: Any, table: Array, buckets: Array, chances: Array, odds: Array) -> None:
+    moves = chain.move_count
+    for k in range(len(buckets)):
+        played = _with_pins(chain, rows(chances, k, moves), rows(table, buckets[k], moves))
+        put(odds, k, _line_odds(chain, played))
+
+
+@helper
+def _reply_pinned(
+    chain: Any, table: Array, buckets: Array, options: Array, legal: Array, odds: Array
+) -> None:
+    moves, lines = chain.move_count, chain.line_count
+    for k in range(len(buckets)):
+        pins = rows(table, buckets[k], moves)
+        played = _best_pinned_chances(chain, rows(options, k, lines), rows(legal, 0, moves), pins)
+        put(odds, k, _line_odds(chain, played))
+
+
+@helper
 def _learn(
     chain: Any,
     table: Array,
@@ -86,11 +110,19 @@ def _learn(
     legal: Array,
     step: Any,
     chance: float,
+    pins: Array,
+    pinned: Array,
 ) -> None:
+    """`pinned` has each class's row in `pins`, or is empty."""
     moves, weight = chain.move_count, splat(step.regret_weight * chance)
     discounts = step.keep_positive != 1 or step.keep_negative != 1
     for k in range(len(buckets)):
-        gains = _instant_regrets(chain, rows(chances, k, moves), rows(options, k, chain.line_count))
+        own, values = rows(chances, k, moves), rows(options, k, chain.line_count)
+        if len(pinned):
+            played = _with_pins(chain, own, rows(pins, pinned[k], moves))
+            gains = _regrets_when(chain, own, played, values)
+        else:
+            gains = _instant_regrets(chain, own, values)
         regrets = rows(table, buckets[k], moves) + weight * rows(legal, 0, moves) * gains
         if discounts:
             regrets = _discounted(regrets, splat(step.keep_positive), splat(step.keep_negative))
@@ -183,6 +215,7 @@ def _enter(
         role, reach = roles[side], flow.reach[side]
         chances, odds, even = choices.chances[side], choices.odds[side], blocks.even[r, role.order]
         buckets, regrets = boards.buckets[b, role.column, :classes], role.plays == _REGRETS
+        pinned = boards.buckets[b, 1, : classes if role.pinned else 0]
         for local in range(step.first_block, step.end_block):
             block = blocks.start[r] + local
             if role.task != _NOTHING:
@@ -192,16 +225,18 @@ def _enter(
             if not role.reaches:
                 continue
             table, children = tables.policy[2 * r + role.seat][local], blocks.child[block]
-            average = tables.tally[2 * r + role.seat][local if role.blends else 0]
+            tally = tables.tally[2 * r + role.seat][local if role.blends or role.pinned else 0]
             if role.order == 0:
                 _read_odds(first, table, buckets, regrets, even, step.tremble, chances, odds)
+                _pin(first, tally, pinned, chances, odds)
                 if role.blends:
-                    _blend(first, average, buckets, step.blend, odds, odds)
+                    _blend(first, tally, buckets, step.blend, odds, odds)
                 _pass_reach(first, class_of, classes, odds, children, block, reach, work.options)
             else:
                 _read_odds(first.rival, table, buckets, regrets, even, step.tremble, chances, odds)
+                _pin(first.rival, tally, pinned, chances, odds)
                 if role.blends:
-                    _blend(first.rival, average, buckets, step.blend, odds, odds)
+                    _blend(first.rival, tally, buckets, step.blend, odds, odds)
                 _pass_reach(
                     first.rival, class_of, classes, odds, children, block, reach, work.options
                 )
@@ -225,8 +260,9 @@ def _value_side(
     flow: Flow,
     choices: Choices,
     work: Scratch,
+    looks: bool,
 ) -> None:
-    """Do one side's task for one board and block."""
+    """Do one side's task for one board and block. If it only `looks`, find its pinned reply."""
     r, role, head = step.round, roles[side], boards.head[b]
     rival, block = roles[role.rival], blocks.start[r] + local
     own, theirs = 2 * r + role.seat, 2 * r + rival.seat
@@ -270,23 +306,37 @@ def _value_side(
             board,
             reach,
             choices.odds[side],
-            role.plays == _BEST_BY_CLASS,
+            role.plays == _BEST_BY_CLASS and not role.pinned,
             penalty,
             flow.value[role.onward],
             blocks.child[block],
-            head.weight,
+            head.weight * np.float32(not looks),
             value,
             work,
             upcoming,
         )
 
+    legal, pins = blocks.legal[r, role.order], tables.tally[own][local if role.pinned else 0]
+    pinned = boards.buckets[b, 1, : head.classes if role.pinned else 0]
+    if looks:
+        _reply_pinned(chain, pins, pinned, work.options, legal, choices.odds[side])
+        return
     if rival.averages:
         weight = step.average_weight * head.chance
         _average(chain.rival, average, rival_buckets, classes, work.mass, rival_odds, weight)
     if role.task == _LEARN:
-        regret, legal = tables.regret[own][local], blocks.legal[r, role.order]
+        regret, own_chances = tables.regret[own][local], choices.chances[side]
         _learn(
-            chain, regret, buckets, choices.chances[side], work.options, legal, step, head.chance
+            chain,
+            regret,
+            buckets,
+            own_chances,
+            work.options,
+            legal,
+            step,
+            head.chance,
+            pins,
+            pinned,
         )
     elif role.task == _TALLY:
         _add_rows(tables.tally[own][local], buckets, work.options, head.chance)
@@ -336,18 +386,28 @@ def _settle(
                     choices.chances[side],
                     choices.odds[side],
                 )
+                pins = (
+                    tables.tally[2 * r + role.seat][local if role.pinned else 0],
+                    boards.buckets[b, 1, : len(buckets) if role.pinned else 0],
+                    choices.chances[side],
+                    choices.odds[side],
+                )
                 if role.order == 0:
                     _read_odds(first, *args)
+                    _pin(first, *pins)
                 else:
                     _read_odds(first.rival, *args)
+                    _pin(first.rival, *pins)
             for side in range(len(roles)):
                 if roles[side].task == _NOTHING:
                     continue
                 rest = (step, roles, side, b, local, blocks, boards, tables, flow, choices, work)
-                if roles[side].order == 0:
-                    _value_side(first, *rest)
-                else:
-                    _value_side(first.rival, *rest)
+                passes = 2 if roles[side].pinned and roles[side].plays == _BEST_BY_CLASS else 1
+                for left in range(passes, 0, -1):
+                    if roles[side].order == 0:
+                        _value_side(first, *rest, left > 1)
+                    else:
+                        _value_side(first.rival, *rest, left > 1)
 
 
 @kernel

@@ -12,7 +12,7 @@ from hulhe.equilibrium import plan
 from hulhe.game.catalog import GameLike
 from hulhe.runtime.errors import whole_number
 from hulhe.runtime.files import PathLike
-from hulhe.runtime.jobs import Workers
+from hulhe.runtime.jobs import ClusterLike, Workers
 from hulhe.runtime.progress import OnProgress, silent
 
 _BUCKETS_SHOWN = 5
@@ -24,6 +24,7 @@ def abstract(
     game: GameLike | None = None,
     bucket: tuple[int, int] | None = None,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     progress: OnProgress = silent,
 ) -> dict[str, Any]:
     """Build a recipe's buckets into the cache, and describe the abstraction as plain values.
@@ -44,7 +45,7 @@ def abstract(
     if bucket is not None:
         r = whole_number("The round", bucket[0], 0, rules.rounds - 1)
         shown = {r: [whole_number("The bucket", bucket[1], 0, counts[r] - 1)]}
-    with Workers(threads) as workers:
+    with Workers(threads, cluster) as workers:
         buckets = build_buckets(settled, workers, progress)
     return {
         "recipe": settled.name,

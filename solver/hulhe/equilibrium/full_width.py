@@ -45,6 +45,13 @@ def rates_at(method: str, t: int) -> tuple[float, float, float]:
     return keep_positive, keep_negative, weight
 
 
+def add_discounted(regret: Array, gains: Array, method: str, t: int) -> None:
+    """Add one iteration's gains to some regrets, and then discount them."""
+    keep_positive, keep_negative, _ = map(np.float32, rates_at(method, t))
+    regret += gains
+    regret *= np.where(regret > 0, keep_positive, keep_negative) * (np.abs(regret) > 1e-18)
+
+
 def board_count(game: Game) -> int:
     """Canonical boards, over all rounds."""
     return sum(count_orbits(game.deck(), game.deals(r)) for r in range(game.rounds))
@@ -162,11 +169,9 @@ class FullWidth:
         main.run(self._rated(up, t, seat), deals.layouts, self._tables)
 
     def _apply_gains(self, t: int, seat: int) -> None:
-        keep_positive, keep_negative, _ = map(np.float32, rates_at(self._method, t))
         for key in (key for key in self._regret if key[1] == seat):
             regret, gains = self._regret[key], self._gains[key]
-            regret += gains
-            regret *= np.where(regret > 0, keep_positive, keep_negative) * (np.abs(regret) > 1e-18)
+            add_discounted(regret, gains, self._method, t)
             if self._policy is not self._regret:
                 np.add(regret, gains, out=self._policy[key])
             gains.fill(0)

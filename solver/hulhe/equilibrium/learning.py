@@ -1,6 +1,6 @@
 """What the vector CFR solvers share: their tables, and running steps on several threads."""
 
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from hulhe.runtime.arrays import Array, aligned_zeros
 from hulhe.runtime.jobs import Workers, slices
 from hulhe.runtime.lanes import WIDTH
 
+#: A solver's tables, by what they hold.
+State: TypeAlias = dict[str, TableSet]
+
 
 class Solver(Protocol):
     """An iterative solver. How its iterations are cut into calls never changes the result."""
@@ -20,7 +23,7 @@ class Solver(Protocol):
     def advance(self, done: int, count: int) -> None:
         """Run `count` more iterations, after the `done` so far."""
 
-    def state(self) -> dict[str, TableSet]:
+    def state(self) -> State:
         """The tables that a checkpoint must hold. Resuming writes into them."""
 
     def probabilities(self) -> list[Array]:

@@ -1,6 +1,7 @@
 """A solve's files: choosing their names so that nothing is lost, and filling them."""
 
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +14,10 @@ from hulhe.response.exploitability import exploitability
 from hulhe.response.head_to_head import self_play_value
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.files import check_writable, is_file, numbered_paths
+from hulhe.runtime.jobs import ClusterLike, Workers
+from hulhe.runtime.locking import in_use, sole_use
 from hulhe.runtime.progress import OnProgress, Progress
+from hulhe.strategy.table import Strategy
 
 _SUFFIX = ".checkpoint"
 
@@ -48,6 +52,10 @@ class Outputs:
             )
         return cls(name, None, max(found, key=lambda path: path.stat().st_mtime_ns), resume)
 
+    def claimed(self) -> AbstractContextManager[None]:
+        """Keep other runs away from these files."""
+        return sole_use(self.checkpoint)
+
     def strategy(self) -> Path:
         """The path to write now: the one given, or one that does not exist."""
         own = self.checkpoint.with_suffix(".h5")
@@ -56,24 +64,40 @@ class Outputs:
 
 def _unused(name: str) -> Path:
     return next(
-        one for one in numbered_paths(name, ".h5") if not one.exists() and not _beside(one).exists()
+        one
+        for one in numbered_paths(name, ".h5")
+        if not (one.exists() or _beside(one).exists() or in_use(_beside(one)))
     )
 
 
 def solve_and_save(
-    recipe: Recipe, outputs: Outputs, threads: int | None, progress: OnProgress
+    recipe: Recipe, outputs: Outputs, workers: Workers, progress: OnProgress
 ) -> dict[str, Any]:
     """Solve, measure, and write the strategy with its measure."""
-    strategy = solve_recipe(recipe, threads, outputs.checkpoint, outputs.resume, progress)
+    with outputs.claimed():
+        strategy = solve_recipe(recipe, workers, progress, outputs.checkpoint, outputs.resume)
+        if any(recipe.threshold):  # the LP's value is that of the tables before it
+            strategy.contents.provenance.pop("lp_value_chips", None)
+        return measure_and_save(strategy, outputs, progress, workers.threads, workers.client)
+
+
+def measure_and_save(
+    strategy: Strategy,
+    outputs: Outputs,
+    progress: OnProgress,
+    threads: int | None,
+    cluster: ClusterLike = None,
+) -> dict[str, Any]:
+    """Write a new strategy, with its measure."""
     provenance = strategy.contents.provenance
     try:
         if strategy.measured is None:
-            measure = exploitability(strategy, threads=threads, progress=progress)
+            measure = exploitability(strategy, threads=threads, cluster=cluster, progress=progress)
             strategy.record(measure.to_dict())
             standing = Standing({}, provenance["iterations"], cpu_seconds=provenance["cpu_seconds"])
             strategy.contents.curve.append(curve_point(standing, measure))
         chips, margin = provenance.get("lp_value_chips"), 0.0
-        if chips is None or any(recipe.threshold):
+        if chips is None:
             chips, margin = self_play_value(strategy, threads, progress)
     finally:  # the strategy is finished, whatever becomes of measuring it
         progress(Progress("Saving"))

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from hulhe.abstraction.betting import abstract_betting
 from hulhe.abstraction.building import planned_counts
-from hulhe.abstraction.recipe import METHODS, Recipe, one_of
+from hulhe.abstraction.recipe import MAX_REPLICAS, METHODS, Recipe, one_of
 from hulhe.cards.symmetry import count_orbits
 from hulhe.engine.blocks import blocks_of
 from hulhe.equilibrium import full_width, sampled
 from hulhe.equilibrium.learning import table_bytes
 from hulhe.game.acpc import format_definition
+from hulhe.game.rules import Game
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.memory import require_memory
 
@@ -42,6 +43,7 @@ def complete(
     iterations: int | None = None,
     target: float | None = None,
     seed: int | None = None,
+    replicas: int | None = None,
 ) -> Recipe:
     """A recipe with its method and stopping rule settled. Any rule given replaces the recipe's."""
     if (minutes, iterations, target) != (None, None, None):
@@ -55,6 +57,10 @@ def complete(
         recipe = replace(recipe, seed=whole_number("seed", seed, 0))
     chosen = one_of("method", method, METHODS) if method is not None else recipe.method
     recipe = replace(recipe, method=chosen or _default_method(recipe))
+    if replicas is not None:
+        recipe = replace(recipe, replicas=whole_number("replicas", replicas, 1, MAX_REPLICAS))
+    if recipe.replicas > 1 and recipe.method not in sampled.METHODS:
+        raise HulheError(f"{recipe.method} has no replicas. Only cfr-br and pcs do.")
     if is_direct(recipe):
         if (iterations, target) != (None, None):
             raise HulheError(
@@ -66,9 +72,27 @@ def complete(
     return recipe
 
 
+def for_restricted(
+    recipe: Recipe, minutes: float | None, iterations: int | None, seed: int
+) -> Recipe:
+    """The same for a response to an opponent, which has no exploitability to aim at."""
+    recipe = complete(replace(recipe, target=None), None, minutes, iterations, None, seed)
+    if recipe.target:
+        return replace(recipe, target=None, iterations=_ABSTRACT_ITERATIONS)
+    return recipe
+
+
+def has_many_boards(game: Game) -> bool:
+    """Whether a game with card buckets is better solved on sampled boards."""
+    return full_width.board_count(game) > _MOST_FULL_WIDTH_BOARDS
+
+
 def _default_method(recipe: Recipe) -> str:
-    many_boards = full_width.board_count(recipe.game) > _MOST_FULL_WIDTH_BOARDS
-    return "cfr-br" if many_boards and not (is_lossless(recipe) or recipe.models) else "dcfr"
+    return (
+        "cfr-br"
+        if has_many_boards(recipe.game) and not (is_lossless(recipe) or recipe.models)
+        else "dcfr"
+    )
 
 
 def _with_default_rule(recipe: Recipe) -> Recipe:
@@ -100,7 +124,7 @@ def memory_bytes(recipe: Recipe) -> int:
     elif method in full_width.METHODS:
         solver = full_width.full_width_bytes(game, blocks, counts, method, is_lossless(recipe))
     else:
-        solver = sampled.sampled_bytes(recipe, blocks)
+        solver = sampled.sampled_bytes(recipe, blocks) * (1 if recipe.replicas == 1 else 4)
     bucket_tables = sum(
         4 * count_orbits(game.deck(), game.deals(r))
         if plan.cards == "lossless"
@@ -127,6 +151,7 @@ def identity(recipe: Recipe) -> dict[str, str]:
     tuning = {
         "keep_negative": recipe.keep_negative,
         "blend": recipe.blend,
+        "merging of replicas": recipe.replicas > 1 and (recipe.replicas, recipe.merge_every),
         "adversary": [
             (r, one.cards, one.buckets, one.board_buckets) for r, one in recipe.adversary
         ],

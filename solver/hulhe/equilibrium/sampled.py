@@ -4,9 +4,11 @@ An iteration deals a small tree of boards and updates every hand and betting seq
 (Johanson, Bard, Lanctot, Gibson and Bowling 2012). Iterations have linear weights.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import prod
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,13 +19,22 @@ from hulhe.engine.blocks import Blocks
 from hulhe.engine.deals import Deals, sampled_deals, shuffled_decks
 from hulhe.engine.layout import Layouts
 from hulhe.engine.roles import Plays, Role, Task
-from hulhe.engine.walker import Tables, TableSet, Walker
-from hulhe.equilibrium.learning import average_probabilities, new_tables, run_by_blocks, table_bytes
+from hulhe.engine.walker import Tables, Walker
+from hulhe.equilibrium.learning import (
+    State,
+    average_probabilities,
+    new_tables,
+    run_by_blocks,
+    table_bytes,
+)
 from hulhe.equilibrium.self_play import alternating_casts
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.jobs import Workers, slices
 
 METHODS = ("pcs", "cfr-br")
+
+#: Updates tables that learn apart from all others, from [iteration, step] steps.
+Run: TypeAlias = Callable[[Array, Layouts, Workers], None]
 
 #: Hands, over all leaves, that one job lays out. It bounds memory, and never affects results.
 _HANDS_A_JOB = 64_000
@@ -47,25 +58,99 @@ def _adversary_counts(recipe: Recipe) -> list[int]:
     return counts[:-1] if recipe.method == "cfr-br" else []
 
 
-def _adversarial_cast(rounds: int, seat: int, blends: bool) -> list[list[Role]]:
+def adversarial_cast(
+    recipe: Recipe, seat: int, column: int = 1, pinned: bool = False
+) -> list[list[Role]]:
     """A learner, and an adversary who learns before the last round and replies best in it.
 
     This is the hybrid opponent of Johanson, Bard, Burch and Bowling (2012), except that its
-    trunk is every round but the last, in buckets.
+    trunk is every round but the last, in the buckets of a `column`.
     """
     learns = partial(Role, plays=Plays.REGRETS, task=Task.LEARN, reaches=True)
-    learner = learns(seat, rival=0, onward=1, averages=True, blends=blends)
-    learning = learns(1 - seat, rival=1, onward=0, column=1)
-    replying = Role(1 - seat, Plays.BEST_BY_CLASS, Task.VALUE, rival=1, onward=0)
-    return [[learning, learner]] * (rounds - 1) + [[replying, learner]]
+    learner = learns(seat, rival=0, onward=1, averages=True, blends=recipe.blend > 0)
+    learning = learns(1 - seat, rival=1, onward=0, column=column, pinned=pinned)
+    replying = Role(1 - seat, Plays.BEST_BY_CLASS, Task.VALUE, rival=1, onward=0, pinned=pinned)
+    return [[learning, learner]] * (recipe.game.rounds - 1) + [[replying, learner]]
 
 
 @dataclass(frozen=True)
-class _Run:
-    """Tables that learn apart from all others."""
+class Dealer:
+    """Deals iterations to runs. `second` has, by round, any other buckets of a layout's views."""
 
-    walker: Walker
-    tables: Tables
+    recipe: Recipe
+    blocks: Blocks
+    buckets: Buckets
+    second: dict[int, Buckets]
+
+    def train(
+        self, runs: Sequence[Run], iterations: range, workers: Workers, skipped: int = 0
+    ) -> None:
+        """Iteration `i` is dealt the cards of number `i + skipped`."""
+        hands = len(self.recipe.game.deck().hands) * prod(self.recipe.boards)
+        threads, size = workers.threads, max(1, _HANDS_A_JOB // hands)
+        for batch in slices(len(iterations), 4 * size):
+            numbers = np.array(iterations[batch])
+            parts = np.array_split(numbers, min(len(numbers), max(4, threads)))
+            dealt = list(workers.map(partial(self._deal, skipped), parts))
+
+            def learn(run: Run, dealt: list[tuple[Array, Layouts]] = dealt) -> None:
+                with Workers(max(1, threads // len(runs))) as helpers:
+                    for steps, layouts in dealt:
+                        run(steps, layouts, helpers)
+
+            workers.run(learn, runs)
+
+    def _views(self, round_: int, boards: Array) -> tuple[Array, Array]:
+        rows = self.buckets.of(round_, boards)
+        return rows, self.second[round_].of(round_, boards) if round_ in self.second else rows
+
+    def _deal(self, skipped: int, iterations: Array) -> tuple[Array, Layouts]:
+        recipe, game = self.recipe, self.recipe.game
+        orders = shuffled_decks(game, recipe.seed, iterations + skipped)
+        levels = sampled_deals(game, orders, recipe.boards or (1,) * game.rounds)
+        deals = Deals(game, self.blocks, levels, self._views)
+        steps = (
+            deals.steps(0, range(len(iterations)))
+            if game.rounds > 1
+            else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
+        ).reshape(len(iterations), -1)
+        t = iterations[:, None] + 1.0
+        steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
+        usual = _KEEP_NEGATIVE if recipe.method == "cfr-br" else 1.0
+        kept = np.array(recipe.keep_negative or [usual] * game.rounds)
+        steps["keep_negative"], steps["blend"] = kept[steps["round"]], recipe.blend
+        return steps, deals.layouts
+
+
+def shards(recipe: Recipe, state: State) -> list[State]:
+    """The tables of each run: all of them with `pcs`; with `cfr-br`, a seat's and its rival's."""
+    if recipe.method == "pcs":
+        return [state]
+    return [
+        {
+            name: {
+                key: one for key, one in tables.items() if (key[1] == seat) != (name == "adversary")
+            }
+            for name, tables in state.items()
+        }
+        for seat in (0, 1)
+    ]
+
+
+def run_on(recipe: Recipe, blocks: Blocks, shard: State) -> Run:
+    """The run that trains one of the `shards`."""
+    game, regret = recipe.game, shard["adversary"] | shard["regret"]
+    casts = alternating_casts(game.rounds)
+    if recipe.method == "cfr-br":
+        casts = [adversarial_cast(recipe, seat=next(iter(shard["regret"]))[1])]
+    walker, tables = Walker(blocks, game.deck(), casts), Tables(regret, regret, shard["average"])
+
+    def run(steps: Array, layouts: Layouts, helpers: Workers) -> None:
+        passes = np.repeat(steps[:, None], len(casts), axis=1)
+        passes["cast"] = np.arange(len(casts))[:, None]
+        run_by_blocks(walker, passes.ravel(), layouts, tables, helpers)
+
+    return run
 
 
 class Sampled:
@@ -79,70 +164,20 @@ class Sampled:
         workers: Workers,
         adversary_buckets: Buckets | None = None,
     ) -> None:
-        self._recipe, self._buckets, self._blocks, self._workers = recipe, buckets, blocks, workers
-        self._adversary_buckets = adversary_buckets
-        game, counts = buckets.game, buckets.counts
-        self._branching = recipe.boards or (1,) * game.rounds
-        self._regret = new_tables(blocks, counts, by_move=True)
-        self._average = new_tables(blocks, counts, by_move=False)
-        self._adversaries = new_tables(blocks, _adversary_counts(recipe), by_move=True)
-        usual = _KEEP_NEGATIVE if recipe.method == "cfr-br" else 1.0
-        self._keep_negative = np.array(recipe.keep_negative or [usual] * game.rounds)
-        if recipe.method == "pcs":
-            self._passes = 2
-            walker = Walker(blocks, game.deck(), alternating_casts(game.rounds))
-            self._runs = [_Run(walker, Tables(self._regret, self._regret, self._average))]
-            return
-        self._passes, self._runs = 1, []
-        for seat in (0, 1):
-            regret = self._adversaries | {
-                key: one for key, one in self._regret.items() if key[1] == seat
-            }
-            cast = _adversarial_cast(game.rounds, seat, blends=recipe.blend > 0)
-            walker = Walker(blocks, game.deck(), [cast])
-            self._runs.append(_Run(walker, Tables(regret, regret, self._average)))
+        second = {r: adversary_buckets for r, _ in recipe.adversary if adversary_buckets}
+        self.dealer, self._workers = Dealer(recipe, blocks, buckets, second), workers
+        self._state = {
+            "regret": new_tables(blocks, buckets.counts, by_move=True),
+            "average": new_tables(blocks, buckets.counts, by_move=False),
+            "adversary": new_tables(blocks, _adversary_counts(recipe), by_move=True),
+        }
+        self._runs = [run_on(recipe, blocks, shard) for shard in shards(recipe, self._state)]
 
-    def state(self) -> dict[str, TableSet]:
-        return {"regret": self._regret, "average": self._average, "adversary": self._adversaries}
+    def state(self) -> State:
+        return self._state
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self._blocks, self._average, self._workers)
+        return average_probabilities(self.dealer.blocks, self._state["average"], self._workers)
 
     def advance(self, done: int, count: int) -> None:
-        hands = len(self._buckets.game.deck().hands) * prod(self._branching)
-        threads, size = self._workers.threads, max(1, _HANDS_A_JOB // hands)
-        for batch in slices(count, 4 * size):
-            iterations = np.arange(done + batch.start, done + batch.stop)
-            parts = np.array_split(iterations, min(len(iterations), max(4, threads)))
-            dealt = list(self._workers.map(self._deal, parts))
-
-            def learn(run: _Run, dealt: list[tuple[Array, Layouts]] = dealt) -> None:
-                with Workers(max(1, threads // len(self._runs))) as helpers:
-                    for steps, layouts in dealt:
-                        run_by_blocks(run.walker, steps, layouts, run.tables, helpers)
-
-            self._workers.run(learn, self._runs)
-
-    def _deal(self, iterations: Array) -> tuple[Array, Layouts]:
-        def views(round_: int, boards: Array) -> tuple[Array, Array]:
-            rows = self._buckets.of(round_, boards)
-            if self._adversary_buckets and round_ in dict(self._recipe.adversary):
-                return rows, self._adversary_buckets.of(round_, boards)
-            return rows, rows
-
-        game, seed = self._buckets.game, self._recipe.seed
-        levels = sampled_deals(game, shuffled_decks(game, seed, iterations), self._branching)
-        deals = Deals(game, self._blocks, levels, views)
-        # [iteration, pass, step]
-        steps = (
-            deals.steps(0, range(len(iterations)))
-            if game.rounds > 1
-            else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
-        )
-        steps = np.repeat(steps.reshape(len(iterations), 1, -1), self._passes, axis=1)
-        t = iterations[:, None, None] + 1.0
-        steps["cast"] = np.arange(self._passes)[:, None]
-        steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
-        steps["keep_negative"] = self._keep_negative[steps["round"]]
-        steps["blend"] = self._recipe.blend
-        return steps.ravel(), deals.layouts
+        self.dealer.train(self._runs, range(done, done + count), self._workers)

@@ -15,13 +15,16 @@ from hulhe.equilibrium.checkpoint import Standing, read_standing, restore, resum
 from hulhe.equilibrium.coarsening import coarsen, entry_reach
 from hulhe.equilibrium.external_sampling import ExternalSampling
 from hulhe.equilibrium.learning import Solver
+from hulhe.equilibrium.replicas import Replicated
+from hulhe.equilibrium.restricted import Restricted, Restriction
 from hulhe.equilibrium.training import Training
 from hulhe.game.catalog import GameLike
 from hulhe.response.exploitability import Exploitability, exploitability
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.files import PathLike, check_writable, is_file
-from hulhe.runtime.jobs import Workers
+from hulhe.runtime.jobs import ClusterLike, Workers
+from hulhe.runtime.locking import sole_use
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.file import Contents
 from hulhe.strategy.quantising import drop_rare_actions, quantise
@@ -40,6 +43,8 @@ def solve(
     target: float | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterLike = None,
+    replicas: int | None = None,
     checkpoint: PathLike | None = None,
     resume: bool = False,
     progress: OnProgress = silent,
@@ -53,20 +58,27 @@ def solve(
     >>> solve(game="kuhn").ask("As", history="r")["call"] > 0.999
     True
     """
-    settled = plan.complete(load_recipe(recipe, game), method, minutes, iterations, target, seed)
-    return solve_recipe(
-        settled, threads, None if checkpoint is None else Path(checkpoint), resume, progress
-    )
+    given = load_recipe(recipe, game)
+    settled = plan.complete(given, method, minutes, iterations, target, seed, replicas)
+    with Workers(threads, cluster) as workers:
+        kept = None if checkpoint is None else Path(checkpoint)
+        return solve_recipe(settled, workers, progress, kept, resume)
 
 
 def solve_recipe(
-    recipe: Recipe, threads: int | None, checkpoint: Path | None, resume: bool, progress: OnProgress
+    recipe: Recipe,
+    workers: Workers,
+    progress: OnProgress,
+    checkpoint: Path | None = None,
+    resume: bool = False,
+    restriction: Restriction | None = None,
 ) -> Strategy:
     """Solve a recipe whose method and stopping rule are settled."""
-    with Workers(threads) as workers:
-        if plan.is_direct(recipe):
-            return _solve_directly(recipe, resume, workers, progress)
-        return _iterate(recipe, checkpoint, resume, workers, progress)
+    if plan.is_direct(recipe):
+        return _solve_directly(recipe, resume, workers, progress)
+    plan.require_room(recipe)
+    with sole_use(checkpoint):
+        return _iterate(recipe, checkpoint, resume, restriction, workers, progress)
 
 
 def _solve_directly(
@@ -86,20 +98,33 @@ def _solve_directly(
 
 
 def _iterate(
-    recipe: Recipe, checkpoint: Path | None, resume: bool, workers: Workers, progress: OnProgress
+    recipe: Recipe,
+    checkpoint: Path | None,
+    resume: bool,
+    restriction: Restriction | None,
+    workers: Workers,
+    progress: OnProgress,
 ) -> Strategy:
-    plan.require_room(recipe)
-    standing = _starting_point(recipe, checkpoint, resume)
+    identity = plan.identity(recipe) | (
+        {"opponent or trust": restriction.digest} if restriction else {}
+    )
+    standing = _starting_point(identity, checkpoint, resume)
     blocks, buckets = blocks_of(abstract_betting(recipe)), build_buckets(recipe, workers, progress)
+    if restriction and buckets.is_lossless:  # an opponent who tells suits apart gives them meaning
+        buckets = Buckets.lossless(recipe.game, restriction.model.buckets.symmetric)
     if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
         raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
     adversary = None
-    if recipe.adversary and recipe.method == "cfr-br":
+    if recipe.adversary and recipe.method == "cfr-br" and not restriction:
         adversary = build_buckets(adversary_recipe(recipe), workers, progress)
     progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
     compile_engine(blocks, recipe.game.deck())
     cpu_start = time.process_time()
-    solver = _solver(recipe, buckets, adversary, blocks, workers)
+    solver = (
+        Restricted(recipe, buckets, blocks, workers, restriction)
+        if restriction
+        else _solver(recipe, buckets, adversary, blocks, workers)
+    )
     if resume and checkpoint:
         restore(checkpoint, blocks, solver.state())
     else:
@@ -115,28 +140,28 @@ def _iterate(
         measured.clear()
         strategy = measured[standing.iterations] = so_far()
         shown = progress if slow_to_measure else silent
-        found = exploitability(strategy, threads=threads, progress=shown)
+        found = exploitability(strategy, threads=threads, cluster=workers.client, progress=shown)
         strategy.record(found.to_dict())
         return found
 
-    Training(recipe, solver, blocks, standing, checkpoint, progress).run(measure)
+    Training(recipe, solver, blocks, standing, checkpoint, workers, progress).run(measure)
     return measured.get(standing.iterations) or so_far()
 
 
-def _starting_point(recipe: Recipe, checkpoint: Path | None, resume: bool) -> Standing:
+def _starting_point(identity: dict[str, str], checkpoint: Path | None, resume: bool) -> Standing:
     if checkpoint is None:
         if resume:
             raise HulheError("Resuming needs the path of the checkpoint.")
-        return Standing(plan.identity(recipe))
+        return Standing(identity)
     check_writable(checkpoint)
     if resume:
-        return resumable_standing(checkpoint, plan.identity(recipe))
+        return resumable_standing(checkpoint, identity)
     if is_file(checkpoint) and not read_standing(checkpoint).finished:
         raise HulheError(
             f"{checkpoint} holds an unfinished run. Go on with --resume, "
             "or delete it, or choose another output."
         )
-    return Standing(plan.identity(recipe))
+    return Standing(identity)
 
 
 def _solver(
@@ -147,7 +172,8 @@ def _solver(
         return full_width.FullWidth(buckets, blocks, method, workers)
     if method == "mccfr":
         return ExternalSampling(buckets, blocks, recipe.seed, workers)
-    return sampled.Sampled(recipe, buckets, blocks, workers, adversary)
+    solver = sampled.Sampled(recipe, buckets, blocks, workers, adversary)
+    return Replicated(solver, workers) if workers.cluster or recipe.replicas > 1 else solver
 
 
 def _without_rare_actions(recipe: Recipe, solved: list[Array]) -> list[Array]:

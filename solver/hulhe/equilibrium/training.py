@@ -7,13 +7,16 @@ from pathlib import Path
 
 from hulhe.abstraction.recipe import Recipe
 from hulhe.engine.blocks import Blocks
+from hulhe.equilibrium import sampled
 from hulhe.equilibrium.checkpoint import Standing, write_checkpoint
 from hulhe.equilibrium.learning import Solver
 from hulhe.response.exploitability import Exploitability
-from hulhe.runtime.jobs import deferred_interrupt
+from hulhe.runtime.jobs import Workers, deferred_interrupt
 from hulhe.runtime.progress import OnProgress, Progress
 
 _SECONDS_A_BATCH = 0.5
+#: There the tables travel with each batch.
+_SECONDS_A_BATCH_ON_A_CLUSTER = 90.0
 _SECONDS_BETWEEN_CHECKPOINTS = 120.0
 #: Checkpoints take at most this share of the time.
 _CHECKPOINT_SHARE = 0.02
@@ -57,12 +60,17 @@ class Training:
         blocks: Blocks,
         standing: Standing,
         checkpoint: Path | None,
+        workers: Workers,
         progress: OnProgress,
     ) -> None:
         self._recipe, self._solver, self._blocks = recipe, solver, blocks
         self._standing, self._checkpoint, self._progress = standing, checkpoint, progress
         self._save_at = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
-        self._batch = 8
+        self._batch, self._cpu_seconds = 8, workers.cpu_seconds
+        travels = workers.cluster and recipe.method in sampled.METHODS
+        self._seconds_a_batch = _SECONDS_A_BATCH_ON_A_CLUSTER if travels else _SECONDS_A_BATCH
+        #: Replicas merge at fixed iterations, so that a seed still fixes the result.
+        self._stride = recipe.replicas * recipe.merge_every if recipe.replicas > 1 else 1
 
     def run(self, measure: Callable[[], Exploitability]) -> None:
         """Train. On Ctrl-C, write the checkpoint and then raise KeyboardInterrupt."""
@@ -100,7 +108,8 @@ class Training:
         standing, end = self._standing, min(due, self._recipe.iterations or inf)
         with deferred_interrupt() as interrupted:
             while standing.iterations < end and self._fraction_done() < 1:
-                self._run_batch(int(min(self._batch, end - standing.iterations)))
+                whole = max(1, self._batch // self._stride) * self._stride
+                self._run_batch(int(min(whole, end - standing.iterations)))
                 if interrupted.is_set():
                     raise KeyboardInterrupt
                 if time.monotonic() >= self._save_at:
@@ -108,14 +117,14 @@ class Training:
                 self._report()
 
     def _run_batch(self, count: int) -> None:
-        standing, start, cpu_start = self._standing, time.perf_counter(), time.process_time()
+        standing, start, cpu_start = self._standing, time.perf_counter(), self._cpu_seconds()
         self._solver.advance(standing.iterations, count)
         seconds = time.perf_counter() - start
         standing.iterations += count
         standing.solve_seconds += seconds
-        standing.cpu_seconds += time.process_time() - cpu_start
+        standing.cpu_seconds += self._cpu_seconds() - cpu_start
         left = 60 * (self._recipe.minutes or inf) - standing.solve_seconds
-        fitting = count * min(_SECONDS_A_BATCH, left) / max(seconds, 1e-6)
+        fitting = count * min(self._seconds_a_batch, left) / max(seconds, 1e-6)
         self._batch = max(1, int(min(16 * self._batch, fitting)))
 
     def _report(self) -> None:

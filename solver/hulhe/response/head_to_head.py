@@ -15,7 +15,7 @@ from hulhe.response.totals import add_up_flops
 from hulhe.response.walk import Walk
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.jobs import Workers, slices
+from hulhe.runtime.jobs import ClusterLike, Workers, slices
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.names import FIXED_PLAYERS
 from hulhe.strategy.table import Strategy
@@ -45,6 +45,7 @@ def value(
     exact: bool = False,
     seed: int = 0,
     threads: int | None = None,
+    cluster: ClusterLike = None,
     progress: OnProgress = silent,
 ) -> Value:
     """The expected winnings of `strategy` against `opponent`, over all hands and both seats.
@@ -60,7 +61,7 @@ def value(
         raise HulheError("Ask for a number of boards or for the exact figure, not both.")
     start = time.process_time()
     hero, rival = _both(strategy, opponent, game)
-    with Workers(threads) as workers:
+    with Workers(threads, cluster) as workers:
         hero.prepare(workers, progress)
         rival.prepare(workers, progress)
         walk = Walk(rival, hero)
@@ -72,7 +73,7 @@ def value(
         (float(by_seat[0]), float(by_seat[1])),
         margin is None,
         (to_mbb(chips - (margin or 0)), to_mbb(chips + (margin or 0))),
-        time.process_time() - start + earlier,
+        workers.cpu_seconds() - start + earlier,
     )
 
 
@@ -119,7 +120,7 @@ def _winnings(
         )
 
     found, parts = [], slices(count, _BOARDS_A_JOB)
-    for result in workers.map(job, parts):
+    for result in workers.spread(job, parts):
         found.append(result)
         progress(Progress("Value", len(found) / len(parts)))
     sample = np.concatenate(found)

@@ -1,7 +1,8 @@
 """Keeping each finished flop, so that a long measure goes on where it was stopped."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -46,19 +47,28 @@ class Journal:
         #: The CPU time that the flops taken from the cache cost when they were run.
         self.recalled_seconds = 0.0
 
-    def results(self, flops: Iterable[Flop], workers: Workers) -> Iterator[Array]:
+    def results(self, flops: Sequence[Flop], workers: Workers) -> Iterator[Array]:
         """Each flop's result, in order."""
-        for values, earlier_seconds in workers.map(self._result, flops):
-            self.recalled_seconds += earlier_seconds
-            yield values
+        run, done = partial(_timed, self._walk), [self._recall(flop) is not None for flop in flops]
+        to_do = [flop for flop, kept in zip(flops, done, strict=True) if not kept]
+        fresh = workers.spread(run, to_do) if to_do else iter(())
+        for flop, was_kept in zip(flops, done, strict=True):
+            if was_kept and (found := self._recall(flop)):
+                self.recalled_seconds += float(found["cpu_seconds"])
+            else:
+                found = run(flop) if was_kept else next(fresh)  # the cache may have been emptied
+                if self._folder:
+                    keep(self._name(flop), found)
+            yield found["values"]
 
-    def _result(self, flop: Flop) -> tuple[Array, float]:
-        if self._folder is None:
-            return self._walk.run(flop), 0.0
-        name = f"{self._folder}/flop-{format_cards(flop.board)}"
-        if kept := recall(name):
-            return kept["values"], float(kept["cpu_seconds"])
-        start = time.thread_time()
-        values = self._walk.run(flop)
-        keep(name, {"values": values, "cpu_seconds": np.array(time.thread_time() - start)})
-        return values, 0.0
+    def _name(self, flop: Flop) -> str:
+        return f"{self._folder}/flop-{format_cards(flop.board)}"
+
+    def _recall(self, flop: Flop) -> dict[str, Array] | None:
+        return recall(self._name(flop)) if self._folder else None
+
+
+def _timed(walk: Walk, flop: Flop) -> dict[str, Array]:
+    start = time.thread_time()
+    values = walk.run(flop)
+    return {"values": values, "cpu_seconds": np.array(time.thread_time() - start)}

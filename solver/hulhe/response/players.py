@@ -17,7 +17,7 @@ from hulhe.runtime.cache import digest
 from hulhe.runtime.jobs import Workers
 from hulhe.runtime.lanes import WIDTH
 from hulhe.runtime.memory import require_memory
-from hulhe.runtime.progress import OnProgress
+from hulhe.runtime.progress import OnProgress, silent
 from hulhe.strategy.functions import PlayerFunction
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.quantising import certainty
@@ -55,6 +55,9 @@ class TablePlayer:
         self.symmetric = strategy.buckets.symmetric
         self.odds: TableSet = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _prepared, (self.strategy,)  # the odds are larger than the tables they come from
+
     def digest(self) -> str | None:
         return self.strategy.digest
 
@@ -75,6 +78,12 @@ class TablePlayer:
         return self.strategy.buckets.of(round_, boards), self.odds
 
 
+def _prepared(strategy: Strategy) -> TablePlayer:
+    player = TablePlayer(strategy)
+    player.prepare(Workers(1), silent)
+    return player
+
+
 class FunctionPlayer:
     """A `PlayerFunction`. It is called from one thread at a time."""
 
@@ -83,6 +92,9 @@ class FunctionPlayer:
     def __init__(self, function: PlayerFunction) -> None:
         self._function, self._turn = function, threading.Lock()
         self.name, self.game, self.symmetric = function.name, function.game, function.symmetric
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FunctionPlayer, (self._function,)
 
     def digest(self) -> str | None:
         key = self._function.cache_key

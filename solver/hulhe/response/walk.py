@@ -77,6 +77,9 @@ class Walk:
         boards, weights = deal_from(self.game, 0, NO_CARDS, self.symmetric)
         self.roots = [self._root(*pair) for pair in zip(boards, weights, strict=True)]
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Walk, (self.rival, self.hero, self.seats)
+
     def flops(self) -> Iterator[Flop]:
         """Every job, in a fixed order."""
         for index, root in enumerate(self.roots if self.game.rounds > 1 else []):

@@ -38,3 +38,10 @@ def positive_number(name: str, value: object) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) < float("inf"):
         return float(value)
     raise HulheError(f"{name} is {value!r}, but it must be a number above zero.")
+
+
+def share(name: str, value: object, most: float = 1) -> float:
+    """`value` as a float, if it is from zero to `most`."""
+    if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= most:
+        return float(value)
+    raise HulheError(f"{name} is {value!r}, but it must be a number from 0 to {most}.")

@@ -1,18 +1,22 @@
-"""Running independent jobs on threads, with results in job order."""
+"""Running independent jobs on threads or a cluster, with results in job order."""
 
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
+from hulhe.runtime.cluster import Cluster
 from hulhe.runtime.errors import whole_number
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+#: A scheduler's address, a `dask.distributed.Client`, or None.
+ClusterLike: TypeAlias = Any
 
 
 def thread_count(threads: int | None) -> int:
@@ -24,10 +28,15 @@ def thread_count(threads: int | None) -> int:
 
 
 class Workers:
-    """A pool of threads. Kernels release the GIL, so their jobs run side by side."""
+    """A pool of threads. Kernels release the GIL, so their jobs run side by side.
 
-    def __init__(self, threads: int | None = None) -> None:
+    Given a cluster, the jobs of `spread` run there.
+    """
+
+    def __init__(self, threads: int | None = None, cluster: ClusterLike = None) -> None:
         self.threads = thread_count(threads)
+        self.cluster = None if cluster is None else Cluster(cluster)
+        self.client: ClusterLike = self.cluster.client if self.cluster else None
         self._pool = ThreadPoolExecutor(self.threads, "hulhe") if self.threads > 1 else None
 
     def __enter__(self) -> Self:
@@ -36,6 +45,20 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+        if self.cluster:
+            self.cluster.close()
+
+    def cpu_seconds(self) -> float:
+        """A clock of the CPU time spent here, and on a cluster's finished jobs."""
+        return time.process_time() + (self.cluster.cpu_seconds if self.cluster else 0)
+
+    def share(self, value: Result) -> Callable[[], Result]:
+        """A function by which the jobs of many calls to `spread` get a value that is sent once."""
+        return self.cluster.send(value) if self.cluster else lambda: value
+
+    def spread(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """`map`, for jobs that can run on another machine: they change nothing outside them."""
+        return self.cluster.map(function, jobs) if self.cluster else self.map(function, jobs)
 
     def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Results in job order, so that a sum never depends on the number of threads."""

@@ -41,6 +41,9 @@ class Strategy:
     def __reduce__(self) -> tuple[Any, ...]:
         return Strategy, (self.name, self.contents)
 
+    def __deepcopy__(self, _: object) -> "Strategy":
+        return self  # its play never changes, so copies of a bot can share it
+
     @property
     def buckets(self) -> Buckets:
         """The card abstraction."""

@@ -74,6 +74,17 @@ def bankroll_plot(marks: list[int], bankrolls: list[list[float]]) -> dict[str, A
     return {"lines": lines, "x_ticks": across.ticks(), "y_ticks": up.ticks()}
 
 
+def trade_plot(curve: list[dict[str, float]]) -> dict[str, Any]:
+    """Points and ticks of gain against exploitability."""
+    across = _LinearAxis([0, *(point["exploitability_mbb"] for point in curve)], *_PLOT_X)
+    up = _LinearAxis([point["gain_mbb"] for point in curve], *_PLOT_Y)
+    placed = [
+        {**point, "x": across.place(point["exploitability_mbb"]), "y": up.place(point["gain_mbb"])}
+        for point in curve
+    ]
+    return {"points": placed, "x_ticks": across.ticks(), "y_ticks": up.ticks()}
+
+
 class _LinearAxis:
     def __init__(self, values: Sequence[float], start: float, end: float) -> None:
         rough = max(max(values) - min(values), 5) / 5

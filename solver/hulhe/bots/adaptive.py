@@ -1,0 +1,130 @@
+"""A bot that starts from the blueprint, and exploits its opponent as far as a budget allows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from hulhe.abstraction.recipe import Recipe
+from hulhe.engine.blocks import blocks_of
+from hulhe.equilibrium import plan
+from hulhe.equilibrium.restricted import Restricted, Restriction
+from hulhe.game.bot import Reply, View
+from hulhe.opponents.inference import infer
+from hulhe.opponents.sightings import Sighting
+from hulhe.response.exploitability import exploitability
+from hulhe.response.head_to_head import value
+from hulhe.runtime.errors import HulheError, positive_number, whole_number
+from hulhe.runtime.jobs import Workers, thread_count
+from hulhe.strategy.file import Contents
+from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.mixing import mix
+from hulhe.strategy.pooling import pool
+from hulhe.strategy.quantising import drop_rare_actions
+from hulhe.strategy.table import Strategy
+
+_EXTRA_BUDGET_MBB = 100.0
+#: It thinks again after this many hands, and then whenever they have grown by this factor.
+_FIRST_REVIEW, _GROWTH = 250, 4
+_TRUST = 0.3
+_ITERATIONS_A_REVIEW = 1000
+_RARE = 0.02
+_FIRST_SHARE, _MOST_GROWTH_OF_SHARE = 0.4, 1.5
+_FLOPS_TO_MEASURE, _BOARDS_TO_VALUE = 8, 300
+
+
+@cache
+def _blueprint() -> Strategy:
+    return load("blueprint")
+
+
+class Adaptive:
+    """`budget` is the most exploitability, in mbb/g, to allow: by default, `start`'s plus 100.
+
+    Its public parts are `budget`, and `strategy`, which is how it plays now. `on_change` is
+    called with each strategy that it moves to.
+    """
+
+    name = "adaptive"
+
+    def __init__(
+        self,
+        start: StrategyLike | None = None,
+        *,
+        budget: float | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        on_change: Callable[[Strategy], object] | None = None,
+    ) -> None:
+        self._start = self.strategy = _blueprint() if start is None else load(start)
+        self.game, self._on_change = self._start.game, on_change
+        self._seed, self._threads = whole_number("seed", seed, 0), thread_count(threads)
+        measured = self._start.measured or exploitability(self._start, threads=threads).to_dict()
+        self._floor: float = measured["exploitability_mbb"]
+        self.budget = self._floor + _EXTRA_BUDGET_MBB
+        if budget is not None:
+            self.budget = positive_number("budget", budget)
+        if self.budget <= self._floor:
+            raise HulheError(
+                f"A budget of {self.budget:g} mbb/g leaves no room: {self._start.name} is "
+                f"exploitable for {self._floor:.4g}. Give a larger one."
+            )
+        self._seen: list[Sighting] = []
+        self._review_at, self._share, self._iterations = _FIRST_REVIEW, _FIRST_SHARE, 0
+        self._solver: Restricted | None = None
+
+    def act(self, view: View) -> Reply:
+        if not self._seen:
+            self._start.prepare(self._threads)
+        return self.strategy.ask(view.hand, view.board, view.history)
+
+    def observe(self, view: View) -> None:
+        rival = 1 - view.seat
+        shown = view.shown[rival] if view.shown else ""
+        self._seen.append(Sighting(rival, view.history, shown, view.board, view.hand))
+        if len(self._seen) == self._review_at:
+            self._review_at *= _GROWTH
+            self._review()
+
+    def _review(self) -> None:
+        self._start.prepare(self._threads)
+        model = infer("opponent", self._seen, pool(self._start), self._seed).strategy
+        response = self._respond(model)
+        gains, usual = (self._winnings(one, model) for one in (response, self._start))
+        self.strategy = self._within_budget(response) if gains > usual else self._start
+        if self._on_change:
+            self._on_change(self.strategy)
+
+    def _respond(self, model: Strategy) -> Strategy:
+        """A restricted Nash response in the model's few buckets, where it is learnt quickly."""
+        restriction = Restriction(model, _TRUST)
+        with Workers(self._threads) as workers:
+            if self._solver is None:
+                samples = plan.has_many_boards(self.game)
+                recipe = Recipe.plain(self.game)
+                recipe = replace(recipe, method="cfr-br" if samples else "dcfr", seed=self._seed)
+                blocks = blocks_of(self.game.betting)
+                self._solver = Restricted(recipe, model.buckets, blocks, workers, restriction)
+            else:
+                self._solver.hold_to(restriction, workers)
+            self._solver.advance(self._iterations, _ITERATIONS_A_REVIEW)
+            tables = self._solver.probabilities()
+        self._iterations += _ITERATIONS_A_REVIEW
+        for table in tables:
+            drop_rare_actions(table, _RARE)
+        return Strategy("response", Contents(model.buckets, tables))
+
+    def _winnings(self, strategy: Strategy, model: Strategy) -> float:
+        boards = _BOARDS_TO_VALUE if plan.has_many_boards(self.game) else None
+        return value(strategy, model, boards=boards, threads=self._threads).mbb
+
+    def _within_budget(self, response: Strategy) -> Strategy:
+        """Exploitability is convex in a mix's share, so one measure bounds all smaller shares."""
+        mixed = mix(self._start, response, self._share)
+        flops = _FLOPS_TO_MEASURE if plan.has_many_boards(self.game) else None
+        measure = exploitability(mixed, flops=flops, seed=self._seed, threads=self._threads)
+        room = (self.budget - self._floor) / max(measure.interval_mbb[1] - self._floor, 1e-9)
+        if room < 1:
+            mixed = mix(self._start, response, self._share * room)
+        self._share = min(1.0, self._share * min(room, _MOST_GROWTH_OF_SHARE))
+        mixed.name = self.name
+        return mixed

@@ -1,0 +1,221 @@
+"""A player's strategy, inferred from hands in most of which their cards were never shown.
+
+Counting only showdowns would make every player look strong, and never fold. So hidden cards are
+filled in by expectation maximisation: each hand that the player could have held counts as far as
+it explains their actions. Where hands are few, the estimate leans on a prior strategy, tilted by
+what the player does in ever more similar places.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import softmax
+from scipy.stats import rankdata
+
+from hulhe.abstraction.buckets import Buckets
+from hulhe.cards.deck import Deck
+from hulhe.cards.notation import parse_cards
+from hulhe.engine.deals import shuffled_decks, strength_on
+from hulhe.game.betting import ACTIONS
+from hulhe.game.dealing import replay
+from hulhe.game.rules import Game
+from hulhe.game.tree import tree_of
+from hulhe.opponents.sightings import Sighting
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.jobs import slices
+from hulhe.strategy.file import Contents
+from hulhe.strategy.quantising import certainty
+from hulhe.strategy.table import Strategy
+
+_CANDIDATES = 48
+_PASSES = 30
+_HANDS_A_BATCH = 20_000
+#: An action's tilt is its count over its expected count, with this many added to both.
+_SHRINKAGE = 2.0
+#: The percentiles of showdown strength at which one band of buckets gives way to the next.
+_BANDS = (0.3, 0.45, 0.6, 0.75, 0.88)
+_BOARDS_FOR_BANDS = 300
+_FIRST_NOISE, _LEAST_NOISE = 0.3, 0.005
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """`seen` is, by round, how often each [entry, decision, bucket] is thought to have come up."""
+
+    strategy: Strategy
+    seen: list[Array]
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    """Some hands. A *cell* is a round, entry, decision and bucket."""
+
+    played: Array  #: [decision, candidate] 3 * cell + action
+    starts: Array  #: [hand] its first decision
+    barred: Array  #: [hand, candidate] minus infinity for cards that are seen elsewhere, else 0
+
+    def counts(self, log_chances: Array) -> Array:
+        """Expected counts of each cell's actions."""
+        fit = np.add.reduceat(log_chances.take(self.played), self.starts) + self.barred
+        lengths = np.diff(self.starts, append=len(self.played))
+        weights = np.repeat(softmax(fit, axis=1), lengths, axis=0)
+        return np.bincount(self.played.ravel(), weights.ravel(), len(log_chances))
+
+
+def infer(name: str, sightings: Sequence[Sighting], prior: Strategy, seed: int = 0) -> Portrait:
+    """The model is in the buckets of `prior`, which must have been prepared."""
+    tables = prior.contents.tables
+    starts = np.cumsum([0, *(table.size // len(ACTIONS) for table in tables)])
+    evidence = list(_evidence(sightings, prior.buckets, starts, np.random.default_rng(seed)))
+    usual = np.concatenate([one.reshape(-1, len(ACTIONS)) / certainty(one) for one in tables])
+    even, contexts = _even_play(prior), _contexts(prior.buckets)
+    counts = np.zeros(usual.shape)
+    met = np.zeros(len(usual), bool)
+    for some in evidence:
+        met[some.played // len(ACTIONS)] = True
+    local = np.array([np.unique(one[met], return_inverse=True)[1] for one in contexts])
+    rounds = np.repeat(np.arange(len(tables)), np.diff(starts))
+    noise, log_chances = np.full(len(tables), _FIRST_NOISE), np.zeros(usual.shape, np.float32)
+    for _ in range(_PASSES * bool(evidence)):
+        noisy = noise[rounds[met], None] * even[met]
+        start = noisy + (1 - noise[rounds[met], None]) * usual[met]
+        log_chances[met] = np.log(_tilted(start, local, counts[met]).clip(1e-9))
+        counts.fill(0)
+        for some in evidence:
+            counts += some.counts(log_chances.ravel()).reshape(usual.shape)
+        blamed = (counts[met] * noisy / start.clip(1e-30)).sum(axis=1)
+        totals = [np.bincount(rounds[met], one, len(noise)) for one in (blamed, counts[met].sum(1))]
+        noise = (totals[0] / (totals[1] + _SHRINKAGE)).clip(_LEAST_NOISE)
+    chances = _tilted(usual + noise[rounds, None] * (even - usual), contexts, counts)
+
+    def by_round(flat: Array) -> list[Array]:
+        parts = zip(np.split(flat.astype(np.float32), starts[1:-1]), tables, strict=True)
+        return [part.reshape(table.shape) for part, table in parts]
+
+    model = Strategy(name, Contents(prior.buckets, by_round(chances), "", {"method": "inferred"}))
+    return Portrait(model, [one.sum(axis=-1) for one in by_round(counts)])
+
+
+def _tilted(chances: Array, contexts: Array, counts: Array) -> Array:
+    """[cell, action] chances, scaled towards the counts of each [level, cell] context in turn."""
+    visits = counts.sum(axis=1)
+    for context in contexts:
+        tilts = [
+            (np.bincount(context, seen) + _SHRINKAGE)
+            / (np.bincount(context, visits * chance) + _SHRINKAGE)
+            for seen, chance in zip(counts.T, chances.T, strict=True)
+        ]
+        chances = chances * np.column_stack(tilts)[context]
+        chances /= chances.sum(axis=1, keepdims=True)
+    return chances
+
+
+def _even_play(prior: Strategy) -> Array:
+    """[cell, action] equal chances for the legal actions."""
+    found = []
+    for rules, table in zip(prior.game.betting.rounds, prior.contents.tables, strict=True):
+        legal = np.array([[a in rules.actions(one) for a in ACTIONS] for one in rules.decisions])
+        even = np.broadcast_to((legal / legal.sum(axis=1, keepdims=True))[:, None], table.shape)
+        found.append(even.reshape(-1, len(ACTIONS)))
+    return np.concatenate(found)
+
+
+def _contexts(buckets: Buckets) -> Array:
+    """[level, cell] numbers that are equal where cells are alike, from broadly to exactly so."""
+    betting, by_round, bands = buckets.game.betting, [], _bands(buckets)
+    for r, rules in enumerate(betting.rounds):
+        shape = (betting.entry_count(r), len(rules.decisions), buckets.counts[r])
+        entry, decision, bucket = np.indices(shape).reshape(3, -1)
+        last = entry % len(betting.rounds[r - 1].continuations)
+        band = bands[r][bucket]
+        owes = np.array(["f" in rules.actions(one) for one in rules.decisions])[decision]
+        levels = [
+            (owes,),
+            (owes, band),
+            (decision,),
+            (decision, band),
+            (decision, last),
+            (owes, bucket),
+            (decision, last, band),
+            (decision, bucket),
+            (decision, entry),
+            (decision, entry, band),
+            (decision, entry, bucket),
+        ]
+        sizes = [[int(part.max()) + 1 for part in level] for level in levels]
+        by_round.append(np.array(list(map(np.ravel_multi_index, levels, sizes))))
+    firsts = np.cumsum([0 * by_round[0][:, 0], *(one.max(axis=1) + 1 for one in by_round)], axis=0)
+    return np.hstack([one + first[:, None] for one, first in zip(by_round, firsts, strict=False)])
+
+
+def _bands(buckets: Buckets) -> list[Array]:
+    """By round, each bucket's band of strength."""
+    game = buckets.game
+    boards = shuffled_decks(game, 0, np.arange(_BOARDS_FOR_BANDS))[:, : sum(game.board_cards)]
+    strength = strength_on(game, game.rounds - 1, boards)
+    live = strength >= 0
+    ranks = rankdata(strength[live].reshape(len(boards), -1), axis=1)
+    percentile, found = (ranks.ravel() - 0.5) / ranks.shape[1], []
+    for r, count in enumerate(buckets.counts):
+        held = buckets.of(r, boards[:, : game.board_size(r)])[live]
+        mean = np.bincount(held, percentile, count) / np.bincount(held, minlength=count).clip(1)
+        found.append(np.digitize(mean, _BANDS))
+    return found
+
+
+@lru_cache(maxsize=2**15)
+def _moves(game: Game, seat: int, history: str) -> list[tuple[int, int, int]]:
+    """The round, row and action of each of a seat's decisions."""
+    tree, letters = tree_of(game), history.replace("/", "")
+    return [
+        (stand.round, tree.nodes[tree.number[stand.history]]["row"], ACTIONS.index(letter))
+        for stand, letter in zip(replay(game, history), letters, strict=False)
+        if stand.seat == seat
+    ]
+
+
+def _evidence(
+    sightings: Sequence[Sighting], buckets: Buckets, starts: Array, rng: np.random.Generator
+) -> Iterator[_Evidence]:
+    acted = [one for one in sightings if _moves(buckets.game, one.seat, one.history)]
+    for shown in (True, False):
+        alike = [one for one in acted if bool(one.hand) == shown]
+        for part in slices(len(alike), _HANDS_A_BATCH):
+            yield _weigh(alike[part], buckets, starts, rng)
+
+
+def _weigh(
+    hands: list[Sighting], buckets: Buckets, starts: Array, rng: np.random.Generator
+) -> _Evidence:
+    game, deck = buckets.game, buckets.game.deck()
+    dealt = [parse_cards(one.board) for one in hands]
+    # Cards that never came are made up. No decision reads the buckets of those rounds.
+    size, spare = sum(game.board_cards), deck.cards[: sum(game.board_cards)].tolist()
+    boards = [[*one, *(card for card in spare if card not in one)][:size] for one in dealt]
+    candidates, barred = _candidates(hands, deck, rng)
+    held = np.array(buckets.along(np.array(boards, np.int64), candidates))
+    moves = [_moves(game, one.seat, one.history) for one in hands]
+    lengths = np.array([len(own) for own in moves])
+    r, row, action = np.array([move for own in moves for move in own], np.int64).T
+    first = starts[r] + row * np.array(buckets.counts)[r]
+    cells = first[:, None] + held[r, np.repeat(np.arange(len(hands)), lengths)]
+    played = (len(ACTIONS) * cells + action[:, None]).astype(np.int32)
+    return _Evidence(played, lengths.cumsum() - lengths, barred)
+
+
+def _candidates(hands: list[Sighting], deck: Deck, rng: np.random.Generator) -> tuple[Array, Array]:
+    """[hand, candidate] cards that the player may have held, and `_Evidence.barred`."""
+    if hands[0].hand:
+        shown = [[deck.hand_index(parse_cards(one.hand))] for one in hands]
+        return np.array(shown), np.zeros((len(hands), 1), np.float32)
+    seen = np.array([sum(1 << c for c in parse_cards(one.board + one.rival_hand)) for one in hands])
+    order, count = rng.permutation(len(deck.hands)), min(_CANDIDATES, len(deck.hands))
+    found = np.zeros((len(hands), count), np.int64)
+    clash = np.ones(found.shape, bool)
+    while (again := clash.all(axis=1)).any():
+        picks = rng.integers(len(order), size=(again.sum(), 1)) + np.arange(count)
+        found[again] = order[picks % len(order)]
+        clash = deck.hand_masks[found].astype(np.int64) & seen[:, None] != 0
+    return found, np.where(clash, -np.inf, 0).astype(np.float32)
