@@ -6,11 +6,12 @@ import hulhe
 from hulhe.bots.names import BOTS
 
 STYLES = ("tight-passive", "loose-passive", "loose-aggressive", "tight-aggressive", "random")
+CLASSIC = [name for name in BOTS if name != "adaptive"]
 STRONG = ("loki", "poki", "bayesian", "miximax", "q-learner")
 
 
 def test_every_bot_but_miximax_sits_at_a_full_table():
-    names = [name for name in BOTS if not name.startswith("mixi")]
+    names = [name for name in CLASSIC if not name.startswith("mixi")]
     for seated in (names[:10], names[-5:]):
         result = hulhe.match(*seated, hands=30, estimator="raw", repeats=1, threads=1)
         assert [one.name for one in result.players] == seated
@@ -49,7 +50,7 @@ def test_the_strong_bots_beat_the_blind_ones(name, weak):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", BOTS)
+@pytest.mark.parametrize("name", CLASSIC)
 def test_the_blueprint_beats_every_bot(name):
     assert hulhe.match("blueprint", name, hands=10_000).players[0].interval_mbb[0] > 0
 

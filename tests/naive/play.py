@@ -100,6 +100,15 @@ def best_responses(game, ask, from_round=0, spot=None):
     return [walk(game, seat, ask, decide, spot) for seat in (0, 1)]
 
 
+def pinned_responses(game, ask, model, trust):
+    """By seat, the most that a player wins who at each decision may have to play as `model`."""
+
+    def decide(*place):
+        return trust * _following(model)(*place) + (1 - trust) * _best(*place)
+
+    return [walk(game, seat, ask, decide) for seat in (0, 1)]
+
+
 def values(game, own, rival, spot=None):
     return [walk(game, seat, rival, _following(own), spot) for seat in (0, 1)]
 

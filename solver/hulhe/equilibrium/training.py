@@ -11,14 +11,16 @@ from hulhe.equilibrium import sampled
 from hulhe.equilibrium.checkpoint import Standing, write_checkpoint
 from hulhe.equilibrium.learning import Solver
 from hulhe.response.exploitability import Exploitability
-from hulhe.runtime.jobs import Workers, deferred_interrupt
+from hulhe.runtime.interrupts import deferred_interrupt
+from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import OnProgress, Progress
 
 _SECONDS_A_BATCH = 0.5
 #: There the tables travel with each batch.
 _SECONDS_A_BATCH_ON_A_CLUSTER = 90.0
-_SECONDS_BETWEEN_CHECKPOINTS = 120.0
-#: Checkpoints take at most this share of the time.
+#: The wait between checkpoints is a tenth of the run so far, within these bounds,
+_SECONDS_BETWEEN_CHECKPOINTS = (1.0, 120.0)
+#: unless writing them would then take more than this share of the time.
 _CHECKPOINT_SHARE = 0.02
 _FIRST_CHECK = {"pcs": 2_000, "cfr-br": 2_000, "mccfr": 100_000}
 _FIRST_FULL_WIDTH_CHECK = 64
@@ -65,7 +67,7 @@ class Training:
     ) -> None:
         self._recipe, self._solver, self._blocks = recipe, solver, blocks
         self._standing, self._checkpoint, self._progress = standing, checkpoint, progress
-        self._save_at = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
+        self._save_at = time.monotonic() + self._wait()
         self._batch, self._cpu_seconds = 8, workers.cpu_seconds
         travels = workers.cluster and recipe.method in sampled.METHODS
         self._seconds_a_batch = _SECONDS_A_BATCH_ON_A_CLUSTER if travels else _SECONDS_A_BATCH
@@ -111,7 +113,7 @@ class Training:
                 whole = max(1, self._batch // self._stride) * self._stride
                 self._run_batch(int(min(whole, end - standing.iterations)))
                 if interrupted.is_set():
-                    raise KeyboardInterrupt
+                    break
                 if time.monotonic() >= self._save_at:
                     self._save()
                 self._report()
@@ -137,13 +139,13 @@ class Training:
     def _save(self) -> None:
         start = time.monotonic()
         if self._checkpoint:
-            with deferred_interrupt() as interrupted:
+            with deferred_interrupt():
                 write_checkpoint(
                     self._checkpoint, self._standing, self._blocks, self._solver.state()
                 )
-            if interrupted.is_set():
-                raise KeyboardInterrupt
         took = time.monotonic() - start
-        self._save_at = time.monotonic() + max(
-            _SECONDS_BETWEEN_CHECKPOINTS, took / _CHECKPOINT_SHARE
-        )
+        self._save_at = time.monotonic() + max(self._wait(), took / _CHECKPOINT_SHARE)
+
+    def _wait(self) -> float:
+        least, most = _SECONDS_BETWEEN_CHECKPOINTS
+        return min(max(self._standing.solve_seconds / 10, least), most)

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import zipfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +11,8 @@ from platformdirs import user_cache_path
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import RunError
 from hulhe.runtime.files import replacing
+
+_CONTENTS = "_contents"
 
 
 def cache_folder() -> Path:
@@ -31,19 +32,29 @@ def digest(*parts: str | Array) -> str:
     return hashed.hexdigest()[:32]
 
 
-def recall(name: str) -> dict[str, Array] | None:
+def recall(name: str, folder: Path | None = None) -> dict[str, Array] | None:
     """The arrays kept under a name, or None if they are absent or fail their checksum."""
     try:
-        with (cache_folder() / f"{name}.npz").open("rb") as file, np.load(file) as stored:
-            return dict(stored)
-    except (OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile, NotImplementedError):
+        with _path(name, folder).open("rb") as file, np.load(file) as stored:
+            found = dict(stored)
+        return found if np.array_equal(found.pop(_CONTENTS), _contents(found)) else None
+    except Exception:  # damage can surface as nearly any error
         return None
 
 
-def keep(name: str, arrays: dict[str, Array]) -> None:
+def keep(name: str, arrays: dict[str, Array], folder: Path | None = None) -> None:
     """Keep arrays for later. A cache that cannot be written costs time, not the run."""
-    path = cache_folder() / f"{name}.npz"
+    path = _path(name, folder)
     with suppress(OSError, RunError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
+
+
+def _path(name: str, folder: Path | None) -> Path:
+    return (folder or cache_folder()) / f"{name}.npz"
+
+
+def _contents(arrays: dict[str, Array]) -> Array:
+    """A zip file's checksums cover neither its list of members, nor one that is read in part."""
+    return np.array([f"{name} {one.dtype} {one.shape}" for name, one in sorted(arrays.items())])

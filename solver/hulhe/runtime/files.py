@@ -1,14 +1,16 @@
 """Reading text as people save it, and writing files so that none is ever half-written."""
 
 import codecs
+import glob
 import gzip
 import io
 import os
 import tempfile
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -19,6 +21,7 @@ from hulhe.runtime.errors import HulheError, RunError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 TEXT_LIMIT_BYTES = 1_000_000
+_SECONDS_UNTIL_ABANDONED = 86_400
 
 
 def read_text(path: Path, what: str) -> str:
@@ -104,6 +107,7 @@ def check_output(path: Path, *read: PathLike) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path, and move it to `path` once it is whole and on the disk."""
+    clear_leftovers(path, _SECONDS_UNTIL_ABANDONED)
     temporary = path.with_name(f".{path.name[:100]}.{uuid.uuid4().hex[:12]}.tmp")
     try:
         yield temporary
@@ -116,6 +120,14 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if is_file(temporary):
             temporary.unlink()
+
+
+def clear_leftovers(path: Path, seconds: float = 0) -> None:
+    """Delete what killed runs half wrote for a path, if it has lain untouched so long."""
+    with suppress(OSError):
+        for left in path.parent.glob(f".{glob.escape(path.name[:100])}.{'?' * 12}.tmp"):
+            if not seconds or time.time() - left.stat().st_mtime > seconds:
+                left.unlink()
 
 
 def numbered_paths(stem: str, suffix: str) -> Iterator[Path]:

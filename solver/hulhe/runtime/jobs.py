@@ -1,13 +1,10 @@
 """Running independent jobs on threads or a cluster, with results in job order."""
 
 import os
-import signal
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import Any, Self, TypeAlias, TypeVar
 
 from hulhe.runtime.cluster import Cluster
@@ -87,19 +84,3 @@ def in_order(
 def slices(count: int, size: int) -> list[slice]:
     """Cut `count` items into runs of at most `size`."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
-
-
-@contextmanager
-def deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into an event, so that work stops where it can be saved."""
-    asked = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield asked
-        return
-    kinds = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(kind, lambda *_: asked.set()) for kind in kinds]
-    try:
-        yield asked
-    finally:
-        for kind, handler in zip(kinds, before, strict=True):
-            signal.signal(kind, handler or signal.SIG_DFL)

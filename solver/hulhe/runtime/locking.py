@@ -1,6 +1,5 @@
 """Keeping two runs from writing the same file. A lock ends with its process, however that ends."""
 
-import glob
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.files import check_writable
+from hulhe.runtime.files import check_writable, clear_leftovers
 
 #: Long enough to outlast another run's look at whether the file is in use.
 _SECONDS_TO_WAIT = 0.5
@@ -35,8 +34,7 @@ def sole_use(path: Path | None) -> Iterator[None]:
     except OSError as error:
         raise HulheError(f"Cannot lock {path}: {error.strerror}. Choose another folder.") from None
     try:
-        for left in path.parent.glob(f".{glob.escape(path.name[:100])}.{'?' * 12}.tmp"):
-            left.unlink(missing_ok=True)
+        clear_leftovers(path)
         yield
     finally:
         if lock.lock_counter == 1:

@@ -1,0 +1,50 @@
+"""Kills a solve again and again: `python killing.py KILLS ARGUMENT...`, in an empty folder.
+
+Each run is a fork, which spares it seconds of start-up. It prints the iterations kept after each.
+"""
+
+import os
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+
+from hulhe.cli.main import main
+from hulhe.equilibrium import training
+from hulhe.equilibrium.checkpoint import read_standing
+
+CHECKPOINT = Path("a.checkpoint")
+
+
+def solve(*options):
+    sys.argv = ["hulhe", "solve", *arguments, "--output", "a.h5", *options]
+    try:
+        main()
+    except SystemExit as end:
+        return end.code
+
+
+def stamp():
+    return CHECKPOINT.stat().st_ino, CHECKPOINT.stat().st_mtime_ns
+
+
+kills, *arguments = sys.argv[1:]
+report, sys.stdout, dice = sys.stdout, sys.stderr, random.Random(0)
+# Writing all the time, so that many kills fall in the middle of a write.
+training._SECONDS_BETWEEN_CHECKPOINTS, training._CHECKPOINT_SHARE = (0, 0), 2
+training._SECONDS_A_BATCH = 0.002
+assert solve("--iterations", "1") == 0
+for _ in range(int(kills)):
+    before, (started, starting) = stamp(), os.pipe()
+    if not (child := os.fork()):
+        os.write(starting, b".")  # a signal that comes during the fork is dropped
+        os._exit(solve("--resume", "--minutes", "0.5"))
+    os.read(started, 1)
+    while dice.random() < 0.97 and stamp() == before:
+        time.sleep(0.002)
+    time.sleep(0.01 + dice.random() * 0.05)
+    os.kill(child, dice.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (-9, 130)
+    print(done := read_standing(CHECKPOINT).iterations, file=report, flush=True)
+sys.exit(solve("--resume", "--iterations", str(done + 10)))
