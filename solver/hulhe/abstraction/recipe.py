@@ -1,7 +1,6 @@
 """Recipes: a game, its abstraction, a method and a stopping rule, in TOML."""
 
 import os
-import tomllib
 from dataclasses import dataclass, field, fields
 from math import prod
 from pathlib import Path
@@ -12,6 +11,7 @@ from hulhe.game.catalog import GAMES, GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.runtime.errors import HulheError, positive_number, share, unknown, whole_number
 from hulhe.runtime.files import PathLike, read_text, shipped_folder
+from hulhe.runtime.parsing import parse_toml
 
 METHODS = ("cfr", "cfr+", "linear", "dcfr", "pcfr+", "mccfr", "pcs", "cfr-br", "lp")
 CARD_KINDS = (
@@ -106,8 +106,6 @@ def load_recipe(recipe: PathLike | None = None, game: GameLike | None = None) ->
     text, rules = read_text(path, "recipe"), None if game is None else load_game(game)
     try:
         return _parse(text, path, rules)
-    except tomllib.TOMLDecodeError as error:
-        raise HulheError(f"{path} is not valid TOML: {error}.") from None
     except HulheError as error:
         raise HulheError(f"{path}: {error}") from None
 
@@ -139,7 +137,7 @@ def _listed(value: object) -> list[Any]:
 
 
 def _parse(text: str, path: Path, game: Game | None) -> Recipe:
-    top = _table("A recipe", tomllib.loads(text), ["description", "game", "solver", "round"])
+    top = _table("A recipe", parse_toml(text), ["description", "game", "solver", "round"])
     if not top:
         raise HulheError("The recipe is empty. It needs at least a game.")
     game = game or _game(_text("game", top.get("game", "holdem")), path)

@@ -8,11 +8,15 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from hulhe.engine.blocks import Blocks
 from hulhe.engine.walker import TableSet
-from hulhe.runtime.errors import HulheError
+from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.files import is_file
 from hulhe.runtime.hdf5 import reading, writing
+from hulhe.runtime.parsing import require_kinds
+from hulhe.strategy.file import check_curve
 
 FORMAT_VERSION = 1
 
@@ -48,7 +52,11 @@ def write_checkpoint(
 def read_standing(path: Path) -> Standing:
     """A checkpoint's standing, without its tables."""
     with reading(path, "checkpoint", FORMAT_VERSION) as file:
-        return Standing(**json.loads(file["standing"].asstr()[()]))
+        stored = json.loads(file["standing"].asstr()[()])
+        require_kinds("standing", stored, {k: type(one) for k, one in vars(Standing({})).items()})
+        whole_number("its count of iterations", stored["iterations"], 0)
+        check_curve(stored["curve"])
+        return Standing(**stored)
 
 
 def resumable_standing(path: Path, identity: dict[str, str]) -> Standing:
@@ -75,4 +83,12 @@ def restore(path: Path, blocks: Blocks, state: dict[str, TableSet]) -> None:
         for name, tables in state.items():
             for (round_, seat), table in tables.items():
                 block, lane = blocks.positions(round_)
-                table[block, ..., lane] = file[f"{name}/{round_}/{seat}"][()]
+                stored = file[f"{name}/{round_}/{seat}"][()]
+                fits = stored.shape == (len(block), *table.shape[1:-1])
+                if not (
+                    fits
+                    and np.isfinite(stored).all()
+                    and (name != "average" or stored.min(initial=0) >= 0)
+                ):
+                    raise HulheError(f"its table {name}/{round_}/{seat} is damaged")
+                table[block, ..., lane] = stored

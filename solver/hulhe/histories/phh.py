@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,6 +22,7 @@ from hulhe.histories.record import (
     holdem_bets,
 )
 from hulhe.runtime.errors import HulheError
+from hulhe.runtime.parsing import parse_toml
 from hulhe.runtime.plugins import describe
 
 PHH_LINE = re.compile(r"""["']?variant["']?\s*=""")
@@ -51,14 +51,14 @@ def _read(source: str, lines: list[str], size: int) -> Iterator[Hand | Skipped]:
             raise HulheError("it is over 1 MB")
         if not lines:
             return
-        fields = tomllib.loads("\n".join(lines), parse_float=Decimal)
+        fields = parse_toml("\n".join(lines), Decimal)
         if str(fields.get("variant", "FT")).upper() != "FT":
             yield Skipped(source, "another game", False)
         elif missing := [key for key in ("variant", *_FIELDS) if key not in fields]:
             raise HulheError(f"it has no {missing[0]}")
         else:
             yield _hand(source, fields)
-    except (HulheError, tomllib.TOMLDecodeError, RecursionError) as error:
+    except HulheError as error:
         yield Skipped(source, str(error).rstrip("."))
 
 

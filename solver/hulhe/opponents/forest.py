@@ -70,7 +70,10 @@ class Forest:
     def from_arrays(cls, arrays: dict[str, Array], inputs: int, outputs: int) -> Self:
         """The inverse of `arrays`, checked so that the kernel stays in bounds and ends."""
         found = cls(
-            **{name: arrays[name].astype(np.int64) for name in ("roots", "column", "children")},
+            **{
+                name: arrays[name].astype(np.int64, casting="same_kind")
+                for name in ("roots", "column", "children")
+            },
             **{name: arrays[name].astype(float) for name in ("bound", "value")},
         )
         nodes = len(found.column)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,16 @@ import h5py
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.files import replacing
 from hulhe.runtime.memory import require_memory
+
+_SIGNS_OF_DAMAGE = (
+    OSError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    ArithmeticError,
+)
 
 
 @contextmanager
@@ -42,7 +53,7 @@ def reading(path: Path, kind: str, newest: int) -> Iterator[Any]:
             if not isinstance(found, str) or found != f"hulhe-{kind}":
                 holds = f" It is a {found}." if str(found).startswith("hulhe-") else ""
                 raise HulheError(f"it is an HDF5 file, but not a hulhe {kind}.{holds}")
-            if not 1 <= (version := int(file.attrs["version"])) <= newest:
+            if not 1 <= (version := index(file.attrs["version"])) <= newest:
                 raise HulheError(
                     f"it has format version {version}, and this hulhe reads up to {newest}. "
                     "Upgrade hulhe."
@@ -51,7 +62,7 @@ def reading(path: Path, kind: str, newest: int) -> Iterator[Any]:
             yield file
     except HulheError as error:
         raise HulheError(f"Cannot use {path}: {str(error).removesuffix('.')}.") from None
-    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         detail = " ".join(str(error).split())[:120]
         raise HulheError(
             f"{path} is cut off or damaged ({detail}). Copy it again, or make it anew."
@@ -67,5 +78,7 @@ def _check_self_contained(file: Any, path: Path) -> None:
         is_data = isinstance(item, h5py.Dataset)
         if item is None or (is_data and (item.external or item.is_virtual)):
             raise HulheError(f"{name} is a link or lies in another file, which is not allowed")
+        if is_data and item.dtype.kind not in "iufSO":
+            raise HulheError(f"{name} holds {item.dtype}, which is neither text nor real numbers")
         size += item.nbytes if is_data else 0
     require_memory(size, f"Reading {path.name}", "Use a larger machine.")

@@ -16,6 +16,7 @@ from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.hdf5 import reading, writing
+from hulhe.runtime.parsing import require_kinds
 from hulhe.strategy.quantising import DTYPES, certainty
 
 FORMAT_VERSION = 1
@@ -23,6 +24,14 @@ CURVE_COLUMNS = ("iterations", "cpu_seconds", "mbb", "low_mbb", "high_mbb")
 
 _MOST_NAMED_BUCKETS = 100_000
 _CHUNK_ROWS = 100_000
+_SOLVED = {"version": str, "method": str, "seed": int, "iterations": int, "cpu_seconds": float}
+_MEASURED = {
+    "exploitability_mbb": float,
+    "interval_mbb": [float, float],
+    "best_response_chips": [float, float],
+    "exact": bool,
+    "flops": int,
+}
 
 
 @dataclass
@@ -107,16 +116,24 @@ def read_strategy(path: Path) -> Contents:
                 "its buckets do not come out as they did when it was written, so it would play "
                 "wrongly. The file has been altered or damaged"
             )
-        return Contents(
-            buckets,
-            tables,
-            file["recipe"].asstr()[()],
-            provenance=_plain(file["provenance"].attrs),
-            measured=_plain(file["exploitability"].attrs),
-            curve=[
-                dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]
-            ],
-        )
+        return Contents(buckets, tables, *_read_notes(file))
+
+
+def _read_notes(file: Any) -> tuple[str, dict[str, Any], dict[str, Any], list[dict[str, float]]]:
+    provenance, measured = _plain(file["provenance"].attrs), _plain(file["exploitability"].attrs)
+    curve = [dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]]
+    require_kinds("provenance", provenance, _SOLVED if "iterations" in provenance else {})
+    require_kinds("exploitability", measured, _MEASURED if measured else {})
+    check_curve(curve)
+    notes = {"recipe": file["recipe"].asstr()[()]}
+    require_kinds("notes", notes, {"recipe": str})
+    return notes["recipe"], provenance, measured, curve
+
+
+def check_curve(curve: list[dict[str, float]]) -> None:
+    """Refuse a stored training curve that is damaged."""
+    for point in curve:
+        require_kinds("curve", point, dict.fromkeys(CURVE_COLUMNS, float))
 
 
 def _plain(attributes: Any) -> dict[str, Any]:

@@ -1,0 +1,58 @@
+"""Seeded damage to text and to HDF5 files."""
+
+import re
+
+import h5py
+import numpy as np
+
+NUMBERS = ("0", "-1", "1", "2", "7", "0.5", "1e999", "nan", "inf", "9" * 30, "9" * 5000, "٣", "²")
+WORDS = ("", " ", '""', "[]", "{}", "true", "é", "\ufeff", "\t", "[" * 2000, "As", "??", "1,,2")
+VALUES = (
+    *(0, -1, 2**40, 0.5, np.nan, np.inf, True, "", "x", "{}", "[]", "null", np.bytes_(b"\xff")),
+    *(np.zeros(0), np.zeros((2, 2)), np.array([b"a", b"b"]), np.zeros(2, "i4,f4"), 1j),
+    h5py.Empty("f4"),
+)
+
+
+def damaged_text(text, dice):
+    """With up to three changes to its numbers, words, spans or lines."""
+    for _ in range(dice.choice((1, 1, 2, 3))):
+        kind = dice.choice((r"\d+", r"\d+", r"\w+", r"\W", r"\S+", r".*\n?", r"(?s).{1,9}"))
+        if not (found := [one for one in re.finditer(kind, text) if one[0]]):
+            continue
+        chosen, other = dice.choice(found), dice.choice(found)[0]
+        choices = [NUMBERS] if kind == r"\d+" else [WORDS, NUMBERS, [other], [other], [""]]
+        new = dice.choice(dice.choice([*choices, [chosen[0] * 2]]))
+        text = text[: chosen.start()] + new + text[chosen.end() :] * (dice.random() > 0.03)
+    return text
+
+
+def damage_bytes(path, dice):
+    data = bytearray(path.read_bytes())
+    data[dice.randrange(len(data))] ^= 1 << dice.randrange(8)
+    path.write_bytes(data)
+
+
+def damage_hdf5(path, dice):
+    """Change one dataset or attribute, in a file that stays valid HDF5."""
+    with h5py.File(path, "r+") as file:
+        names = ["/"]
+        file.visit(names.append)
+        places = [(file[name].attrs, key) for name in names for key in file[name].attrs]
+        holder, key = dice.choice(places + [(file, name) for name in names[1:]])
+        old = holder[key]
+        old = old[()] if isinstance(old, h5py.Dataset) else old
+        del holder[key]
+        if dice.random() > 0.15:
+            holder[key] = _changed(old, dice) if dice.random() < 0.6 else dice.choice(VALUES)
+
+
+def _changed(old, dice):
+    if isinstance(old, str | bytes):
+        return damaged_text(old if isinstance(old, str) else old.decode(), dice)
+    if not (isinstance(old, np.ndarray) and old.size and old.dtype.kind in "iuf"):
+        return dice.choice(VALUES)
+    poked, extremes = old.copy(), np.array([-1, 255, 65_535, 2**31 - 1]).astype(old.dtype)
+    poked.flat[dice.randrange(old.size)] = dice.choice([*extremes, old.max()])
+    reshaped = (old[:-1], old[..., :0], old[..., :-1], old[None], old.T, np.concatenate([old, old]))
+    return dice.choice([poked] * 4 + [*reshaped, old.astype("i8"), old.astype(">f4")])
