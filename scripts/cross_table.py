@@ -1,4 +1,4 @@
-"""Every bot against every other, heads-up, as a Markdown table. A stopped run goes on.
+"""The blueprint and the classic bots against each other, in Markdown. A stopped run goes on.
 
 .venv/bin/python scripts/cross_table.py results.json
 """
@@ -14,7 +14,8 @@ import hulhe
 from hulhe.bots.names import BOTS
 from hulhe.runtime.files import replacing
 
-NAMES = ["blueprint", *BOTS]
+#: `adaptive` thinks for minutes in each match, and so has check_adaptive.py.
+NAMES = ["blueprint", *(name for name in BOTS if name != "adaptive")]
 
 
 def play(hands: int, repeats: int, pairing: str) -> list[float]:
@@ -36,8 +37,8 @@ def cell(results: dict[str, list[float]], row: str, column: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("results", type=Path)
-    parser.add_argument("--hands", type=int, default=400)
-    parser.add_argument("--repeats", type=int, default=4)
+    parser.add_argument("--hands", type=int, default=600)
+    parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
     results = json.loads(given.results.read_text()) if given.results.exists() else {}
     left = [one for one in map(" ".join, combinations(NAMES, 2)) if one not in results]

@@ -64,3 +64,13 @@ def test_it_plots_the_training_curve_and_keeps_names_as_text(browser, leduc, tmp
     assert len(heights) == len(leduc.info()["curve"]) > 2
     assert heights[0] < heights[-1]
     assert page.locator("#published").count() == 0
+
+
+def test_a_counters_report_plots_its_curve(browser, cli, tmp_path):
+    options = ["--game", "leduc", "--iterations", 200, "--report", "a.html", "--json"]
+    curve = cli("counter", "uniform", *options)["curve"]
+    page = open_page(browser, tmp_path / "a.html", viewport={"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    heights = [float(one.get_attribute("cy")) for one in page.locator("svg circle").all()]
+    assert len(heights) == len(curve) == 5 and heights == sorted(heights, reverse=True)
+    assert f"{curve[-1]['gain_mbb']:,.0f}"[:4] in page.inner_text("table")

@@ -6,7 +6,7 @@ from functools import cache
 
 from hulhe.abstraction.recipe import Recipe
 from hulhe.engine.blocks import blocks_of
-from hulhe.equilibrium import plan
+from hulhe.equilibrium import full_width, plan
 from hulhe.equilibrium.restricted import Restricted, Restriction
 from hulhe.game.bot import Reply, View
 from hulhe.opponents.inference import infer
@@ -29,6 +29,8 @@ _TRUST = 0.3
 _ITERATIONS_A_REVIEW = 1000
 _RARE = 0.02
 _FIRST_SHARE, _MOST_GROWTH_OF_SHARE = 0.4, 1.5
+#: An estimate from a few flops aims at this share of the room in the budget.
+_CAUTION = 0.92
 _FLOPS_TO_MEASURE, _BOARDS_TO_VALUE = 8, 300
 
 
@@ -99,10 +101,9 @@ class Adaptive:
         restriction = Restriction(model, _TRUST)
         with Workers(self._threads) as workers:
             if self._solver is None:
-                samples = plan.has_many_boards(self.game)
-                recipe = Recipe.plain(self.game)
-                recipe = replace(recipe, method="cfr-br" if samples else "dcfr", seed=self._seed)
                 blocks = blocks_of(self.game.betting)
+                method = "dcfr" if full_width.is_small(self.game, blocks) else "cfr-br"
+                recipe = replace(Recipe.plain(self.game), method=method, seed=self._seed)
                 self._solver = Restricted(recipe, model.buckets, blocks, workers, restriction)
             else:
                 self._solver.hold_to(restriction, workers)
@@ -123,6 +124,7 @@ class Adaptive:
         flops = _FLOPS_TO_MEASURE if plan.has_many_boards(self.game) else None
         measure = exploitability(mixed, flops=flops, seed=self._seed, threads=self._threads)
         room = (self.budget - self._floor) / max(measure.interval_mbb[1] - self._floor, 1e-9)
+        room *= 1 if measure.exact else _CAUTION
         if room < 1:
             mixed = mix(self._start, response, self._share * room)
         self._share = min(1.0, self._share * min(room, _MOST_GROWTH_OF_SHARE))
