@@ -6,6 +6,7 @@ import threading
 import time
 from operator import neg
 
+import numpy as np
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -59,22 +60,22 @@ def test_a_best_response_outlives_a_worker(client, short_strategy):
 def test_tables_travel_once_and_again_to_a_new_worker(client):
     client.wait_for_workers(2)
     with Workers(1, client) as workers:
-        table = workers.share(bytes(1_000_000))
+        table = workers.share(np.arange(1_250_000))
 
         def job(_):
             time.sleep(0.05)
-            return os.getpid(), len(table())
+            return os.getpid(), int(table().sum())
 
         before = set(workers.spread(job, range(20)))
         assert len(before) == 2
-        assert 2_000_000 < workers.cluster.bytes_sent < 2_100_000
+        assert 20e6 < workers.cluster.bytes_sent < 21e6
         kill_a_worker(client)
         after = set()
         while not after - before:
             after = set(workers.spread(job, range(20)))
-        assert {size for _, size in after} == {1_000_000}
-        assert 3_000_000 < workers.cluster.bytes_sent < 4_000_000
-    assert list(client.run(lambda: len(hulhe.runtime.cluster._opened)).values()) == [0, 0]
+        assert {total for _, total in after} == {sum(range(1_250_000))}
+        assert 30e6 < workers.cluster.bytes_sent < 31e6
+    assert list(client.run(lambda: len(hulhe.runtime.parcels._arriving)).values()) == [0, 0]
 
 
 def test_the_command_takes_an_address(client, cli):
