@@ -29,22 +29,23 @@ def stamp():
     return CHECKPOINT.stat().st_ino, CHECKPOINT.stat().st_mtime_ns
 
 
-kills, *arguments = sys.argv[1:]
-report, sys.stdout, dice = sys.stdout, sys.stderr, random.Random(0)
-# Writing all the time, so that many kills fall in the middle of a write.
-training._SECONDS_BETWEEN_CHECKPOINTS, training._CHECKPOINT_SHARE = (0, 0), 2
-training._SECONDS_A_BATCH = 0.002
-assert solve("--iterations", "1") == 0
-for _ in range(int(kills)):
-    before, (started, starting) = stamp(), os.pipe()
-    if not (child := os.fork()):
-        os.write(starting, b".")  # a signal that comes during the fork is dropped
-        os._exit(solve("--resume", "--minutes", "0.5"))
-    os.read(started, 1)
-    while dice.random() < 0.97 and stamp() == before:
-        time.sleep(0.002)
-    time.sleep(0.01 + dice.random() * 0.05)
-    os.kill(child, dice.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
-    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (-9, 130)
-    print(done := read_standing(CHECKPOINT).iterations, file=report, flush=True)
-sys.exit(solve("--resume", "--iterations", str(done + 10)))
+if __name__ == "__main__":
+    kills, *arguments = sys.argv[1:]
+    report, sys.stdout, dice = sys.stdout, sys.stderr, random.Random(0)
+    # Writing all the time, so that many kills fall in the middle of a write.
+    training._SECONDS_BETWEEN_CHECKPOINTS, training._CHECKPOINT_SHARE = (0, 0), 2
+    training._SECONDS_A_BATCH = 0.002
+    assert solve("--iterations", "1") == 0
+    for _ in range(int(kills)):
+        before, (started, starting) = stamp(), os.pipe()
+        if not (child := os.fork()):
+            os.write(starting, b".")  # a signal that comes during the fork is dropped
+            os._exit(solve("--resume", "--minutes", "0.5"))
+        os.read(started, 1)
+        while dice.random() < 0.97 and stamp() == before:
+            time.sleep(0.002)
+        time.sleep(0.01 + dice.random() * 0.05)
+        os.kill(child, dice.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (-9, 130)
+        print(done := read_standing(CHECKPOINT).iterations, file=report, flush=True)
+    sys.exit(solve("--resume", "--iterations", str(done + 10)))
