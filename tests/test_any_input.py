@@ -298,3 +298,11 @@ def test_input_past_a_limit_is_refused_in_little_memory(make, arguments, message
         assert tracemalloc.get_traced_memory()[1] < 200_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_phh_pasted_from_a_page_reads_the_same(tmp_path):
+    found = []
+    for text in (PHH, PHH.replace(" ", "\xa0")):
+        (tmp_path / "a").write_text(text, "utf-8")
+        found += hulhe.read_hands(tmp_path / "a")
+    assert found[0] == found[1] and found[0].winnings == (6, -2, -4)

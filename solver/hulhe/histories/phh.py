@@ -51,7 +51,7 @@ def _read(source: str, lines: list[str], size: int) -> Iterator[Hand | Skipped]:
             raise HulheError("it is over 1 MB")
         if not lines:
             return
-        fields = parse_toml("\n".join(lines), Decimal)
+        fields = parse_toml("\n".join(lines).replace("\xa0", " "), Decimal)
         if str(fields.get("variant", "FT")).upper() != "FT":
             yield Skipped(source, "another game", False)
         elif missing := [key for key in ("variant", *_FIELDS) if key not in fields]:
