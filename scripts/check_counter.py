@@ -10,11 +10,13 @@ from pathlib import Path
 import hulhe
 
 
-def without_folded_cards(line: str) -> str:
-    fields = line.split(":")
-    if fields[0] == "STATE" and fields[2].endswith("f"):
-        fields[3] = "/".join(["|", *fields[3].split("/")[1:]])
-    return ":".join(fields)
+def hide_folded_cards(log: Path) -> None:
+    lines = []
+    for fields in (line.split(":") for line in log.read_text().splitlines()):
+        if fields[0] == "STATE" and fields[2].endswith("f"):
+            fields[3] = "/".join(["|", *fields[3].split("/")[1:]])
+        lines.append(":".join(fields))
+    log.write_text("\n".join(lines))
 
 
 def main() -> None:
@@ -25,7 +27,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "hands.log")
         hulhe.match(given.bot, "blueprint", hands=given.hands, estimator="raw", log=log)
-        log.write_text("\n".join(map(without_folded_cards, log.read_text().splitlines())))
+        hide_folded_cards(log)
         found = hulhe.counter(log, player=given.bot)
     print(found.hands)
     print(f"Exploitability: {found.exploitability.mbb:.0f}", found.exploitability.interval_mbb)

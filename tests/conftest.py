@@ -39,16 +39,26 @@ def leduc():
 
 
 @pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    """Runs the command in this process, in an empty folder."""
+def run_main(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, in an empty folder, and gives its status and output."""
     monkeypatch.chdir(tmp_path)
 
-    def run(*arguments, status=0):
+    def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["hulhe", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
             main()
-        out, err = capsys.readouterr()
-        assert ended.value.code == status, err
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def cli(run_main):
+    """The same for a command whose status is known."""
+
+    def run(*arguments, status=0):
+        code, out, err = run_main(*arguments)
+        assert code == status, err
         return (
             json.loads(out)
             if "--json" in arguments and not status

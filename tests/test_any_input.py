@@ -3,7 +3,6 @@
 import gzip
 import random
 import shutil
-import sys
 import tarfile
 import traceback
 import tracemalloc
@@ -14,7 +13,6 @@ import pytest
 
 import hulhe
 from hulhe.adapters.acpc_wire import read_state
-from hulhe.cli.main import main
 from hulhe.game.acpc import format_definition
 from hulhe.game.catalog import GAMES
 from hulhe.runtime.files import read_text
@@ -117,14 +115,11 @@ def trials(request, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def command(monkeypatch, capsys):
+def command(run_main):
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["hulhe", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        said = capsys.readouterr().err
-        assert ended.value.code == 0 or (ended.value.code in (1, 2) and said)
-        return ended.value.code
+        code, _, said = run_main(*arguments)
+        assert code == 0 or (code in (1, 2) and said)
+        return code
 
     return run
 

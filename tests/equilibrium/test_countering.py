@@ -11,6 +11,7 @@ from hulhe.equilibrium.solving import solve_recipe
 from hulhe.game.catalog import load_game
 from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import silent
+from scripts.check_counter import hide_folded_cards
 from tests.helpers import erratic, make_game
 from tests.naive import play as naive
 
@@ -60,15 +61,6 @@ def test_each_response_concedes_least_in_its_own_game(pinned, odd_player):
 def test_suits_count_against_an_opponent_who_tells_them_apart(odd_player):
     found = hulhe.counter(odd_player, trust=1, iterations=50).strategy
     assert found.buckets.counts == Buckets.lossless(SMALL, symmetric=False).counts
-
-
-def hide_folded_cards(log):
-    lines = []
-    for fields in (line.split(":") for line in log.read_text().splitlines()):
-        if fields[0] == "STATE" and fields[2].endswith("f"):
-            fields[3] = "/".join(["|", *fields[3].split("/")[1:]])
-        lines.append(":".join(fields))
-    log.write_text("\n".join(lines))
 
 
 def test_hands_with_hidden_cards_are_enough_to_beat_a_player(cli, leduc, tmp_path):

@@ -15,7 +15,7 @@ def test_hidden_folds_are_put_down_to_the_cards_that_never_show():
     for own, rival in (rng.permutation(["Qs", "Ks", "As"])[:2] for _ in range(6000)):
         calls = rng.random() < {"Qs": 0.1, "Ks": 0.7, "As": 1}[own]
         seen.append(Sighting(1, "rc" if calls else "rf", own * calls, "", rival))
-    model = infer("a", seen, hulhe.load(hulhe.solve(game="kuhn"))).strategy
+    model = infer("a", seen, hulhe.solve(game="kuhn")).strategy
     found = [model.ask(hand, history="r")["call"] for hand in ("Qs", "Ks", "As")]
     assert found == pytest.approx([0.1, 0.7, 1], abs=0.04)
 

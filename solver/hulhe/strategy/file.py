@@ -116,18 +116,27 @@ def read_strategy(path: Path) -> Contents:
                 "its buckets do not come out as they did when it was written, so it would play "
                 "wrongly. The file has been altered or damaged"
             )
-        return Contents(buckets, tables, *_read_notes(file))
+        contents = Contents(
+            buckets,
+            tables,
+            file["recipe"].asstr()[()],
+            provenance=_plain(file["provenance"].attrs),
+            measured=_plain(file["exploitability"].attrs),
+            curve=[
+                dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]
+            ],
+        )
+        _check_notes(contents)
+        return contents
 
 
-def _read_notes(file: Any) -> tuple[str, dict[str, Any], dict[str, Any], list[dict[str, float]]]:
-    provenance, measured = _plain(file["provenance"].attrs), _plain(file["exploitability"].attrs)
-    curve = [dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]]
-    require_kinds("provenance", provenance, _SOLVED if "iterations" in provenance else {})
-    require_kinds("exploitability", measured, _MEASURED if measured else {})
-    check_curve(curve)
-    notes = {"recipe": file["recipe"].asstr()[()]}
-    require_kinds("notes", notes, {"recipe": str})
-    return notes["recipe"], provenance, measured, curve
+def _check_notes(contents: Contents) -> None:
+    if "iterations" in contents.provenance:
+        require_kinds("provenance", contents.provenance, _SOLVED)
+    if contents.measured:
+        require_kinds("exploitability", contents.measured, _MEASURED)
+    check_curve(contents.curve)
+    require_kinds("notes", vars(contents), {"recipe": str})
 
 
 def check_curve(curve: list[dict[str, float]]) -> None:
