@@ -16,7 +16,8 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
-    compiled._cache = MachineCode(function)
+    if hasattr(compiled, "_cache"):  # a private part of Numba; without it, nothing is cached
+        compiled._cache = MachineCode(function)
     return cast(Function, compiled)
 
 
