@@ -1,6 +1,6 @@
 """Trains the q-learner's two networks against the simple bots, in a few minutes.
 
-    .venv/bin/python scripts/train_q_learner.py solver/hulhe/bots/q_learner.npz
+    .venv/bin/python scripts/train_q_learner.py solver/hulhe/bots/classic/q_learner.npz
 
 First the strength network learns from logged matches. Then each stage plays with less exploration
 than the last, and moves Q(s, a) towards reward + max Q(s', a') on all the decisions so far.
@@ -15,7 +15,7 @@ import numpy as np
 from sklearn.neural_network import MLPRegressor
 
 import hulhe
-from hulhe.bots.q_learner import QLearner, Weights, action_values, best_action
+from hulhe.bots.classic.q_learner import QLearner, Weights, action_values, best_action
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.opponents.network import Network
 

@@ -15,7 +15,7 @@ import hulhe
 from hulhe.adapters.acpc_wire import read_state
 from hulhe.game.acpc import format_definition
 from hulhe.game.catalog import GAMES
-from hulhe.runtime.files import read_text
+from hulhe.storage.text import read_text
 from tests.damage import NUMBERS, WORDS, damage_bytes, damage_hdf5, damaged_text
 from tests.helpers import TESTS, data_file
 from tests.histories.samples import HDB, PDB, STARS, archive, month

@@ -57,7 +57,7 @@ def digests(recipe: Path) -> Iterator[tuple[str, str]]:
     for method in (*FULL_WIDTH_METHODS, "mccfr"):
         yield f"leduc {method}", hulhe.solve(game="leduc", method=method, iterations=50).digest
     for method in ("dcfr", "pcfr+", "pcs", "cfr-br"):
-        strategy = hulhe.solve(recipe, method=method, iterations=5 if "cfr-br" != method else 50)
+        strategy = hulhe.solve(recipe, method=method, iterations=5 if method != "cfr-br" else 50)
         yield f"small hold'em {method}", strategy.digest
     measure = hulhe.exploitability(strategy, exact=True)
     yield "best response", digest([measure.best_response_chips, measure.details["by_round"]])

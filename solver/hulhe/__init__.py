@@ -21,12 +21,7 @@ if TYPE_CHECKING:
     from hulhe.arena.scoring import score
     from hulhe.bots.adaptive import Adaptive
     from hulhe.cards.odds import odds
-    from hulhe.equilibrium.countering import Counter, counter
-    from hulhe.equilibrium.describing import abstract
-    from hulhe.equilibrium.resolving import resolve
-    from hulhe.equilibrium.safe_resolving import Resolver
-    from hulhe.equilibrium.solution import Solution
-    from hulhe.equilibrium.solving import solve
+    from hulhe.countering.api import Counter, counter
     from hulhe.game.bot import Bot, View
     from hulhe.histories.reading import read_hands
     from hulhe.histories.record import Hand
@@ -40,6 +35,11 @@ if TYPE_CHECKING:
     from hulhe.strategy.functions import tabulate
     from hulhe.strategy.loading import load
     from hulhe.strategy.table import Strategy
+    from hulhe.subgame.api import resolve
+    from hulhe.subgame.safe import Resolver
+    from hulhe.subgame.solution import Solution
+    from hulhe.training.api import solve
+    from hulhe.training.describe import abstract
     from hulhe.web.report import write_report
 
 __all__ = [
@@ -92,7 +92,7 @@ _HOMES = {
     "AcpcSeat": "adapters.acpc_seat",
     "Adaptive": "bots.adaptive",
     "Bot": "game.bot",
-    "Counter": "equilibrium.countering",
+    "Counter": "countering.api",
     "Exploitability": "response.exploitability",
     "Hand": "histories.record",
     "Match": "arena.results",
@@ -100,14 +100,14 @@ _HOMES = {
     "Model": "opponents.model",
     "PettingZooPolicy": "adapters.pettingzoo",
     "RLCardAgent": "adapters.rlcard",
-    "Resolver": "equilibrium.safe_resolving",
-    "Solution": "equilibrium.solution",
+    "Resolver": "subgame.safe",
+    "Solution": "subgame.solution",
     "Strategy": "strategy.table",
     "Value": "response.head_to_head",
     "View": "game.bot",
-    "abstract": "equilibrium.describing",
+    "abstract": "training.describe",
     "abstract_exploitability": "response.abstract",
-    "counter": "equilibrium.countering",
+    "counter": "countering.api",
     "exploitability": "response.exploitability",
     "export": "strategy.exporting",
     "from_openspiel": "adapters.openspiel",
@@ -121,9 +121,9 @@ _HOMES = {
     "openspiel_bot": "adapters.openspiel",
     "openspiel_policy": "adapters.openspiel",
     "read_hands": "histories.reading",
-    "resolve": "equilibrium.resolving",
+    "resolve": "subgame.api",
     "score": "arena.scoring",
-    "solve": "equilibrium.solving",
+    "solve": "training.api",
     "summarise_hands": "histories.summary",
     "tabulate": "strategy.functions",
     "value": "response.head_to_head",

@@ -9,7 +9,7 @@ import hulhe
 from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.definition import buckets_from
 from hulhe.abstraction.recipe import load_recipe
-from hulhe.runtime.jobs import Workers
+from hulhe.parallel.workers import Workers
 from tests.helpers import make_game, write_recipe
 
 GAME = make_game(5, 3, 2, (0, 3, 1, 1))

@@ -6,7 +6,7 @@ from hulhe.abstraction.nearest import nearest
 from hulhe.abstraction.showdown import opponent_clusters
 from hulhe.cards.deck import deck_of
 from hulhe.cards.notation import format_cards, parse_cards
-from hulhe.runtime.jobs import Workers
+from hulhe.parallel.workers import Workers
 from tests.helpers import make_game
 from tests.naive import features as naive
 

@@ -3,7 +3,7 @@ import pytest
 from hulhe import HulheError
 from hulhe.abstraction.building import planned_counts
 from hulhe.abstraction.recipe import load_recipe, recipe_names
-from hulhe.equilibrium.plan import complete, information_sets
+from hulhe.training.plan import complete, information_sets
 
 TEXT = """game = "leduc"
 [solver]

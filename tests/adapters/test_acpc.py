@@ -12,8 +12,8 @@ import hulhe
 from hulhe.adapters.acpc_wire import read_state, states_of
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import replay
-from tests.bots import Recorder
 from tests.helpers import data_file
+from tests.sample_bots import Recorder
 
 HAND = "MATCHSTATE:1:0::|AdKc\r\nMATCHSTATE:1:0:r:|AdKc\r\nMATCHSTATE:1:0:rf:|AdKc\r\n"
 

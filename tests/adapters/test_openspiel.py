@@ -6,8 +6,8 @@ from open_spiel.python.algorithms import evaluate_bots, exploitability
 
 import hulhe
 from hulhe.game.acpc import format_definition
-from tests.bots import Recorder
 from tests.helpers import erratic, make_game
+from tests.sample_bots import Recorder
 
 
 def load(name):

@@ -10,7 +10,7 @@ import hulhe
 from hulhe.adapters.rlcard import rounds_of, translate
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import replay
-from tests.bots import Pairs, Recorder
+from tests.sample_bots import Pairs, Recorder
 
 HOLDEM = GAMES["holdem"]
 

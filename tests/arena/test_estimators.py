@@ -12,10 +12,10 @@ from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, opening
-from hulhe.runtime.jobs import Workers
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
-from tests.bots import Pairs
 from tests.helpers import erratic, make_game, reference_game
+from tests.sample_bots import Pairs
 
 ESTIMATORS = ["raw", "duplicate", "divat", "aivat"]
 
@@ -143,6 +143,6 @@ def test_local_best_response_in_holdem_nearly_reaches_a_callers_exact_figure(cli
 
 
 def test_local_best_response_against_a_class(cli):
-    shown = cli("lbr", "tests.bots:Pairs", "--game", "leduc", "--hands", 600).out
+    shown = cli("lbr", "tests.sample_bots:Pairs", "--game", "leduc", "--hands", 600).out
     assert "Lower bound" in shown and "may be far higher" in shown
-    assert "no ask_board" in cli("lbr", "tests.bots:Dice", status=2).err
+    assert "no ask_board" in cli("lbr", "tests.sample_bots:Dice", status=2).err

@@ -6,11 +6,12 @@ import pytest
 from scipy.stats import chisquare
 
 import hulhe
-from hulhe.arena import dice, played
+from hulhe.arena import played
 from hulhe.arena.results import Tally
+from hulhe.game import rng as dice
 from hulhe.game.catalog import GAMES
-from hulhe.runtime import processes
-from tests.bots import Dice, Recorder, Slow
+from hulhe.parallel import processes
+from tests.sample_bots import Dice, Recorder, Slow
 
 
 def logged(path):
@@ -177,7 +178,7 @@ def test_running_sums_give_the_textbook_interval_and_bankroll():
         ("uniform uniform --log no/a.log", "Cannot write"),
         ("uniform uniform --log a --report a", "both the log"),
         ("uniform acpc:0 --estimator duplicate", "dealt twice"),
-        ("tests.bots:Dice tests.bots:Dice --estimator aivat", "AIVAT needs"),
+        ("tests.sample_bots:Dice tests.sample_bots:Dice --estimator aivat", "AIVAT needs"),
     ],
 )
 def test_bad_input_is_explained(cli, arguments, told):

@@ -38,7 +38,9 @@ def test_our_dealer_replays_public_logs_to_the_same_payoffs(name, game, expected
 def test_a_match_and_its_log_score_alike(leduc, cli, estimator):
     leduc.save("mine.h5")
     options = ["--game", "leduc", "--estimator", estimator, "--json"]
-    played = cli("match", "mine.h5", "tests.bots:Dice", "--hands", 600, "--log", "a.log", *options)
+    played = cli(
+        "match", "mine.h5", "tests.sample_bots:Dice", "--hands", 600, "--log", "a.log", *options
+    )
     scored = cli("score", "a.log", *options, *["--known", "mine=mine.h5"] * (estimator == "aivat"))
     for key in ("mbb", "sd_mbb", "chips"):
         assert scored["players"][0][key] == pytest.approx(played["players"][0][key])

@@ -9,7 +9,7 @@ from hulhe.cards.deck import deck_of
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.outcomes import all_in_outcomes, outcomes
 from hulhe.cards.ranking import strengths
-from hulhe.runtime.jobs import Workers
+from hulhe.parallel.workers import Workers
 from tests.helpers import data_file
 
 

@@ -4,7 +4,7 @@ import pytest
 import hulhe
 from hulhe.game.catalog import GAMES
 from hulhe.opponents.inference import infer
-from hulhe.opponents.sightings import Sighting, read_sightings
+from hulhe.opponents.observed_hands import Sighting, read_sightings
 from hulhe.strategy.mixing import mix
 from tests.helpers import data_file, erratic
 from tests.histories.samples import STARS

@@ -11,10 +11,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 import hulhe
 from hulhe.game.catalog import GAMES
+from hulhe.opponents.contexts import BET, CALL, CHECKED, RAISE, moments_in, moments_of
 from hulhe.opponents.examples import Players, examples_of, hand_strength, in_time_order
 from hulhe.opponents.features import EIGHTEEN, ELEVEN, FEATURES, board_features
 from hulhe.opponents.forest import Forest
-from hulhe.opponents.moments import BET, CALL, CHECKED, RAISE, moments_in, moments_of
 from hulhe.opponents.network import Network, softmax
 from hulhe.runtime.progress import silent
 from tests.helpers import TESTS, data_file

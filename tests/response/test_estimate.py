@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import hulhe
+from hulhe.parallel.workers import Workers
 from hulhe.response.estimate import Estimator
 from hulhe.response.opening import openings
 from hulhe.response.players import TablePlayer
 from hulhe.response.walk import Walk
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import silent
 from tests.helpers import make_game, write_recipe
 

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 from hulhe.cli.main import main
-from hulhe.equilibrium import training
-from hulhe.equilibrium.checkpoint import read_standing
+from hulhe.training import loop as training
+from hulhe.training.checkpoint import read_standing
 
 CHECKPOINT = Path("a.checkpoint")
 

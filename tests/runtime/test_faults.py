@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.runtime.cache import keep, recall
+from hulhe.storage.cache import keep, recall
 from tests.helpers import TESTS, command, run_process
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, and limits on files")

@@ -12,11 +12,11 @@ from hulhe.cards.notation import format_cards
 from hulhe.cards.places import places
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, count_orbits, hand_orbits
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.cache import digest, keep, recall
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
+from hulhe.storage.cache import digest, keep, recall
 
 
 @dataclass(frozen=True)

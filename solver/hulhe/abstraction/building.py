@@ -19,10 +19,10 @@ from hulhe.abstraction.recipe import CardPlan, Recipe
 from hulhe.abstraction.stages import Stage, fit_stage, group_means, k_means, thresholds
 from hulhe.abstraction.user_function import tabulate_function
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.cache import digest, keep, recall
-from hulhe.runtime.jobs import Workers, slices
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.cache import digest, keep, recall
 
 #: Part of the cache key: raise it whenever the same recipe would be fitted differently.
 _FITTING_VERSION = "1"

@@ -11,8 +11,8 @@ from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import count_orbits
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.cache import digest
 from hulhe.runtime.errors import HulheError
+from hulhe.storage.cache import digest
 
 MAX_GROUPS = 65_536
 

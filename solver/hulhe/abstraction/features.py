@@ -14,8 +14,8 @@ from hulhe.abstraction.showdown import CLUSTERS, showdown_shares
 from hulhe.abstraction.summaries import QUANTILES, Futures
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, extensions
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Result, Workers, slices
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import Result, Workers, slices
 from hulhe.runtime.progress import OnProgress, Progress, silent
 
 HISTOGRAM_BINS = 50

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.runtime.arrays import Array, aligned_zeros
-from hulhe.runtime.jit import kernel
-from hulhe.runtime.lanes import WIDTH, Rows, lowest, rows, splat, unrolled
-from hulhe.runtime.static import Static
+from hulhe.jit.alignment import aligned_zeros
+from hulhe.jit.decorators import kernel
+from hulhe.jit.simd import Rows, lowest, rows, splat, unrolled
+from hulhe.jit.static import Static
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.lanes import WIDTH
 
 #: Centres are compared this many at a time, one to a lane.
 _BATCH = 48

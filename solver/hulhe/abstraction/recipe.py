@@ -9,9 +9,10 @@ from typing import Any
 from hulhe.game.acpc import parse_definition
 from hulhe.game.catalog import GAMES, GameLike, load_game
 from hulhe.game.rules import Game
-from hulhe.runtime.errors import HulheError, positive_number, share, unknown, whole_number
-from hulhe.runtime.files import PathLike, read_text, shipped_folder
+from hulhe.runtime.errors import HulheError, one_of, positive_number, share, unknown, whole_number
 from hulhe.runtime.parsing import parse_toml
+from hulhe.storage.files import PathLike, shipped_folder
+from hulhe.storage.text import read_text
 
 METHODS = ("cfr", "cfr+", "linear", "dcfr", "pcfr+", "mccfr", "pcs", "cfr-br", "lp")
 CARD_KINDS = (
@@ -108,13 +109,6 @@ def load_recipe(recipe: PathLike | None = None, game: GameLike | None = None) ->
         return _parse(text, path, rules)
     except HulheError as error:
         raise HulheError(f"{path}: {error}") from None
-
-
-def one_of(what: str, value: object, options: tuple[str, ...]) -> str:
-    """A name from a list, whatever its letter case."""
-    if (name := str(value).strip().lower()) not in options:
-        raise unknown(what, str(value), options)
-    return name
 
 
 def _table(what: str, value: object, known: list[str]) -> dict[str, Any]:

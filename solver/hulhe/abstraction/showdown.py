@@ -8,9 +8,11 @@ from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, Deck
 from hulhe.cards.notation import RANKS
 from hulhe.cards.ranking import strengths, weakest_first
 from hulhe.game.rules import Game
-from hulhe.runtime.arrays import Array, aligned_zeros
-from hulhe.runtime.jit import inlined, kernel
-from hulhe.runtime.lanes import WIDTH, Rows, put, row
+from hulhe.jit.alignment import aligned_zeros
+from hulhe.jit.decorators import inlined, kernel
+from hulhe.jit.simd import Rows, put, row
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.lanes import WIDTH
 
 CLUSTERS = 8
 

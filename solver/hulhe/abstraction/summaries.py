@@ -7,8 +7,8 @@ import numpy as np
 
 from hulhe.cards.deck import Deck, card_masks
 from hulhe.cards.symmetry import canonical, extensions
+from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jit import kernel
 
 QUANTILES = 8
 

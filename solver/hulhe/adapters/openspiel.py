@@ -11,9 +11,9 @@ from hulhe.game.bot import View, view_of
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import opening, replay
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.extras import import_extra
-from hulhe.runtime.jobs import Workers
 from hulhe.strategy.functions import tabulate
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy

@@ -13,11 +13,11 @@ from scipy.special import expit
 from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.recipe import CardPlan, Recipe
 from hulhe.arena.rollouts import Rollouts, through_round
-from hulhe.engine.blocks import pay_at
+from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.game.betting import Round
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import OnProgress
 
 _LEVELS = 64

@@ -4,13 +4,13 @@ from itertools import cycle
 
 import numpy as np
 
-from hulhe.arena.dice import roll
 from hulhe.arena.played import Played, Sitting
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.dealing import NOBODY
+from hulhe.game.rng import roll
 from hulhe.game.tree import tree_of
+from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jit import kernel
 from hulhe.strategy.table import Strategy
 
 

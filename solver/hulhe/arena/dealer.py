@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hulhe.arena.dice import rolls
 from hulhe.arena.played import Played, Sitting
 from hulhe.bots.entrant import Entrant
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.bot import Bot, BotError, decide, last_view, tell, view_of
 from hulhe.game.dealing import NOBODY, Stand, opening
-from hulhe.runtime.jobs import slices
+from hulhe.game.rng import rolls
+from hulhe.parallel.workers import slices
 
 _HANDS_AT_ONCE = 1000
 

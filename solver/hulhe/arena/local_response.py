@@ -15,9 +15,9 @@ from hulhe.game.betting import ACTIONS
 from hulhe.game.bot import View
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import replay
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import OnProgress, silent
 
 _RUNOUTS = 64

@@ -11,7 +11,7 @@ from hulhe.arena.played import Played
 from hulhe.cards.notation import format_cards
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import log_name, score_line, state_line, write_cards
-from hulhe.runtime.files import check_writable, replacing
+from hulhe.storage.files import check_writable, replacing
 
 
 class Log:

@@ -10,16 +10,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.arena.baseline import Baseline
-from hulhe.arena.dice import key_of
 from hulhe.arena.pair_values import ExactValues, RoundValues, has_exact_values
 from hulhe.arena.played import Played
-from hulhe.bots.open_book import OpenBook
+from hulhe.bots.known_policy import OpenBook
 from hulhe.cards.deck import card_masks
 from hulhe.game.betting import ACTIONS
+from hulhe.game.rng import key_of
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.jobs import Workers, slices
 from hulhe.runtime.progress import OnProgress
 
 #: In a large game, a known player's real hand is mixed with random ones, to make this many:

@@ -12,23 +12,22 @@ from typing import NoReturn, TypeAlias
 
 import numpy as np
 
-from hulhe.abstraction.recipe import one_of
 from hulhe.arena.compiled import play_tables
 from hulhe.arena.dealer import play_bots
-from hulhe.arena.dice import key_of
 from hulhe.arena.log import Log, logging_to
 from hulhe.arena.luck import Luck, lucks
 from hulhe.arena.played import Played, Sitting
 from hulhe.arena.results import ESTIMATORS, Match, MatchStopped, Score, Tally
 from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.game.catalog import GameLike
+from hulhe.game.rng import key_of
 from hulhe.histories.acpc import log_name
+from hulhe.parallel.processes import map_in_processes
+from hulhe.parallel.workers import ClusterLike, Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.files import PathLike
-from hulhe.runtime.jobs import ClusterLike, Workers
-from hulhe.runtime.processes import map_in_processes
+from hulhe.runtime.errors import HulheError, one_of, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.files import PathLike
 
 DEFAULT_HANDS = 10_000
 

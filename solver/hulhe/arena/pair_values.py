@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hulhe.bots.open_book import OpenBook
+from hulhe.bots.known_policy import OpenBook
 from hulhe.cards.places import places
 from hulhe.cards.ranking import strengths
 from hulhe.cards.symmetry import boards_of, canonical_keys, count_orbits
-from hulhe.engine.blocks import pay_at
+from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.game.betting import ACTIONS
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from hulhe.arena.dice import deal, key_of
+from hulhe.game.rng import deal, key_of
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.arena.dice import draw_cards
 from hulhe.cards.deck import card_masks
 from hulhe.cards.places import PERMUTATION_MASK, ROW_SHIFT, place_table, set_number
 from hulhe.cards.ranking import card_bits, strength_of
+from hulhe.game.rng import draw_cards
+from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
-from hulhe.runtime.jit import helper, kernel
 
 #: The same sample values a round's start and its end, so most of its noise cancels.
 _RUNOUTS = 48

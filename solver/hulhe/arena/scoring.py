@@ -7,20 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from hulhe.abstraction.recipe import one_of
-from hulhe.arena.dice import key_of
 from hulhe.arena.luck import Luck, lucks
 from hulhe.arena.played import Played
 from hulhe.arena.results import ESTIMATORS, Match, Tally
 from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GameLike
+from hulhe.game.rng import key_of
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import LoggedHand, read_log
-from hulhe.runtime.errors import HulheError, unknown, whole_number
-from hulhe.runtime.files import PathLike
-from hulhe.runtime.jobs import Workers
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.errors import HulheError, one_of, unknown, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.files import PathLike
 
 _SAMPLES_A_JOB = 1000
 #: Logs give six decimals.

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.arena.dice import key_of
 from hulhe.arena.luck import lucks
 from hulhe.arena.played import Played, Sitting
 from hulhe.arena.results import Tally
@@ -16,12 +15,13 @@ from hulhe.cards.ranking import category_name, dealt_strengths
 from hulhe.game.bot import last_view, view_of
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import NOBODY, Stand, opening
+from hulhe.game.rng import key_of
 from hulhe.game.wording import action_labels, seat_name
 from hulhe.histories.acpc import log_name, state_line, write_cards
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.errors import HulheError, RunError, whole_number
-from hulhe.runtime.files import check_writable, numbered_paths
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import OnProgress
+from hulhe.storage.files import check_writable, numbered_paths
 from hulhe.strategy.loading import StrategyLike, load
 
 _YOU = "you"

@@ -5,22 +5,23 @@ from dataclasses import replace
 from functools import cache
 
 from hulhe.abstraction.recipe import Recipe
-from hulhe.engine.blocks import blocks_of
-from hulhe.equilibrium import full_width, plan
-from hulhe.equilibrium.restricted import Restricted, Restriction
+from hulhe.cfr import full_width
+from hulhe.cfr.restricted import Restricted, Restriction
+from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.game.bot import Reply, View
 from hulhe.opponents.inference import infer
-from hulhe.opponents.sightings import Sighting
+from hulhe.opponents.observed_hands import Sighting
+from hulhe.parallel.workers import Workers, thread_count
 from hulhe.response.exploitability import exploitability
 from hulhe.response.head_to_head import value
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
-from hulhe.runtime.jobs import Workers, thread_count
 from hulhe.strategy.file import Contents
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.mixing import mix
 from hulhe.strategy.pooling import pool
 from hulhe.strategy.quantising import drop_rare_actions
 from hulhe.strategy.table import Strategy
+from hulhe.training import plan
 
 _EXTRA_BUDGET_MBB = 100.0
 #: It thinks again after this many hands, and then whenever they have grown by this factor.

@@ -11,13 +11,13 @@ from functools import partial
 from typing import Any, TypeAlias, cast
 
 from hulhe.bots.fixed import FixedBot
-from hulhe.bots.names import BOTS
-from hulhe.bots.open_book import FunctionBook, OpenBook, TableBook
+from hulhe.bots.known_policy import FunctionBook, OpenBook, TableBook
+from hulhe.bots.registry import BOTS
 from hulhe.game.bot import Bot, Reply, View, decide, tell
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.errors import HulheError, unknown, whole_number
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.plugins import describe, import_named, names_code
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.strategy.functions import PlayerFunction

@@ -9,9 +9,9 @@ from hulhe.cards.deck import deck_of
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.outcomes import all_in_outcomes, outcomes
 from hulhe.cards.ranges import parse_range
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.jobs import Workers
 
 _BOARD_SIZES = (0, 3, 4, 5)
 _AHEAD, _TIED, _BEHIND = range(3)

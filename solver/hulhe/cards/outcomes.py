@@ -7,9 +7,9 @@ import numpy as np
 from hulhe.cards.deck import Deck, one_board
 from hulhe.cards.ranking import card_bits, strength_of, strengths
 from hulhe.cards.symmetry import boards_of, canonical_keys, extensions, stabilisers
+from hulhe.jit.decorators import inlined, kernel
+from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jit import inlined, kernel
-from hulhe.runtime.jobs import Workers, slices
 
 _BOARDS_A_JOB = 512
 #: A count of wins is kept in the bits above a count of ties.

@@ -7,8 +7,8 @@ import numpy as np
 
 from hulhe.cards.deck import Deck
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys
+from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
-from hulhe.runtime.jit import helper, kernel
 
 #: A *place* is a canonical board's row, shifted by this, plus the permutation that leads there.
 ROW_SHIFT = 5

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from hulhe.cards.deck import Deck
+from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
-from hulhe.runtime.jit import helper, kernel
 
 CATEGORY_SHIFT = 26
 CATEGORIES = (

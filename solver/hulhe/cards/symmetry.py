@@ -12,8 +12,8 @@ from math import comb
 import numpy as np
 
 from hulhe.cards.deck import Deck, card_masks
+from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jit import kernel
 
 
 @kernel

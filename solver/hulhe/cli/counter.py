@@ -10,7 +10,7 @@ import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, measure_rows, print_json, print_table, shown_progress
 from hulhe.cli.players import strategy_name
-from hulhe.runtime.files import check_output
+from hulhe.storage.files import check_output
 
 _CURVE = (0.0, 0.1, 0.3, 0.6, 1.0)
 
@@ -44,7 +44,7 @@ def counter(
     as_json: options.Json = False,
 ) -> None:
     """Solve for a strategy that beats one opponent, and stays hard to beat."""
-    from hulhe.equilibrium.outputs import Outputs, measure_and_save
+    from hulhe.training.outputs import Outputs, measure_and_save
 
     for path in filter(None, (output, report)):
         check_output(path, *opponent)

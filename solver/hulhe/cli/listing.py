@@ -7,7 +7,7 @@ from hulhe.cli.display import print_json, print_table
 def list_names(as_json: options.Json = False) -> None:
     """Name the built-in games, recipes, strategies, bots and methods."""
     from hulhe.abstraction.recipe import METHODS, load_recipe, recipe_names
-    from hulhe.bots.names import BOTS
+    from hulhe.bots.registry import BOTS
     from hulhe.game.catalog import GAMES
     from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
 

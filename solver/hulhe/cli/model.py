@@ -8,7 +8,7 @@ from typer import Argument, Option
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_json, print_table, shown_progress
-from hulhe.runtime.files import check_output
+from hulhe.storage.files import check_output
 
 
 def model(

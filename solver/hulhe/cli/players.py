@@ -3,9 +3,9 @@
 from typing import Any
 
 import hulhe
-from hulhe.bots.names import BOTS
-from hulhe.runtime.files import is_file
+from hulhe.bots.registry import BOTS
 from hulhe.runtime.plugins import import_named, names_code
+from hulhe.storage.files import is_file
 
 
 def strategy_name(name: str) -> str:

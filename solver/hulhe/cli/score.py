@@ -9,7 +9,7 @@ import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import shown_progress
 from hulhe.cli.results import show_match
-from hulhe.runtime.files import check_output
+from hulhe.storage.files import check_output
 
 
 def score(

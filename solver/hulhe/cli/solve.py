@@ -35,9 +35,9 @@ def solve(
 ) -> None:
     """Solve a recipe or a game, save the strategy and measure it."""
     from hulhe.abstraction.recipe import load_recipe
-    from hulhe.equilibrium.outputs import Outputs, solve_and_save
-    from hulhe.equilibrium.plan import complete
-    from hulhe.runtime.jobs import Workers
+    from hulhe.parallel.workers import Workers
+    from hulhe.training.outputs import Outputs, solve_and_save
+    from hulhe.training.plan import complete
 
     given = load_recipe(recipe, game)
     settled = complete(given, method, minutes, iterations, target, seed, replicas)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
-from hulhe.engine.chain import Chain
-from hulhe.runtime.lanes import Row, Rows
+from hulhe.engine.treeplex import Chain
+from hulhe.jit.simd import Row, Rows
 
 #: Regrets smaller than this count as zero: decaying into denormals is slow on some CPUs.
 _NEGLIGIBLE = 1e-25

@@ -8,7 +8,8 @@ from typing import TypeAlias
 from hulhe.game.acpc import parse_definition
 from hulhe.game.rules import Game
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.runtime.files import PathLike, read_text
+from hulhe.storage.files import PathLike
+from hulhe.storage.text import read_text
 
 GameLike: TypeAlias = Game | PathLike
 

@@ -11,7 +11,7 @@ from hulhe.game.dealing import NOBODY, Stand, replay
 from hulhe.game.rules import Game
 from hulhe.histories.record import Money
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.files import read_lines
+from hulhe.storage.text import read_lines
 
 LINE_LIMIT = 4096
 

@@ -15,7 +15,8 @@ from hulhe.histories.phh import PHH_LINE, read_phh
 from hulhe.histories.record import RECORD_LIMIT, Hand, Skipped
 from hulhe.histories.sites import HAND_START, read_sites
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.files import PathLike, read_lines
+from hulhe.storage.files import PathLike
+from hulhe.storage.text import read_lines
 
 _LINES_TO_DETECT = 1000
 

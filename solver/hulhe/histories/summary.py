@@ -14,8 +14,8 @@ from hulhe.histories.phh import write_phh
 from hulhe.histories.reading import list_files, read_hands
 from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
 from hulhe.runtime.errors import HulheError, positive_number, unknown
-from hulhe.runtime.files import PathLike, check_output, numbered_paths, replacing
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.files import PathLike, check_output, numbered_paths, replacing
 
 #: Rupeneite's line between tight and loose.
 LOOSE = 0.28

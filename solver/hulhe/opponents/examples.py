@@ -14,9 +14,9 @@ from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import strengths
 from hulhe.game.catalog import GAMES
 from hulhe.histories.record import Hand
+from hulhe.opponents.contexts import moments_of
 from hulhe.opponents.features import FEATURES, features_of
 from hulhe.opponents.frequencies import Frequencies
-from hulhe.opponents.moments import moments_of
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from hulhe.opponents.contexts import CALL, FOLD, RAISE, Trail, Triple
 from hulhe.opponents.frequencies import USUAL
-from hulhe.opponents.moments import CALL, FOLD, RAISE, Trail, Triple
 from hulhe.runtime.arrays import Array
 
 #: Strengths that stand for all hands, where no cards are known.

@@ -9,9 +9,9 @@ import numpy as np
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import CATEGORY_SHIFT, dealt_strengths
 from hulhe.game.dealing import NOBODY
+from hulhe.opponents.contexts import BET, CALL, CALLED, RAISE, Moment
 from hulhe.opponents.expert import estimated_strength, expert_triple
 from hulhe.opponents.frequencies import Frequencies
-from hulhe.opponents.moments import BET, CALL, CALLED, RAISE, Moment
 
 
 def _triple(name: str) -> tuple[str, ...]:

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.jit import kernel
 
 _LEAF = -1
 

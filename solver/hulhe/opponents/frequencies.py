@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hulhe.opponents.moments import BET, CALL, CALLED, FOLD, RAISE, Moment, Triple
+from hulhe.opponents.contexts import BET, CALL, CALLED, FOLD, RAISE, Moment, Triple
 
 #: By bets to call, what is assumed of a player who has not been seen.
 USUAL: tuple[Triple, ...] = ((0.001, 0.599, 0.4), (0.35, 0.5, 0.15), (0.55, 0.37, 0.08))

@@ -17,14 +17,15 @@ from scipy.stats import rankdata
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.deck import Deck
 from hulhe.cards.notation import parse_cards
-from hulhe.engine.deals import shuffled_decks, strength_on
+from hulhe.engine.game_tree.deals import strength_on
 from hulhe.game.betting import ACTIONS
 from hulhe.game.dealing import replay
 from hulhe.game.rules import Game
+from hulhe.game.shuffling import shuffled_decks
 from hulhe.game.tree import tree_of
-from hulhe.opponents.sightings import Sighting
+from hulhe.opponents.observed_hands import Sighting
+from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import slices
 from hulhe.strategy.file import Contents
 from hulhe.strategy.quantising import certainty
 from hulhe.strategy.table import Strategy

@@ -12,18 +12,18 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import opening, replay
 from hulhe.game.rules import Game
+from hulhe.opponents.contexts import UNDECIDED, Moment, moments_in
 from hulhe.opponents.examples import Players
 from hulhe.opponents.features import FEATURES, features_of
 from hulhe.opponents.forest import Forest
 from hulhe.opponents.frequencies import COUNTS, Frequencies
-from hulhe.opponents.moments import UNDECIDED, Moment, moments_in
 from hulhe.opponents.network import Network
 from hulhe.opponents.predictors import QUOTED, Ensemble, Fitted, Predictor
 from hulhe.opponents.strength import predict_strength
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.runtime.files import PathLike, check_writable
-from hulhe.runtime.hdf5 import reading, writing
+from hulhe.storage.files import PathLike, check_writable
+from hulhe.storage.hdf5 import reading, writing
 
 FORMAT_VERSION = 1
 

@@ -7,19 +7,19 @@ import numpy as np
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.histories.reading import read_hands
 from hulhe.histories.record import Skipped
+from hulhe.opponents.contexts import CALL
 from hulhe.opponents.examples import Examples, Players, examples_of, in_time_order
 from hulhe.opponents.features import FEATURES
 from hulhe.opponents.model import Model, require_holdem
-from hulhe.opponents.moments import CALL
 from hulhe.opponents.predictors import ENSEMBLE, LEARNERS, QUOTED, fit_predictor
 from hulhe.opponents.strength import fit_strength, predict_strength
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.extras import import_extra
-from hulhe.runtime.files import PathLike
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.files import PathLike
 
 CLASSES = ("fold", "check", "call", "bet")
 ROUNDS = ("pre-flop", "flop", "turn", "river")

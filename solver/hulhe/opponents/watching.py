@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from hulhe.opponents.contexts import Moment, Triple
 from hulhe.opponents.features import EIGHTEEN, OWN, RULES, columns, features_of
 from hulhe.opponents.frequencies import Frequencies
-from hulhe.opponents.moments import Moment, Triple
 from hulhe.opponents.network import Network, softmax
 from hulhe.runtime.arrays import Array
 

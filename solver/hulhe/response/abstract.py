@@ -4,16 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from hulhe.engine.walker import TableSet
+from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.catalog import GameLike
+from hulhe.jit.alignment import aligned_zeros
+from hulhe.parallel.workers import Workers
 from hulhe.response.journal import Journal
 from hulhe.response.opening import openings
 from hulhe.response.players import TablePlayer
 from hulhe.response.totals import add_up_flops
 from hulhe.response.walk import Flop, Walk
-from hulhe.runtime.arrays import Array, aligned_zeros
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.loading import StrategyLike, load
 

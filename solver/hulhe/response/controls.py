@@ -13,10 +13,10 @@ from hulhe.abstraction.buckets import look_up
 from hulhe.abstraction.features import Features
 from hulhe.abstraction.showdown import CLUSTERS
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers, slices
 from hulhe.response.opening import Opening
 from hulhe.response.walk import Walk
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import Workers, slices
 
 #: Features look no further than the turn, which takes an eighth of the time.
 _ROUNDS_SEEN = 3

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hulhe.cards.symmetry import count_orbits
+from hulhe.parallel.workers import Workers
 from hulhe.response.controls import Controls
 from hulhe.response.leaks import followed
 from hulhe.response.opening import Opening
 from hulhe.response.textures import texture_order
 from hulhe.response.walk import Walk
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import Workers
 
 #: A few rare flops leak far more than the rest, so the 5% of misses are not split evenly.
 _LOW_QUANTILE, _HIGH_QUANTILE = 0.04, 0.99

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from hulhe.engine.deals import shuffled_decks
 from hulhe.game.catalog import GameLike
+from hulhe.game.shuffling import shuffled_decks
+from hulhe.parallel.workers import ClusterLike, Workers, slices
 from hulhe.response.journal import Journal, is_quick
 from hulhe.response.opening import openings
 from hulhe.response.players import Player, PlayerLike, TablePlayer, as_player
@@ -15,7 +16,6 @@ from hulhe.response.totals import add_up_flops
 from hulhe.response.walk import Walk
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.jobs import ClusterLike, Workers, slices
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.names import FIXED_PLAYERS
 from hulhe.strategy.table import Strategy

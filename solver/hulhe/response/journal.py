@@ -8,10 +8,10 @@ import numpy as np
 
 from hulhe.cards.notation import format_cards
 from hulhe.cards.symmetry import count_orbits
+from hulhe.parallel.workers import Workers
 from hulhe.response.walk import Flop, Walk
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.cache import digest, keep, recall
-from hulhe.runtime.jobs import Workers
+from hulhe.storage.cache import digest, keep, recall
 
 #: Part of the cache key: raise it whenever a flop's result would come out differently.
 _RESULT_VERSION = "1"

@@ -7,17 +7,17 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from hulhe.cards.symmetry import hand_orbits
-from hulhe.engine.blocks import blocks_of
-from hulhe.engine.conversion import odds_table
-from hulhe.engine.walker import TableSet
+from hulhe.engine.game_tree.blocks import blocks_of
+from hulhe.engine.game_tree.conversion import odds_table
+from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.cache import digest
-from hulhe.runtime.jobs import Workers
 from hulhe.runtime.lanes import WIDTH
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
+from hulhe.storage.cache import digest
 from hulhe.strategy.functions import PlayerFunction
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.quantising import certainty

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hulhe.parallel.workers import Workers
 from hulhe.response.journal import Journal
 from hulhe.response.walk import Flop, Walk
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.jobs import Workers
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 

@@ -11,14 +11,15 @@ from math import comb
 import numpy as np
 
 from hulhe.cards.symmetry import hand_orbits
-from hulhe.engine.blocks import blocks_of
-from hulhe.engine.deals import NO_CARDS, deal_from, strength_on
-from hulhe.engine.layout import Layouts, lay_out
-from hulhe.engine.roles import Plays, Role, Task
-from hulhe.engine.walker import Tables, TableSet, Walker
+from hulhe.engine.game_tree.blocks import blocks_of
+from hulhe.engine.game_tree.deals import NO_CARDS, deal_from, strength_on
+from hulhe.engine.game_tree.layout import Layouts, lay_out
+from hulhe.engine.game_tree.specs import Plays, Role, Task
+from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
+from hulhe.jit.alignment import aligned_zeros
+from hulhe.parallel.workers import slices
 from hulhe.response.players import Player
-from hulhe.runtime.arrays import Array, aligned_zeros
-from hulhe.runtime.jobs import slices
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 #: Side 0 is the player being measured. The hero responds to it, or is a second fixed player.

@@ -1,1 +1,1 @@
-"""What every room needs: errors, files, the cache, compilation, progress and threads."""
+"""What every package needs: errors, progress, memory, signals and users' plugins."""

@@ -45,3 +45,10 @@ def share(name: str, value: object, most: float = 1) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= most:
         return float(value)
     raise HulheError(f"{name} is {value!r}, but it must be a number from 0 to {most}.")
+
+
+def one_of(what: str, value: object, options: tuple[str, ...]) -> str:
+    """A name from a list, whatever its letter case."""
+    if (name := str(value).strip().lower()) not in options:
+        raise unknown(what, str(value), options)
+    return name

@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hulhe.abstraction.recipe import one_of
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.efg import efg_lines
-from hulhe.runtime.errors import HulheError
-from hulhe.runtime.files import PathLike, check_output, replacing
+from hulhe.runtime.errors import HulheError, one_of
+from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.rows import COLUMNS, Row, all_rows, node_rows
 from hulhe.strategy.table import Strategy

@@ -15,8 +15,8 @@ from hulhe.game.betting import ACTIONS
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.hdf5 import reading, writing
 from hulhe.runtime.parsing import require_kinds
+from hulhe.storage.hdf5 import reading, writing
 from hulhe.strategy.quantising import DTYPES, certainty
 
 FORMAT_VERSION = 1

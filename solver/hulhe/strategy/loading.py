@@ -11,7 +11,7 @@ from hulhe.game.betting import ACTIONS
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.runtime.files import PathLike
+from hulhe.storage.files import PathLike
 from hulhe.strategy.file import Contents, read_strategy
 from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
 from hulhe.strategy.table import Strategy

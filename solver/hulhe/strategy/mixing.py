@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hulhe.engine.deals import shuffled_decks
 from hulhe.game.betting import ACTIONS, Round
 from hulhe.game.rules import Game
+from hulhe.game.shuffling import shuffled_decks
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
 from hulhe.strategy.quantising import certainty, quantise

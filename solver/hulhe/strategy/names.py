@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hulhe.runtime.files import shipped_folder
+from hulhe.storage.files import shipped_folder
 
 #: Each picks evenly among those of its actions that are legal, and calls if none is.
 FIXED_PLAYERS = {

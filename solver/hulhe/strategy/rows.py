@@ -11,7 +11,7 @@ from hulhe.cards.notation import format_cards
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.quantising import certainty
-from hulhe.strategy.spot import read_spot
+from hulhe.strategy.query import read_spot
 from hulhe.strategy.table import Strategy
 
 COLUMNS = ("history", "seat", "hand", "board", "bucket", "reached", *ACTION_NAMES)

@@ -11,14 +11,14 @@ from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.deck import one_board
 from hulhe.game.acpc import format_definition
 from hulhe.game.betting import ACTION_NAMES, Place
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.cache import digest
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.files import PathLike, check_writable
-from hulhe.runtime.jobs import Workers
+from hulhe.storage.cache import digest
+from hulhe.storage.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
 from hulhe.strategy.quantising import certainty
-from hulhe.strategy.spot import read_hand, read_spot
+from hulhe.strategy.query import read_hand, read_spot
 
 
 class Strategy:

@@ -7,9 +7,9 @@ from typing import Any
 import jinja2
 
 from hulhe.arena.results import Match
-from hulhe.equilibrium.countering import Counter
+from hulhe.countering.api import Counter
 from hulhe.response.exploitability import Exploitability
-from hulhe.runtime.files import PathLike, check_writable, replacing
+from hulhe.storage.files import PathLike, check_writable, replacing
 from hulhe.web.drawing import bankroll_plot, curve_plot, figure, hand_grid, stripes, trade_plot
 
 _TEMPLATES = jinja2.Environment(

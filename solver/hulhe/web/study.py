@@ -7,14 +7,14 @@ import numpy as np
 
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
-from hulhe.equilibrium.resolving import resolve
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.dealing import NOBODY, Stand, replay
 from hulhe.game.wording import action_labels, class_name, seat_name
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.strategy.spot import cards_in
+from hulhe.strategy.query import cards_in
 from hulhe.strategy.table import Strategy
+from hulhe.subgame.api import resolve
 from hulhe.web.drawing import hand_grid
 
 _RESOLVE_SECONDS = 15

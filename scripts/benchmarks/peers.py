@@ -1,0 +1,203 @@
+"""Times hulhe beside other solvers, on one thread, to the same exploitability.
+
+    .venv/bin/pip install LiteEFG cvxpy ecos
+    .venv/bin/python scripts/benchmarks/peers.py [--alberta PATH/cfr]
+
+Each peer runs CFR+ until it is below 1e-4 chips or has used --seconds; on its two large games,
+Alberta's runs a fixed number of iterations. Then hulhe runs its default method until it is as good.
+Only iterations are timed, on both sides: no set-up and no measuring. The LPs are timed whole.
+Keep the machine idle. LiteEFG leaves a folder, game_instances, in your home folder.
+"""
+
+import argparse
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from io import StringIO
+from math import inf
+from pathlib import Path
+from statistics import median
+
+import pyspiel
+
+import hulhe
+from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.recipe import load_recipe
+from hulhe.cfr.full_width import FullWidth
+from hulhe.engine.game_tree.blocks import blocks_of
+from hulhe.game.acpc import format_definition
+from hulhe.game.catalog import load_game
+from hulhe.game.rules import Game
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.progress import silent
+from hulhe.strategy.file import Contents
+
+TARGET_CHIPS = 1e-4
+ALBERTA_ITERATIONS = {"rhode": 50, "2-4": 10}
+LEDUC_13 = Path(__file__).parents[2] / "tests/reference/games/leduc-13.game"
+
+#: Iterations so far, the seconds that they took, and the exploitability in chips.
+Point = tuple[int, float, float]
+
+
+def curve(
+    advance: Callable[[int, int], None], measure: Callable[[], float], start_at: int = 1
+) -> Iterator[Point]:
+    """Run `advance(done, count)` without end, and measure after each tenth more iterations."""
+    done, seconds = 0, 0.0
+    while True:
+        count, start = max(1, done // 10 if done else start_at), time.perf_counter()
+        advance(done, count)
+        done, seconds = done + count, seconds + time.perf_counter() - start
+        yield done, seconds, measure()
+
+
+def first(points: Iterator[Point], chips: float, seconds: float = inf) -> Point:
+    return next(point for point in points if point[2] <= chips or point[1] >= seconds)
+
+
+def ours(game: Game, chips: float, start_at: int) -> Point:
+    with Workers(1) as workers:
+        buckets = build_buckets(load_recipe(None, game), workers, silent)
+        solver = FullWidth(buckets, blocks_of(game.betting), "dcfr", workers)
+
+        def measure() -> float:
+            strategy = hulhe.Strategy("", Contents(buckets, solver.probabilities(), "", {}))
+            return hulhe.exploitability(strategy, exact=True).mbb / game.to_mbb(1)
+
+        return first(curve(solver.advance, measure, start_at), chips)
+
+
+def spiel_game(game: Game) -> pyspiel.Game:
+    if game.name == "leduc":  # OpenSpiel's own Leduc is faster than its ACPC games
+        return pyspiel.load_game("leduc_poker")
+    return pyspiel.universal_poker.load_universal_poker_from_acpc_gamedef(format_definition(game))
+
+
+def open_spiel(game: Game, seconds: float) -> Point:
+    theirs = spiel_game(game)
+    solver = pyspiel.CFRPlusSolver(theirs)
+
+    def advance(_: int, count: int) -> None:
+        for _ in range(count):
+            solver.evaluate_and_update_policy()
+
+    def measure() -> float:
+        return pyspiel.exploitability(theirs, solver.average_policy())
+
+    if game.name == "leduc":
+        return first(curve(advance, measure), TARGET_CHIPS, seconds)
+    # Here a measure costs as much as several iterations, and the target is out of reach.
+    return *first(curve(advance, lambda: inf), 0, seconds)[:2], measure()
+
+
+def lite_efg(game: Game, seconds: float) -> Point:
+    import LiteEFG
+    from LiteEFG.baselines import CFRplus
+
+    with redirect_stdout(StringIO()):
+        tree, graph = LiteEFG.OpenSpielEnv(spiel_game(game), "Enumerate"), CFRplus.graph()
+        tree.set_graph(graph)
+
+    def advance(_: int, count: int) -> None:
+        for _ in range(count):
+            graph.update_graph(tree)
+            tree.update_strategy(graph.current_strategy())
+
+    def measure() -> float:
+        return sum(tree.exploitability(graph.current_strategy(), "linear-avg-iterate")) / 2
+
+    return first(curve(advance, measure), TARGET_CHIPS, seconds)
+
+
+def alberta(binary: Path, game: Game, _seconds: float) -> Point:
+    """Its log has the time after each iteration, and a measure every `brfreq` and at the end."""
+    # It stores regrets as integers. At its default scale, small games stall.
+    scale = 1e5 if game.name == "leduc" else 1e3
+    scales = [f"regretscaling={r + 1},{scale}" for r in range(game.rounds)]
+
+    def run(*options: str) -> Point:
+        with tempfile.NamedTemporaryFile("w", suffix=".game") as file:
+            file.write(format_definition(game))
+            file.flush()
+            command = [binary, f"game={file.name}", *scales, *options]
+            log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        clock = [
+            sum(float(part) * 60**i for i, part in enumerate(reversed(text.split(":"))))
+            for text in re.findall(r" total ([\d:.]+)", log)
+        ]
+        iterates = ("current", "average")
+        measures = (re.findall(rf" {kind} (\S+),(\S+) \(", log)[-1] for kind in iterates)
+        chips = min((float(a) + float(b)) / 2 for a, b in measures)
+        # The first and the last iteration include a best response, so they count as the others do.
+        return len(clock), (clock[-2] - clock[0]) * len(clock) / (len(clock) - 2), chips
+
+    if game.name == "leduc":
+        target = 1000 * TARGET_CHIPS / game.raise_sizes[0]
+        iterations = run(f"target={target}", "iters=10000", "brfreq=10")[0]
+    else:
+        iterations = ALBERTA_ITERATIONS[game.name]
+    return run("target=0", f"iters={iterations}", f"brfreq={iterations}")
+
+
+def race(name: str, peer: Callable[..., Point], game: Game, seconds: float) -> None:
+    iterations, taken, chips = peer(game, seconds)
+    chips, start_at = max(chips, TARGET_CHIPS), iterations * 2 // 3  # large games measure slowly
+    runs = [ours(game, chips, start_at) for _ in range(5 if game.name == "leduc" else 1)]
+    own = median(run[1] for run in runs)
+    print(
+        f"{game.name:<10}{name:<11}{chips:>9.2g}{iterations:>8}{taken:>9.3f}"
+        f"{runs[0][0]:>8}{own:>9.4f}{taken / own:>9.1f}",
+        flush=True,
+    )
+
+
+def race_lps() -> None:
+    from open_spiel.python.algorithms.sequence_form_lp import solve_zero_sum_game
+
+    def seconds(job: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        job()
+        return time.perf_counter() - start
+
+    theirs, own = (
+        median(seconds(job) for _ in range(3))
+        for job in (
+            partial(solve_zero_sum_game, pyspiel.load_game("leduc_poker")),
+            partial(hulhe.solve, game="leduc", method="lp", threads=1),
+        )
+    )
+    print(f"Leduc's LP, built and solved: OpenSpiel {theirs:.3f} s, hulhe {own:.3f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--alberta", type=Path, help="its CFR+ binary, beside its game files")
+    parser.add_argument("--seconds", type=float, default=60, help="a peer's limit in each race")
+    parser.add_argument("--only", default="", help="a pattern for races, such as 'leduc Alb|LP'")
+    options = parser.parse_args()
+
+    races = [
+        (name, peer, game)
+        for game in ("leduc", LEDUC_13)
+        for name, peer in (("OpenSpiel", open_spiel), ("LiteEFG", lite_efg))
+    ]
+    if options.alberta:
+        files = (options.alberta.with_name(name) for name in ("rhode.game", "2-4.game"))
+        races += [("Alberta", partial(alberta, options.alberta), one) for one in ("leduc", *files)]
+    hulhe.solve(game="leduc", iterations=10)  # loads the compiled code
+    print(f"{'':<30}{'peer':>17}{'hulhe':>17}")
+    print(f"{'game':<10}{'peer':<11}{'chips':>9}" + f"{'iter.':>8}{'seconds':>9}" * 2 + "    ratio")
+    for name, peer, game in races:
+        if re.search(options.only, f"{Path(game).stem} {name}"):
+            race(name, peer, load_game(game), options.seconds)
+    if re.search(options.only, "leduc LP"):
+        race_lps()
+
+
+if __name__ == "__main__":
+    main()

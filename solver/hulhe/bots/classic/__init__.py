@@ -1,0 +1,1 @@
+"""The bots of the poker literature, one file each."""

@@ -1,0 +1,93 @@
+"""Loki (Papp 1998): a weight table for each opponent, re-weighting, and formula-based betting."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hulhe.bots.classic.base import Classic, board_in, offset, rivals
+from hulhe.bots.classic.formula import ANY_HAND, after_the_flop, assess, before_the_flop
+from hulhe.bots.classic.outlook import hand_number, outlook
+from hulhe.game.bot import View
+from hulhe.game.rules import Game
+from hulhe.opponents.contexts import FOLD, Moment, moments_in
+from hulhe.opponents.expert import LEAST_WEIGHT, ramp
+from hulhe.opponents.frequencies import Frequencies
+from hulhe.opponents.network import softmax
+from hulhe.runtime.arrays import Array
+
+#: Shares of an opponent's actions that may follow the strength of the cards.
+_HONESTIES = np.linspace(0, 1, 6)
+
+
+class PlainLoki(Classic):
+    """With no modelling: every opposing hand is equally likely."""
+
+    def choose(self, view: View, moments: Sequence[Moment]) -> str:
+        now = moments[-1]
+        if now.round == 0:
+            return before_the_flop(view, now)
+        return after_the_flop(now, *assess(view, self.ranges(view, moments)))
+
+    def ranges(self, view: View, moments: Sequence[Moment]) -> list[Array]:
+        """Each rival's weight table, or none."""
+        return []
+
+
+class Loki(PlainLoki):
+    """With specific modelling: each opponent's own frequencies set the thresholds.
+
+    Two things are added to Papp's. Showdowns tell how far an opponent's actions follow strength,
+    and it bets in place of a check when folds alone would pay for that twice over.
+    """
+
+    def __init__(self, game: Game, seed: int) -> None:
+        super().__init__(game, seed)
+        self._seen = [Frequencies() for _ in range(game.seats)]
+        #: [opponent, before or after the flop, honesty] log-likelihoods of the hands shown.
+        self._evidence = np.zeros((game.seats, 2, len(_HONESTIES)))
+
+    def observe(self, view: View) -> None:
+        moments = moments_in(view.game, view.history)
+        for seat in rivals(view) if view.shown else ():
+            for round_, kept in self._ramps(view, moments, seat).items():
+                odds = kept[hand_number(view.shown[seat])] / kept.mean()
+                self._evidence[offset(view, seat), min(round_, 1)] += np.log1p(
+                    _HONESTIES * (odds - 1)
+                )
+        for moment in moments:
+            self._seen[offset(view, moment.seat)].add([moment])
+
+    def choose(self, view: View, moments: Sequence[Moment]) -> str:
+        now = moments[-1]
+        if now.round and not now.owed:
+            folds = [
+                self._seen[offset(view, one)].broad(now.round, 1)[FOLD] for one in rivals(view)
+            ]
+            if np.prod(folds) > 2 / (now.pot + 1):
+                return "raise"
+        return super().choose(view, moments)
+
+    def ranges(self, view: View, moments: Sequence[Moment]) -> list[Array]:
+        return [self._weights(view, moments, seat) for seat in rivals(view)]
+
+    def _weights(self, view: View, moments: Sequence[Moment], seat: int) -> Array:
+        weights, honesty = ANY_HAND, softmax(self._evidence[offset(view, seat)]) @ _HONESTIES
+        for round_, kept in self._ramps(view, moments, seat).items():
+            share = honesty[min(round_, 1)]
+            factor = share * kept + (1 - share) * kept.mean()
+            weights = np.maximum(weights * factor / factor.max(), LEAST_WEIGHT)
+        return weights
+
+    def _ramps(self, view: View, moments: Sequence[Moment], seat: int) -> dict[int, Array]:
+        """By round, the chance that each hand would have played as that seat did."""
+        # A stronger action starts again from the round's first weights: only the strongest counts.
+        thresholds: dict[int, float] = {}
+        for moment in moments:
+            if moment.seat == seat:
+                weaker = sum(self._seen[offset(view, seat)].triple(moment)[: moment.choice])
+                thresholds[moment.round] = max(thresholds.get(moment.round, 0.0), weaker)
+        return {
+            r: np.maximum(ramp(outlook(board_in(view, r)).optimistic, threshold), LEAST_WEIGHT)
+            for r, threshold in thresholds.items()
+            if threshold > LEAST_WEIGHT
+        }

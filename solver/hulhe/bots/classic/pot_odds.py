@@ -1,0 +1,29 @@
+"""Cater's pot-odds bot: a predictable baseline that weighs its equity against the price."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from hulhe.bots.classic.base import Classic
+from hulhe.bots.classic.outlook import hand_number, starting_equity
+from hulhe.cards.odds import odds
+from hulhe.game.bot import View
+from hulhe.opponents.contexts import Moment
+
+#: Against one opponent. With more, it wants the same equity against each.
+_RAISES_FROM = 0.65
+
+
+@lru_cache(maxsize=16)
+def _equity(hand: str, board: str) -> float:
+    return odds(hand, board, threads=1).equity if board else starting_equity()[hand_number(hand)]
+
+
+class PotOdds(Classic):
+    """Takes every opposing hand as equally likely."""
+
+    def choose(self, view: View, moments: Sequence[Moment]) -> str:
+        now, equity = moments[-1], _equity(view.hand, view.board)
+        if equity >= _RAISES_FROM:
+            return "raise"
+        wins = equity ** (now.active - 1)
+        return "call" if wins >= now.to_call / (now.pot + now.to_call) else "fold"

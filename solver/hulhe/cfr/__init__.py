@@ -1,0 +1,1 @@
+"""Counterfactual regret minimisation: regret rules, and the solvers that use them."""

@@ -1,0 +1,184 @@
+"""External-sampling Monte Carlo CFR (Lanctot et al. 2009), with linear weights.
+
+An iteration deals one hand to each seat and one board. It runs on one thread.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from hulhe.abstraction.buckets import Buckets
+from hulhe.cards.ranking import strengths
+from hulhe.cfr.base import average_probabilities, new_tables
+from hulhe.engine.game_tree.blocks import Blocks
+from hulhe.engine.game_tree.walker import TableSet
+from hulhe.game.betting import ACTIONS
+from hulhe.game.shuffling import shuffled_decks
+from hulhe.jit.decorators import helper, kernel
+from hulhe.parallel.workers import Workers, slices
+from hulhe.runtime.arrays import Array
+
+_FOLD, _SHOWDOWN = -1, -2
+#: `seat` is who acts, or how the hand ended; `pay` is what seat 0 wins by a fold or a better hand.
+#: By action, `child` is a node and `move` a table row; both are -1 where it is illegal.
+_NODE = np.dtype(
+    [(name, "i8") for name in ("seat", "round", "block", "lane")]
+    + [("child", "i8", 3), ("move", "i8", 3), ("pay", "f8")]
+)
+_ITERATIONS_A_BATCH = 1024
+
+
+def _tree(blocks: Blocks) -> Array:
+    betting, places = blocks.betting, [(0, 0, "")]
+    spots = [blocks.positions(r) for r in range(len(betting.rounds))]
+    stakes = [betting.stakes(r) for r in range(len(betting.rounds))]
+    nodes = []
+    for r, entry, history in places:
+        rules, children, moves = betting.rounds[r], [-1] * 3, [-1] * 3
+        seat, pay = rules.actor(history), 0
+        for action in rules.actions(history):
+            a, longer = ACTIONS.index(action), history + action
+            children[a], moves[a] = len(places), blocks.chain(r, seat).moves.index(longer)
+            if longer in rules.continuations and r < blocks.last_round:
+                way = rules.continuations.index(longer)
+                places.append((r + 1, entry * len(rules.continuations) + way, ""))
+            else:
+                places.append((r, entry, longer))
+        if history in rules.ends:
+            loser, folded = 1 - seat, history.endswith("f")
+            pay = (stakes[r][entry] + rules.paid(history)[loser]) * (-1 if folded and seat else 1)
+            seat = _FOLD if folded else _SHOWDOWN
+        nodes.append((seat, r, spots[r][0][entry], spots[r][1][entry], children, moves, pay))
+    return np.array(nodes, _NODE)
+
+
+@helper
+def _uniform(key: np.uint64, node: int) -> float:
+    """A number from 0 to 1 that depends only on a pass and a node: the SplitMix64 finaliser."""
+    mixed = key + np.uint64(node) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return float((mixed ^ mixed >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
+
+
+@helper
+def _match(node: Any, regrets: Array, chances: Array) -> None:
+    total, legal = 0.0, 0
+    for a in range(3):
+        positive = node.move[a] >= 0 and regrets[node.move[a], node.lane] > 0
+        chances[a] = regrets[node.move[a], node.lane] if positive else 0.0
+        total, legal = total + chances[a], legal + (node.move[a] >= 0)
+    for a in range(3):
+        chances[a] = chances[a] / total if total > 0 else (node.move[a] >= 0) / legal
+
+
+@helper
+def _sample(node: Any, chances: Array, draw: float, played: Array, weight: float) -> None:
+    """Add a rival's chances to its average, then replace them by the one action drawn."""
+    drawn = 1
+    for a in range(3):
+        if chances[a] > 0:
+            played[node.move[a], node.lane] += weight * chances[a]
+            drawn = a if draw >= 0 else drawn
+            draw -= chances[a]
+    for a in range(3):
+        chances[a] = a == drawn
+
+
+@kernel
+def _iterate(
+    tree: Array,
+    held: Array,
+    results: Array,
+    weights: Array,
+    keys: Array,
+    regret: tuple[Array, ...],
+    average: tuple[Array, ...],
+    scratch: tuple[Array, Array, Array],
+) -> None:
+    """`held` is [iteration, round, seat] buckets, and `results` is 1, 0 or -1 for seat 0.
+
+    Tables are indexed by `2 * round + seat`. The scratch is a queue of nodes, [node, action]
+    chances and [node] values.
+    """
+    queue, chances, values = scratch
+    for i in range(len(held)):
+        for seat in range(2):
+            queue[0], done, count = 0, 0, 1
+            while done < count:
+                n, done = queue[done], done + 1
+                node = tree[n]
+                if node.seat < 0:
+                    result = results[i] if node.seat == _SHOWDOWN else 1
+                    values[n] = node.pay * result * (1 - 2 * seat)
+                    continue
+                table, bucket = 2 * node.round + node.seat, held[i, node.round, node.seat]
+                _match(node, regret[table][node.block, bucket], chances[n])
+                if node.seat != seat:
+                    played = average[table][node.block, bucket]
+                    _sample(node, chances[n], _uniform(keys[i], n), played, weights[i])
+                for a in range(3):
+                    if node.child[a] >= 0 and (node.seat == seat or chances[n, a] > 0):
+                        queue[count], count = node.child[a], count + 1
+            for place in range(count - 1, -1, -1):
+                _back_up(
+                    tree[queue[place]], queue[place], seat, held[i], weights[i], regret, scratch
+                )
+
+
+@helper
+def _back_up(
+    node: Any,
+    n: int,
+    seat: int,
+    held: Array,
+    weight: float,
+    regret: tuple[Array, ...],
+    scratch: tuple[Array, Array, Array],
+) -> None:
+    _, chances, values = scratch
+    if node.seat < 0:
+        return
+    values[n] = 0
+    for a in range(3):
+        if chances[n, a] > 0:
+            values[n] += chances[n, a] * values[node.child[a]]
+    if node.seat == seat:
+        regrets = regret[2 * node.round + seat][node.block, held[node.round, seat]]
+        for a in range(3):
+            if node.child[a] >= 0:
+                regrets[node.move[a], node.lane] += weight * (values[node.child[a]] - values[n])
+
+
+class ExternalSampling:
+    """Both tables have a row for each move."""
+
+    def __init__(self, buckets: Buckets, blocks: Blocks, seed: int, workers: Workers) -> None:
+        self._buckets, self._blocks, self._seed, self._workers = buckets, blocks, seed, workers
+        self._regret, self._average = (new_tables(blocks, buckets.counts, True) for _ in range(2))
+        self._tree = tree = _tree(blocks)
+        self._scratch = np.zeros(len(tree), np.int64), np.zeros((len(tree), 3)), np.zeros(len(tree))
+
+    def state(self) -> dict[str, TableSet]:
+        return {"regret": self._regret, "average": self._average}
+
+    def probabilities(self) -> list[Array]:
+        return average_probabilities(self._blocks, self._average, self._workers, by_move=True)
+
+    def advance(self, done: int, count: int) -> None:
+        game, deck = self._buckets.game, self._buckets.game.deck()
+        # Padded to eight tables, so that every game runs the same machine code.
+        regret, average = (tuple([*one.values()] * 4)[:8] for one in (self._regret, self._average))
+        for part in slices(count, _ITERATIONS_A_BATCH):
+            numbers = np.arange(done + part.start, done + part.stop)
+            orders = shuffled_decks(game, self._seed, numbers)
+            boards = [orders[:, : game.board_size(r)] for r in range(game.rounds)]
+            cards = orders[:, -2 * game.hole_cards :].reshape(len(orders), 2, -1)
+            hands = deck.hand_at[cards[..., 0], cards[..., -1]]
+            rows = [self._buckets.of(r, one) for r, one in enumerate(boards)]
+            held = np.stack([np.take_along_axis(one, hands, axis=1) for one in rows], axis=1)
+            ranks = np.take_along_axis(strengths(deck, boards[-1], game.three_card), hands, axis=1)
+            results = np.sign(ranks[:, 0] - ranks[:, 1])
+            keys = numbers.astype(np.uint64) * np.uint64(0xD1342543DE82EF95) ^ np.uint64(self._seed)
+            weights = numbers + 1.0
+            _iterate(self._tree, held, results, weights, keys, regret, average, self._scratch)

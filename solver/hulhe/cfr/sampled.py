@@ -1,0 +1,178 @@
+"""CFR on sampled boards: public chance sampling, and CFR against a best response.
+
+An iteration deals a small tree of boards and updates every hand and betting sequence on it
+(Johanson, Bard, Lanctot, Gibson and Bowling 2012). Iterations have linear weights.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+from typing import TypeAlias
+
+import numpy as np
+
+from hulhe.abstraction.buckets import Buckets
+from hulhe.abstraction.building import adversary_recipe, planned_counts
+from hulhe.abstraction.recipe import Recipe
+from hulhe.cfr.base import State, average_probabilities, new_tables, run_by_blocks, table_bytes
+from hulhe.cfr.self_play import alternating_casts
+from hulhe.engine.game_tree.blocks import Blocks
+from hulhe.engine.game_tree.deals import Deals, sampled_deals
+from hulhe.engine.game_tree.layout import Layouts
+from hulhe.engine.game_tree.specs import Plays, Role, Task
+from hulhe.engine.game_tree.walker import Tables, Walker
+from hulhe.game.shuffling import shuffled_decks
+from hulhe.parallel.workers import Workers, slices
+from hulhe.runtime.arrays import Array
+
+METHODS = ("pcs", "cfr-br")
+
+#: Updates tables that learn apart from all others, from [iteration, step] steps.
+Run: TypeAlias = Callable[[Array, Layouts, Workers], None]
+
+#: Hands, over all leaves, that one job lays out. It bounds memory, and never affects results.
+_HANDS_A_JOB = 64_000
+#: Every legal action keeps a sliver of probability, so that a reply to it is always defined.
+_TREMBLE = 1e-4
+#: A negative regret fades at each visit, so that an action dropped on early noise can come back.
+_KEEP_NEGATIVE = 0.9
+
+
+def sampled_bytes(recipe: Recipe, blocks: Blocks) -> int:
+    """The memory for the tables."""
+    counts = planned_counts(recipe)
+    learners = table_bytes(blocks, counts, True) + table_bytes(blocks, counts, False)
+    return learners + table_bytes(blocks, _adversary_counts(recipe), True)
+
+
+def _adversary_counts(recipe: Recipe) -> list[int]:
+    """Its buckets in each round where it learns."""
+    shared, own = planned_counts(recipe), planned_counts(adversary_recipe(recipe))
+    counts = [own[r] if r in dict(recipe.adversary) else one for r, one in enumerate(shared)]
+    return counts[:-1] if recipe.method == "cfr-br" else []
+
+
+def adversarial_cast(
+    recipe: Recipe, seat: int, column: int = 1, pinned: bool = False
+) -> list[list[Role]]:
+    """A learner, and an adversary who learns before the last round and replies best in it.
+
+    This is the hybrid opponent of Johanson, Bard, Burch and Bowling (2012), except that its
+    trunk is every round but the last, in the buckets of a `column`.
+    """
+    learns = partial(Role, plays=Plays.REGRETS, task=Task.LEARN, reaches=True)
+    learner = learns(seat, rival=0, onward=1, averages=True, blends=recipe.blend > 0)
+    learning = learns(1 - seat, rival=1, onward=0, column=column, pinned=pinned)
+    replying = Role(1 - seat, Plays.BEST_BY_CLASS, Task.VALUE, rival=1, onward=0, pinned=pinned)
+    return [[learning, learner]] * (recipe.game.rounds - 1) + [[replying, learner]]
+
+
+@dataclass(frozen=True)
+class Dealer:
+    """Deals iterations to runs. `second` has, by round, any other buckets of a layout's views."""
+
+    recipe: Recipe
+    blocks: Blocks
+    buckets: Buckets
+    second: dict[int, Buckets]
+
+    def train(
+        self, runs: Sequence[Run], iterations: range, workers: Workers, skipped: int = 0
+    ) -> None:
+        """Iteration `i` is dealt the cards of number `i + skipped`."""
+        hands = len(self.recipe.game.deck().hands) * prod(self.recipe.boards)
+        threads, size = workers.threads, max(1, _HANDS_A_JOB // hands)
+        for batch in slices(len(iterations), 4 * size):
+            numbers = np.array(iterations[batch])
+            parts = np.array_split(numbers, min(len(numbers), max(4, threads)))
+            dealt = list(workers.map(partial(self._deal, skipped), parts))
+
+            def learn(run: Run, dealt: list[tuple[Array, Layouts]] = dealt) -> None:
+                with Workers(max(1, threads // len(runs))) as helpers:
+                    for steps, layouts in dealt:
+                        run(steps, layouts, helpers)
+
+            workers.run(learn, runs)
+
+    def _views(self, round_: int, boards: Array) -> tuple[Array, Array]:
+        rows = self.buckets.of(round_, boards)
+        return rows, self.second[round_].of(round_, boards) if round_ in self.second else rows
+
+    def _deal(self, skipped: int, iterations: Array) -> tuple[Array, Layouts]:
+        recipe, game = self.recipe, self.recipe.game
+        orders = shuffled_decks(game, recipe.seed, iterations + skipped)
+        levels = sampled_deals(game, orders, recipe.boards or (1,) * game.rounds)
+        deals = Deals(game, self.blocks, levels, self._views)
+        steps = (
+            deals.steps(0, range(len(iterations)))
+            if game.rounds > 1
+            else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
+        ).reshape(len(iterations), -1)
+        t = iterations[:, None] + 1.0
+        steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
+        usual = _KEEP_NEGATIVE if recipe.method == "cfr-br" else 1.0
+        kept = np.array(recipe.keep_negative or [usual] * game.rounds)
+        steps["keep_negative"], steps["blend"] = kept[steps["round"]], recipe.blend
+        return steps, deals.layouts
+
+
+def shards(recipe: Recipe, state: State) -> list[State]:
+    """The tables of each run: all of them with `pcs`; with `cfr-br`, a seat's and its rival's."""
+    if recipe.method == "pcs":
+        return [state]
+    return [
+        {
+            name: {
+                key: one for key, one in tables.items() if (key[1] == seat) != (name == "adversary")
+            }
+            for name, tables in state.items()
+        }
+        for seat in (0, 1)
+    ]
+
+
+def run_on(recipe: Recipe, blocks: Blocks, shard: State) -> Run:
+    """The run that trains one of the `shards`."""
+    game, regret = recipe.game, shard["adversary"] | shard["regret"]
+    casts = alternating_casts(game.rounds)
+    if recipe.method == "cfr-br":
+        casts = [adversarial_cast(recipe, seat=next(iter(shard["regret"]))[1])]
+    walker, tables = Walker(blocks, game.deck(), casts), Tables(regret, regret, shard["average"])
+
+    def run(steps: Array, layouts: Layouts, helpers: Workers) -> None:
+        passes = np.repeat(steps[:, None], len(casts), axis=1)
+        passes["cast"] = np.arange(len(casts))[:, None]
+        run_by_blocks(walker, passes.ravel(), layouts, tables, helpers)
+
+    return run
+
+
+class Sampled:
+    """With `pcs` the seats learn against each other. With `cfr-br` each has its own adversary."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        buckets: Buckets,
+        blocks: Blocks,
+        workers: Workers,
+        adversary_buckets: Buckets | None = None,
+    ) -> None:
+        second = {r: adversary_buckets for r, _ in recipe.adversary if adversary_buckets}
+        self.dealer, self._workers = Dealer(recipe, blocks, buckets, second), workers
+        self._state = {
+            "regret": new_tables(blocks, buckets.counts, by_move=True),
+            "average": new_tables(blocks, buckets.counts, by_move=False),
+            "adversary": new_tables(blocks, _adversary_counts(recipe), by_move=True),
+        }
+        self._runs = [run_on(recipe, blocks, shard) for shard in shards(recipe, self._state)]
+
+    def state(self) -> State:
+        return self._state
+
+    def probabilities(self) -> list[Array]:
+        return average_probabilities(self.dealer.blocks, self._state["average"], self._workers)
+
+    def advance(self, done: int, count: int) -> None:
+        self.dealer.train(self._runs, range(done, done + count), self._workers)

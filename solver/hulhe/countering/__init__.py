@@ -1,0 +1,1 @@
+"""Counter-strategies: beating one opponent while staying hard to beat."""

@@ -1,0 +1,1 @@
+"""The kernel for whole games, with betting sequences in the lanes."""

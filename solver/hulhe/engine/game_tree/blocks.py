@@ -1,0 +1,164 @@
+"""The betting tree, laid out for vector code.
+
+Lanes are entries, the ways to reach a round: they share a board, a ranking and buckets, so no
+kernel ever gathers across lanes. A *block* is WIDTH entries. Block `b` and continuation `j` lead
+to one block of the next round, lane for lane. Where that would leave many lanes empty, those
+blocks are only a staging area, and their lanes are then packed into full blocks.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hulhe.engine.treeplex import Chain, Templates
+from hulhe.game.betting import Betting, Round
+from hulhe.jit.alignment import aligned_zeros
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.lanes import WIDTH
+
+#: Added to the value of an illegal line, so that no best response picks it.
+_FORBIDDEN = -1e30
+
+
+class BlockArrays(NamedTuple):
+    """What kernels know of the betting. `order` is 0 for the player who acts first, else 1."""
+
+    start: Array  #: [round] the round's first block
+    pay: Array  #: [block, order, end, lane] chips won by a fold, or at stake in a showdown
+    child: Array  #: [block, continuation] the block led to; the blank last block if illegal
+    below: Array  #: [block, 2] the range of next-round blocks whose values this block clears
+    packing: Array  #: [n, 4] staging block and lane, packed block and lane
+    packing_start: Array  #: [round] the round's first row of `packing`
+    legal: Array  #: [round, order, move, lane] 1 or 0
+    even: Array  #: [round, order, move, lane] equal probabilities for the legal moves
+    penalty: Array  #: [round, order, line, lane] 0, or hugely negative for an illegal line
+
+
+class Blocks:
+    """One betting tree's blocks."""
+
+    def __init__(self, betting: Betting) -> None:
+        self.betting = betting
+        self.templates = Templates.covering(betting)
+        self.last_round = len(betting.rounds) - 1
+        #: By round, the [block, lane] entry numbers, with -1 in empty lanes.
+        self.entries = [_packed([""])]
+        staged = []
+        for round_ in range(self.last_round):
+            ways = len(betting.rounds[round_].continuations)
+            parent = self.entries[-1][:, None, :]
+            led_to = np.where(parent < 0, -1, parent * ways + np.arange(ways)[:, None])
+            staged.append(led_to.reshape(-1, WIDTH))
+            packed = _packed(betting.entries(round_ + 1))
+            self.entries.append(packed if len(packed) < 0.9 * len(staged[-1]) else staged[-1])
+        #: By round, whether its blocks lead straight to the next round's, and so can run apart.
+        self.in_step = [staged[r] is self.entries[r + 1] for r in range(self.last_round)]
+        self.counts = [len(entries) for entries in self.entries]
+        staging = sum(len(staged[r]) for r in range(self.last_round) if not self.in_step[r])
+        #: All blocks: each round's, then the staging ones, then one that stays blank.
+        self.total = sum(self.counts) + staging + 1
+        self.arrays = self._arrays(staged)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return blocks_of, (self.betting,)
+
+    def chain(self, round_: int, seat: int) -> Chain:
+        """A seat's view of a round."""
+        first = self.templates.last if round_ == self.last_round else self.templates.early
+        return first if seat == self.betting.rounds[round_].first_seat else first.rival
+
+    def order(self, round_: int, seat: int) -> int:
+        """0 for the seat that acts first in a round, and 1 for the other."""
+        return int(seat != self.betting.rounds[round_].first_seat)
+
+    def to_lanes(self, round_: int, by_entry: Array) -> Array:
+        """[entry, bucket, row] as a kernel's [block, bucket, row, lane] table."""
+        table = aligned_zeros(self.counts[round_], *by_entry.shape[1:], WIDTH)
+        for block, entries in enumerate(self.entries[round_]):
+            table[block] = np.moveaxis(by_entry[entries], 0, -1)
+        return table
+
+    def to_entries(self, round_: int, table: Array) -> Array:
+        """A kernel's [block, ..., lane] table as [entry, ...]."""
+        block, lane = self.positions(round_)
+        return table[block, ..., lane]
+
+    def positions(self, round_: int) -> tuple[Array, Array]:
+        """The block, within its round, and the lane of each entry."""
+        entries = self.entries[round_].ravel()
+        block, lane = np.divmod(np.argsort(entries)[np.count_nonzero(entries < 0) :], WIDTH)
+        return block, lane
+
+    def _arrays(self, staged: list[Array]) -> BlockArrays:
+        widest, rounds = self.templates.early.rival, len(self.counts)
+        start = np.cumsum([0, *self.counts])
+        pay = aligned_zeros(start[-1], 2, widest.end_count, WIDTH)
+        legal, even, penalty = (aligned_zeros(rounds, 2, widest.move_count, WIDTH) for _ in "123")
+        for round_, rules in enumerate(self.betting.rounds):
+            stakes = np.array(self.betting.stakes(round_))[self.entries[round_]]
+            for seat in (0, 1):
+                chain, order = self.chain(round_, seat), self.order(round_, seat)
+                for i, end in enumerate(chain.ends):
+                    if end in rules.ends:
+                        pay[start[round_] : start[round_ + 1], order, i] = pay_at(
+                            rules, end, seat, stakes
+                        )
+                for table, column in zip((legal, even, penalty), masks(rules, chain), strict=True):
+                    table[round_, order, : len(column)] = np.array(column)[:, None]
+        return BlockArrays(start, pay, *self._links(start, staged), legal, even, penalty)
+
+    def _links(self, start: Array, staged: list[Array]) -> tuple[Array, Array, Array, Array]:
+        template = self.templates.early.continuations
+        child = np.full((start[-1], len(template)), self.total - 1)
+        below = np.zeros((start[-1], 2), np.int64)
+        packing, spare = [np.zeros((0, 4), np.int64)], start[-1]
+        for round_, led_to in enumerate(staged):
+            own = slice(start[round_], start[round_ + 1])
+            ways = [template.index(end) for end in self.betting.rounds[round_].continuations]
+            first = start[round_ + 1] if self.in_step[round_] else spare
+            targets = first + np.arange(len(led_to)).reshape(-1, len(ways))
+            child[own, ways] = targets
+            if self.in_step[round_]:
+                below[own] = np.column_stack([targets[:, 0], targets[:, -1] + 1])
+                packing.append(packing[0])
+                continue
+            below[own.start] = start[round_ + 1 : round_ + 3]
+            block, lane = np.nonzero(led_to >= 0)
+            to_block, to_lane = (one[led_to[block, lane]] for one in self.positions(round_ + 1))
+            moves = [spare + block, lane, start[round_ + 1] + to_block, to_lane]
+            packing.append(np.column_stack(moves))
+            spare += len(led_to)
+        packing_start = np.cumsum([len(part) for part in [*packing, packing[0]]])
+        return child, below, np.concatenate(packing), packing_start
+
+
+@cache
+def blocks_of(betting: Betting) -> Blocks:
+    """The one shared `Blocks` of a betting tree."""
+    return Blocks(betting)
+
+
+def _packed(histories: list[str]) -> Array:
+    """In alphabetical order, so that the lines after an action never played fill whole blocks."""
+    spare = -len(histories) % WIDTH
+    return np.pad(np.argsort(histories), (0, spare), constant_values=-1).reshape(-1, WIDTH)
+
+
+def pay_at(rules: Round, end: str, seat: int, stakes: Array) -> Array:
+    """Chips that a seat wins by a fold, or has at stake in a showdown, by stake on entry."""
+    loser = rules.actor(end[:-1])
+    sign = -1 if end.endswith("f") and loser == seat else 1
+    return np.asarray(sign * (stakes + rules.paid(end)[loser]))
+
+
+def masks(rules: Round, chain: Chain) -> tuple[list[float], list[float], list[float]]:
+    """Legal moves, even probabilities and line penalties. Off the game's tree, a player calls."""
+    actions = {
+        decision: rules.actions(decision) if decision in rules.decisions else "c"
+        for decision in chain.decisions
+    }
+    legal = {move: move[-1] in actions[move[:-1]] for move in chain.moves}
+    even = [legal[move] / len(actions[move[:-1]]) for move in chain.moves]
+    allowed = [all(legal[line[:n]] for n in range(len(line), 0, -2)) for line in chain.lines]
+    return [*map(float, legal.values())], even, [0.0 if on else _FORBIDDEN for on in allowed]

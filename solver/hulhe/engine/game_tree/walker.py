@@ -1,0 +1,117 @@
+"""The Python side of a walk: tables, buffers, and the call into the kernel."""
+
+import threading
+from dataclasses import dataclass
+
+import numpy as np
+
+from hulhe.cards.deck import CARD_ENTRIES, Deck
+from hulhe.engine.game_tree.blocks import Blocks
+from hulhe.engine.game_tree.kernel import Choices, Flow, TableArrays, run_steps
+from hulhe.engine.game_tree.layout import Layouts, lay_out, slot_capacity
+from hulhe.engine.game_tree.specs import STEP, Role, role_array, step
+from hulhe.engine.game_tree.sweeps import Scratch
+from hulhe.jit.alignment import aligned_zeros
+from hulhe.jit.static import Static
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.lanes import WIDTH
+
+_MOST_ROUNDS = 4
+_ABSENT = aligned_zeros(1, 1, 1, WIDTH)
+
+#: [block, bucket, row, lane] arrays, by (round, seat).
+TableSet = dict[tuple[int, int], Array]
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The tables that a walk reads (`policy`) and adds to. Policy and regret may be the same."""
+
+    policy: TableSet
+    regret: TableSet
+    tally: TableSet
+
+    def arrays(self) -> TableArrays:
+        """In the form that the kernel takes."""
+        keys = [(round_, seat) for round_ in range(_MOST_ROUNDS) for seat in (0, 1)]
+        sets = (self.policy, self.regret, self.tally)
+        return TableArrays(*(tuple(one.get(key, _ABSENT) for key in keys) for one in sets))
+
+
+class Walker:
+    """Reach and values for some sides. Threads may share one if they work on different blocks."""
+
+    def __init__(self, blocks: Blocks, deck: Deck, casts: list[list[list[Role]]]) -> None:
+        self.blocks, self._deck = blocks, deck
+        self._templates = Static(blocks.templates)
+        self._casts = role_array(casts, [rules.first_seat for rules in blocks.betting.rounds])
+        shape = (self._casts.shape[2], blocks.total, len(deck.hands), WIDTH)
+        self._flow = Flow(aligned_zeros(*shape), aligned_zeros(*shape))
+        self._flow.reach[:, 0, :, 0] = 1
+        self._local = threading.local()
+
+    def run(self, steps: Array, boards: Layouts, tables: Tables) -> None:
+        """Run `STEP` records."""
+        if not hasattr(self._local, "scratch"):
+            self._local.scratch = self._scratch()
+        run_steps(
+            self._templates,
+            steps,
+            self._casts,
+            self.blocks.arrays,
+            boards,
+            tables.arrays(),
+            self._flow,
+            *self._local.scratch,
+        )
+
+    def enter(self, round_: int, board: Layouts, tables: Tables) -> None:
+        """Pass reach down through the one board of a layout."""
+        self._run_one(True, round_, board, tables)
+
+    def settle(self, round_: int, boards: Layouts, tables: Tables) -> None:
+        """Add the values of all the boards of a layout to their round's."""
+        self._run_one(False, round_, boards, tables)
+
+    def reach(self, round_: int) -> Array:
+        """A view of a round's [side, block, hand, lane] reach."""
+        return self._flow.reach[:, self._blocks_of(round_)]
+
+    def values(self, round_: int) -> Array:
+        """A view of a round's [side, block, hand, lane] counterfactual values, in chips."""
+        return self._flow.value[:, self._blocks_of(round_)]
+
+    def _blocks_of(self, round_: int) -> slice:
+        return slice(*self.blocks.arrays.start[round_ : round_ + 2])
+
+    def _run_one(self, enters: bool, round_: int, boards: Layouts, tables: Tables) -> None:
+        record = step(enters, round_, range(len(boards.head)), self.blocks.counts[round_])
+        self.run(np.array([record], STEP), boards, tables)
+
+    def _scratch(self) -> tuple[Choices, Scratch]:
+        widest, classes = self.blocks.templates.early.rival, len(self._deck.hands) + 1
+        sides, lines = self._casts.shape[2], widest.line_count
+        slots = slot_capacity(self._deck)
+        return (
+            Choices(
+                chances=aligned_zeros(sides, classes * widest.move_count, WIDTH),
+                odds=aligned_zeros(sides, classes * lines, WIDTH),
+                faced=aligned_zeros(classes * lines, WIDTH),
+            ),
+            Scratch(
+                mass=aligned_zeros(slots, WIDTH),
+                by_slot=aligned_zeros(slots, WIDTH),
+                sums=aligned_zeros(CARD_ENTRIES * lines, WIDTH),
+                folds=aligned_zeros(classes * lines, WIDTH),
+                shown=aligned_zeros(classes * lines, WIDTH),
+                options=aligned_zeros(classes * lines, WIDTH),
+            ),
+        )
+
+
+def compile_engine(blocks: Blocks, deck: Deck) -> None:
+    """Compile or load the kernel now, so that no later timing includes it."""
+    nothing = np.zeros((0, len(deck.hands)), np.int32)
+    boards = lay_out(deck, nothing, (nothing, nothing), np.zeros(0), np.zeros(0))
+    walker = Walker(blocks, deck, [[[Role(0)]] * len(blocks.counts)])
+    walker.run(np.zeros(0, STEP), boards, Tables({}, {}, {}))

@@ -1,0 +1,1 @@
+"""The kernel for one spot, with hands in the lanes."""

@@ -1,1 +1,0 @@
-"""Solvers: the CFR family, CFR against a best response, and the sequence-form LP."""

@@ -1,0 +1,1 @@
+"""Compiling kernels: decorators, SIMD values and the cache of machine code."""

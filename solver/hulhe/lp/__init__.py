@@ -1,0 +1,1 @@
+"""The sequence-form linear program, its solvers, and PsOpti."""

@@ -1,0 +1,129 @@
+"""A player's heads-up hands, put into our game's terms."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from hulhe.game.betting import ACTION_NAMES
+from hulhe.game.dealing import NOBODY, opening
+from hulhe.game.rules import Game
+from hulhe.histories.acpc_hands import history_in
+from hulhe.histories.reading import read_hands
+from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
+from hulhe.runtime.errors import HulheError, unknown
+from hulhe.storage.files import PathLike
+
+_NAMES = dict(zip(DECISIONS, (ACTION_NAMES[i] for i in (0, 1, 1, 2, 2)), strict=True))
+_PLAYERS_OFFERED = 20
+
+
+class Sighting(NamedTuple):
+    """One hand of the player's. The betting may stop before the hand did."""
+
+    seat: int
+    history: str
+    hand: str  #: "" if it was never shown
+    board: str
+    rival_hand: str  #: the same
+
+
+@dataclass
+class Sightings:
+    """A player's hands, with an account of each one that is not used whole."""
+
+    used: list[Sighting] = field(default_factory=list)
+    #: Counts by reason: of hands used only as far as they kept to the rules, and not used at all.
+    cut_short: Counter[str] = field(default_factory=Counter)
+    left_out: Counter[str] = field(default_factory=Counter)
+    #: The same for hands, whoever played them, that the readers skipped.
+    unread: Counter[str] = field(default_factory=Counter)
+    first_broken: str | None = None
+
+    def note_skipped(self, skipped: Skipped) -> None:
+        """Count a hand that was not read."""
+        self.unread["broken" if skipped.broken else skipped.reason] += 1
+        if skipped.broken and not self.first_broken:
+            self.first_broken = f"{skipped.source}: {skipped.reason}"
+
+    def account(self) -> dict[str, Any]:
+        """As plain values."""
+        return {
+            "used": len(self.used),
+            "cards_hidden": sum(not one.hand for one in self.used),
+            "cut_short": dict(self.cut_short),
+            "left_out": dict(self.left_out),
+            "unread": dict(self.unread),
+            "first_broken": self.first_broken,
+        }
+
+
+def read_sightings(files: tuple[PathLike, ...], player: str, game: Game) -> Sightings:
+    """A player's hands in some files. At least one can be used."""
+    found, players = Sightings(), Counter[str]()
+    for hand in read_hands(*files, game=game, on_skip=found.note_skipped):
+        players.update(hand.players)
+        if player not in hand.players:
+            continue
+        if len(hand.players) != 2:
+            found.left_out["more than two players"] += 1
+            continue
+        seats = _seats(game, hand)
+        history, reason = ("", "other blinds") if seats is None else _betting(game, hand, seats)
+        own = hand.players.index(player)
+        if len(hand.board) < 2 * game.board_size(history.rstrip("/").count("/")):
+            history, reason = "", "the board is missing"
+        if reason:
+            (found.cut_short if history else found.left_out)[reason] += 1
+        if history and seats:
+            shown = hand.board[: 2 * game.board_size(history.count("/"))]
+            # Whether cards were shown depends on the betting that is cut, so they would mislead.
+            cards = ("", shown, "") if reason else (hand.hands[own], shown, hand.hands[1 - own])
+            found.used.append(Sighting(seats[own], history, *cards))
+    if player not in players:
+        known = [name for name, _ in players.most_common(_PLAYERS_OFFERED)]
+        if not known:
+            why = found.first_broken or "Is that their game?"
+            raise HulheError(f"The files hold no hands of {game.name}. {why}")
+        raise unknown("player", player, known)
+    if not found.used:
+        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in found.left_out.items())
+        raise HulheError(f"None of {player}'s hands is one of heads-up {game.name}: {reasons}.")
+    return found
+
+
+def _seats(game: Game, hand: Hand) -> tuple[int, int] | None:
+    """Our seat for each of the hand's, by their blinds; None if those are not the game's."""
+    posted = [
+        sum(one.chips for one in hand.actions if one.seat == seat and one.kind in ("ante", "blind"))
+        for seat in (0, 1)
+    ]
+    if len(set(game.blinds)) == 1:
+        return (0, 1) if posted[0] == posted[1] else None
+    # Rooms round a small blind, as in 2/5, which changes little.
+    if max(posted) != hand.big_blind or not 0 < min(posted) < max(posted):
+        return None
+    return (0, 1) if (posted[0] > posted[1]) == (game.blinds[0] > game.blinds[1]) else (1, 0)
+
+
+def _betting(game: Game, hand: Hand, seats: tuple[int, int]) -> tuple[str, str]:
+    """The history as far as it keeps to the rules, and why it goes no further, if it does not."""
+    if seats == (0, 1) and (whole := history_in(game, hand)):
+        return whole, ""
+    stand, short = opening(game), "an all-in, or another size of bet"
+    paid: list[Money] = [0, 0]
+    for action in hand.actions:
+        paid[action.seat] += action.chips
+        if action.kind in ("ante", "blind") or stand.seat == NOBODY:
+            continue
+        if action.kind == "leave":
+            return stand.history, "a player left"
+        if (seats[action.seat], action.round) != (stand.seat, stand.round):
+            return stand.history, "another order of play"
+        if (after := stand.after(_NAMES[action.kind])) is None:
+            free = action.kind == "fold"
+            return stand.history, "a fold with nothing owed" if free else "a raise past the cap"
+        in_full = paid[action.seat] * game.big_blind == after.paid[stand.seat] * hand.big_blind
+        if not in_full and action.kind != "fold":
+            return stand.history, short
+        stand = after
+    return stand.history, "" if stand.seat == NOBODY else short

@@ -1,0 +1,1 @@
+"""Running jobs on threads, in processes and on a Dask cluster."""

@@ -1,0 +1,62 @@
+"""Running jobs that hold the GIL in processes, with results in job order."""
+
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from typing import Any
+
+from hulhe.parallel.workers import Job, Result, in_order
+from hulhe.runtime.errors import RunError
+from hulhe.runtime.memory import memory_limit
+
+#: Starting processes takes a few seconds, which less work than this does not repay.
+_WORTH_SECONDS = 6.0
+_BYTES_A_PROCESS = 400_000_000
+
+_installed: list[Any] = []
+
+
+def map_in_processes(
+    function: Callable[[Job], Result], jobs: Iterator[Job], count: int, processes: int
+) -> Iterator[Result]:
+    """The first of `count` jobs runs here, and shows whether the rest are worth sending elsewhere.
+
+    `function` travels once to each. If it cannot, all jobs run here.
+    """
+    start = time.perf_counter()
+    first = function(next(jobs))
+    worth_it = (time.perf_counter() - start) * (count - 1) > _WORTH_SECONDS
+    yield first
+    packed = _pack(function) if worth_it and processes > 1 and count > 2 else None
+    if packed is None:
+        yield from map(function, jobs)
+        return
+    import loky  # unlike multiprocessing, it does not run the user's script again
+
+    fitting = memory_limit() // (3 * len(packed) + _BYTES_A_PROCESS)
+    processes = max(1, min(processes, count - 1, fitting))
+    pool = loky.ProcessPoolExecutor(processes, initializer=_install, initargs=(packed,))
+    try:
+        yield from in_order(pool, _run, jobs, 2 * processes)
+    except BrokenExecutor:
+        raise RunError("A worker process died. Try one thread, to see why.") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _pack(function: Callable[..., Any]) -> bytes | None:
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(function))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return None
+
+
+def _install(packed: bytes) -> None:
+    _installed.append(pickle.loads(packed))
+
+
+def _run(job: Any) -> Any:
+    return _installed[0](job)

@@ -1,0 +1,86 @@
+"""Running independent jobs on threads or a cluster, with results in job order."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, Self, TypeAlias, TypeVar
+
+from hulhe.parallel.cluster import Cluster
+from hulhe.runtime.errors import whole_number
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+#: A scheduler's address, a `dask.distributed.Client`, or None.
+ClusterLike: TypeAlias = Any
+
+
+def thread_count(threads: int | None) -> int:
+    """The number asked for, or else every core that this process may use."""
+    if threads is not None:
+        return whole_number("threads", threads, 1, 4096)
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Workers:
+    """A pool of threads. Kernels release the GIL, so their jobs run side by side.
+
+    Given a cluster, the jobs of `spread` run there.
+    """
+
+    def __init__(self, threads: int | None = None, cluster: ClusterLike = None) -> None:
+        self.threads = thread_count(threads)
+        self.cluster = None if cluster is None else Cluster(cluster)
+        self.client: ClusterLike = self.cluster.client if self.cluster else None
+        self._pool = ThreadPoolExecutor(self.threads, "hulhe") if self.threads > 1 else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        if self.cluster:
+            self.cluster.close()
+
+    def cpu_seconds(self) -> float:
+        """A clock of the CPU time spent here, and on a cluster's finished jobs."""
+        return time.process_time() + (self.cluster.cpu_seconds if self.cluster else 0)
+
+    def share(self, value: Result) -> Callable[[], Result]:
+        """A function by which the jobs of many calls to `spread` get a value that is sent once."""
+        return self.cluster.send(value) if self.cluster else lambda: value
+
+    def spread(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """`map`, for jobs that can run on another machine: they change nothing outside them."""
+        return self.cluster.map(function, jobs) if self.cluster else self.map(function, jobs)
+
+    def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """Results in job order, so that a sum never depends on the number of threads."""
+        if self._pool is None:
+            return map(function, jobs)
+        return in_order(self._pool, function, jobs, 4 * self.threads)
+
+    def run(self, function: Callable[[Job], object], jobs: Iterable[Job]) -> None:
+        """Run jobs for their effect."""
+        deque(self.map(function, jobs), maxlen=0)
+
+
+def in_order(
+    pool: Executor, function: Callable[[Job], Result], jobs: Iterable[Job], ahead: int
+) -> Iterator[Result]:
+    """Results in job order, with at most `ahead` of them held in memory."""
+    waiting: deque[Future[Result]] = deque()
+    for job in jobs:
+        waiting.append(pool.submit(function, job))
+        if len(waiting) >= ahead:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Cut `count` items into runs of at most `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,0 +1,1 @@
+"""Files, text, HDF5, the cache and locks."""

@@ -1,0 +1,60 @@
+"""The cache folder: anything in it can be deleted, and is rebuilt on demand."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import RunError
+from hulhe.storage.files import replacing
+
+_CONTENTS = "_contents"
+
+
+def cache_folder() -> Path:
+    """`HULHE_CACHE`, or the system's place for this user's caches."""
+    return Path(os.environ.get("HULHE_CACHE") or user_cache_path("hulhe")).expanduser()
+
+
+def digest(*parts: str | Array) -> str:
+    """A name for some content, the same on every machine."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, str):
+            hashed.update(f"{len(part)}:{part}".encode())
+        else:
+            hashed.update(f"{part.dtype.name}{part.shape}".encode())
+            hashed.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
+    return hashed.hexdigest()[:32]
+
+
+def recall(name: str, folder: Path | None = None) -> dict[str, Array] | None:
+    """The arrays kept under a name, or None if they are absent or fail their checksum."""
+    try:
+        with _path(name, folder).open("rb") as file, np.load(file) as stored:
+            found = dict(stored)
+        return found if np.array_equal(found.pop(_CONTENTS), _contents(found)) else None
+    except Exception:  # damage can surface as nearly any error
+        return None
+
+
+def keep(name: str, arrays: dict[str, Array], folder: Path | None = None) -> None:
+    """Keep arrays for later. A cache that cannot be written costs time, not the run."""
+    path = _path(name, folder)
+    with suppress(OSError, RunError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
+
+
+def _path(name: str, folder: Path | None) -> Path:
+    return (folder or cache_folder()) / f"{name}.npz"
+
+
+def _contents(arrays: dict[str, Array]) -> Array:
+    """A zip file's checksums cover neither its list of members, nor one that is read in part."""
+    return np.array([f"{name} {one.dtype} {one.shape}" for name, one in sorted(arrays.items())])

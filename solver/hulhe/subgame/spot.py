@@ -1,0 +1,100 @@
+"""A spot: the start of a round, with a board, a pot and both players' ranges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hulhe.cards.deck import one_board
+from hulhe.cards.notation import format_cards
+from hulhe.cards.ranges import parse_range
+from hulhe.game.betting import ACTIONS, Betting, Place
+from hulhe.game.rules import MAX_CHIPS, Game
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, positive_number
+from hulhe.strategy.quantising import certainty
+from hulhe.strategy.query import cards_in, read_spot
+from hulhe.strategy.table import Strategy
+
+
+@dataclass(frozen=True)
+class Spot:
+    """`entry` is how the round was reached. Without one, histories start at the spot."""
+
+    game: Game
+    round: int
+    board: Array
+    pot: float
+    ranges: Array  #: [seat, hand] weights, 0 where the board blocks a hand
+    entry: int | None = None
+
+    @cached_property
+    def betting(self) -> Betting:
+        """The rounds that are left."""
+        return Betting(self.game.betting.rounds[self.round :])
+
+    def locate(self, history: str) -> Place:
+        """A history's place in `betting`."""
+        if self.entry is None:
+            return self.betting.locate(history)
+        place = self.game.betting.locate(history)
+        depth = place.round - self.round
+        through, entry = divmod(place.entry, self.betting.entry_count(max(depth, 0)))
+        if depth < 0 or through != self.entry:
+            start = self.game.betting.entries(self.round)[self.entry]
+            raise HulheError(f"The history {history!r} is not in this spot, which follows {start}.")
+        return Place(depth, entry, place.decision, place.seat)
+
+    def require_deal(self) -> None:
+        """Refuse ranges in which no two hands can be dealt together."""
+        masks, board = self.game.deck().hand_masks, format_cards(self.board)
+        for seat in np.flatnonzero(~self.ranges.any(axis=1)):
+            why = "the board blocks all of it" if self.entry is None else "it never plays that way"
+            raise HulheError(f"Seat {seat}'s range has no hand on {board}: {why}.")
+        first, second = (masks[weights > 0] for weights in self.ranges)
+        if not any((second & mask == 0).any() for mask in first):
+            raise HulheError(
+                f"The ranges allow no deal on {board}: each pair of their hands shares a card."
+            )
+
+
+def typed_spot(game: Game, board: str, ranges: Sequence[str], pot: float) -> Spot:
+    """From both seats' ranges as text. The board's size gives the round."""
+    cards, deck = cards_in(game, board), game.deck()
+    sizes = [game.board_size(r) for r in range(1, game.rounds)]
+    if len(cards) not in sizes:
+        raise HulheError(
+            f"The board {board!r} has {len(cards)} cards, but a spot in {game.name} starts after "
+            f"the first round, with {' or '.join(map(str, sizes)) or 'a round that it lacks'}."
+        )
+    if isinstance(ranges, str) or not isinstance(ranges, Sequence) or len(ranges) != 2:
+        raise HulheError(f"Give two ranges, for seat 0 and seat 1, not {repr(ranges)[:60]}.")
+    if not 1 / MAX_CHIPS <= positive_number("pot", pot) <= MAX_CHIPS:
+        raise HulheError(f"pot is {pot!r}, but it must be from {1 / MAX_CHIPS} to {MAX_CHIPS:,}.")
+    weights = np.array([parse_range(text, deck) for text in ranges]) * deck.live(one_board(cards))
+    return Spot(game, sizes.index(len(cards)) + 1, np.array(cards, np.int64), float(pot), weights)
+
+
+def reached_spot(strategy: Strategy, board: str, history: str) -> Spot:
+    """The start of a history's round, with the ranges that a strategy brings there."""
+    cards, place = read_spot(strategy.game, board, history)
+    if place.round == 0:
+        raise HulheError("A spot starts after the first round. Give a board and a history.")
+    return spot_at(strategy, place.round, cards, place.entry)
+
+
+def spot_at(strategy: Strategy, round_: int, cards: list[int], entry: int) -> Spot:
+    """The same, from a round's board and entry."""
+    game, betting = strategy.game, strategy.game.betting
+    ranges = np.ones((2, 1)) * game.deck().live(one_board(cards))
+    for r, rules in enumerate(betting.rounds[:round_]):
+        onward = entry * betting.entry_count(r + 1) // betting.entry_count(round_)
+        earlier, way = divmod(onward, len(rules.continuations))
+        table, line = strategy.contents.tables[r], rules.continuations[way]
+        buckets = strategy.buckets.of(r, one_board(cards[: game.board_size(r)]))[0]
+        for n, action in enumerate(line):
+            chances = table[earlier, rules.decisions.index(line[:n]), :, ACTIONS.index(action)]
+            ranges[rules.actor(line[:n])] *= chances[buckets] / certainty(table)
+    pot = 2.0 * betting.stakes(round_)[entry]
+    return Spot(game, round_, np.array(cards, np.int64), pot, ranges, entry)

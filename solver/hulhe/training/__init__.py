@@ -1,0 +1,1 @@
+"""From a recipe to a strategy: the methods, their plans, the loop and checkpoints."""

@@ -1,0 +1,218 @@
+from itertools import combinations
+from math import prod
+
+import numpy as np
+import pytest
+
+import hulhe
+from tests.helpers import erratic, make_game, write_recipe
+from tests.naive import play as naive
+from tests.naive.cards import deck, result
+
+RIVER = {"board": "2c7d9hJsKc", "pot": 80}
+SPOTS = {
+    "last round": (make_game(6, 3, 2, (0, 3), (1, 4)), 1, ("Ks", "9s", "Th")),
+    "two rounds": (
+        make_game(4, 3, 2, (0, 2, 1), (1, 3, 2), first_seats=(1, 1, 0)),
+        1,
+        ("Ks", "Jh"),
+    ),
+    "three rounds": (make_game(4, 2, 1, (0, 1, 2, 1), (1, 1, 0, 2)), 1, ("Qs",)),
+}
+
+
+def random_ranges(game):
+    rng, hands = np.random.default_rng(0), list(combinations(deck(game), game.hole_cards))
+    return [{frozenset(one): rng.choice([0, 0.25, 1, 1]) for one in hands} for _ in range(2)]
+
+
+def solved(name, **options):
+    """A solution, it as a function for any hand, and its spot as the naive walk takes it."""
+    game, round_, board = SPOTS[name]
+    ranges = random_ranges(game)
+    typed = [",".join(f"{''.join(hand)}:{w}" for hand, w in one.items()) for one in ranges]
+    solution = hulhe.resolve(game=game, board="".join(board), ranges=typed, pot=7, **options)
+
+    def ask(*question):
+        try:
+            return solution.ask(*question)
+        except hulhe.HulheError as error:
+            assert "not in the range" in str(error)
+            return {"fold": 0, "call": 1, "raise": 0}
+
+    return solution, ask, (round_, board, 7, ranges)
+
+
+@pytest.mark.parametrize("name", SPOTS)
+@pytest.mark.parametrize("iterations", [3, None])
+def test_its_figures_match_the_naive_walk(name, iterations):
+    solution, ask, spot = solved(name, iterations=iterations)
+    game = SPOTS[name][0]
+    gap = np.mean(naive.best_responses(game, ask, spot=spot))
+    assert solution.exploitability_chips == pytest.approx(gap, abs=2e-5)
+    assert solution.value_chips == pytest.approx(naive.values(game, ask, ask, spot)[0], abs=2e-5)
+    assert (gap <= 0.007) == (iterations is None)
+
+
+@pytest.mark.parametrize(("board", "history"), [("KsJh", ""), ("JhKs", "cr"), ("KsJhAd", "rc/cr")])
+def test_each_hands_weight_equity_and_evs(board, history):
+    solution, ask, spot = solved("two rounds", iterations=5)
+    game, found = SPOTS["two rounds"][0], solution.decision(board, history)
+    cards, seat = ("Ks", "Jh", *([board[4:]] if board[4:] else [])), found["seat"]
+    seen = {}
+
+    def decide(hands, at, betting, values):
+        if (at, betting) == ("".join(cards), history):
+            seen.update(
+                {hand: {a: v[i] for a, v in values.items()} for i, hand in enumerate(hands)}
+            )
+        return naive._following(ask)(hands, at, betting, values)
+
+    def reach(player, hand):
+        steps = [(history[:n], letter) for n, letter in enumerate(history) if letter != "/"]
+        chances = [
+            list(ask("".join(hand), board[: 4 + 2 * past.count("/")], past).values())[
+                "fcr".index(a)
+            ]
+            for past, a in steps
+            if game.betting.locate("cc/" + past).seat == player
+        ]
+        return spot[3][player][frozenset(hand)] * prod(chances)
+
+    naive.walk(game, seat, ask, decide, spot)
+    left = [card for card in deck(game) if card not in cards]
+    hands = [hand for hand in combinations(left, 2) if spot[3][seat][frozenset(hand)]]
+    assert len(hands) == len(found["hands"])
+    for hand in hands:
+        rest = [card for card in left if card not in hand]
+        rivals = {other: reach(1 - seat, other) for other in combinations(rest, 2)}
+        shares = [
+            (weight, (result(game, hand, other, cards + more) + 1) / 2)
+            for other, weight in rivals.items()
+            for more in combinations([c for c in rest if c not in other], 3 - len(cards))
+        ]
+        own, met = found["hands"]["".join(hand[::-1])], sum(rivals.values())
+        assert own["weight"] == pytest.approx(reach(seat, hand), abs=1e-6)
+        weights, won = np.transpose(shares)
+        assert own["equity"] == pytest.approx(np.average(won, weights=weights), abs=1e-5)
+        expected = {a: value / met for a, value in seen["".join(hand)].items()}
+        assert {a[0]: ev for a, ev in own["action_ev_chips"].items()} == pytest.approx(
+            expected, abs=1e-4
+        )
+
+
+def test_aces_take_the_pot(cli):
+    found = cli(
+        "resolve", "--board", RIVER["board"], "--ranges", "AhAd", "QhQd", "--pot", 80, "--json"
+    )
+    assert found["value_chips"] == pytest.approx(40, abs=0.08)
+    assert found["hands"]["AhAd"]["equity"] == 1
+    assert 0 <= found["exploitability_chips"] <= 0.08
+
+
+def test_the_textbook_bluffing_game():
+    # Against a bluff-catcher, with a pot of 80 and a bet of 20, one bet in six is a bluff.
+    options = {"ranges": ["KsKh,4s3s", "QhQd"], "target": 0.002, **RIVER}
+    solution = hulhe.resolve(locks=[("c", "any", {"call": 1})], **options)
+    assert solution.ask("4s3s")["raise"] == pytest.approx(0.2, abs=0.01)
+    assert solution.ask("QhQd", history="r")["call"] == pytest.approx(0.8, abs=0.01)
+    assert solution.value_chips == pytest.approx(8, abs=0.01)
+
+
+def test_a_locked_caller_is_never_bluffed(cli):
+    ranges = ["--ranges", "KsKh,4s3s", "QhQd", "--pot", 80]
+    locks = ["--lock", "r | QQ | call", "--lock", "c|any|Call=1"]
+    found = cli("resolve", "--board", RIVER["board"], *ranges, *locks, "--json")
+    assert found["hands"]["4s3s"]["strategy"]["raise"] < 0.01
+    assert found["value_chips"] == pytest.approx((60 - 40) / 2, abs=0.2)
+
+
+def test_a_lock_in_a_later_round_holds_for_some_hands_on_every_board():
+    mix = {"fold": 0.0, "call": 0.25, "raise": 0.75}
+    solution, ask, spot = solved("two rounds", locks=[("cc/", "AQ", mix)])
+    for board in ("KsJhJd", "KsJhKd"):
+        hands = solution.decision(board, "cc/")["hands"]
+        assert {name[::2] for name, one in hands.items() if one["strategy"] == mix} == {"AQ"}
+    value = naive.values(SPOTS["two rounds"][0], ask, ask, spot)[0]
+    assert solution.value_chips == pytest.approx(value, abs=2e-5)
+    assert solution.exploitability_chips <= 0.007
+
+
+def test_ranges_come_from_a_strategy_and_threads_change_nothing(short_strategy, monkeypatch):
+    monkeypatch.setattr("hulhe.engine.spot.tree._GROUPS_A_JOB", 1)
+    board, history = "AsKdQhJc", "rc/cc/"
+    one, two = (
+        hulhe.resolve(short_strategy, board=board, history=history, threads=n) for n in (1, 2)
+    )
+    assert one.decision(board + "Ad", history + "rc/") == two.decision(
+        board + "Ad", history + "rc/"
+    )
+    assert one.pot == 8
+    chances = {
+        hand: short_strategy.ask(hand, "", "r")["call"]
+        * short_strategy.ask(hand, board[:6], "rc/")["call"]
+        for hand in short_strategy.ask_all(board, history)
+    }
+    weights = {name: hand["weight"] for name, hand in one.decision()["hands"].items()}
+    top = max(chances.values())
+    assert weights == pytest.approx({h: c / top for h, c in chances.items() if c}, abs=1e-6)
+    with pytest.raises(hulhe.HulheError, match="not in this spot"):
+        one.decision(board, "cc/cc/")
+    with pytest.raises(hulhe.HulheError, match="starts with AsKdQhJc"):
+        one.decision("AsKdQhJd", history)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--ranges AhAd AhKh --pot 80", "allow no deal"),
+        ("--ranges KcKd AA --pot 80", "board blocks"),
+        ("--ranges AA QQ", "two ranges and a pot"),
+        ("uniform --ranges AA QQ --pot 80", "either"),
+        ("--ranges AA QQ --pot -1", "above zero"),
+        ("--ranges AA QQ --pot 80 --history rc", "hand is over"),
+        ("--ranges AA QQ --pot 80 --lock r|AA|call", "no such hand"),
+        ("--ranges AA QQ --pot 80 --lock |AA|fold", "not legal"),
+        ("--ranges AA QQ --pot 80 --lock |AA|call=0.5", "adds up to 0.5"),
+        ("--ranges AA QQ --pot 80 --lock AA", "must be a history"),
+        ("--ranges AA QQ --pot 80 --board 2c7d", "has 2 cards"),
+        ("always-call --history rc/cc/cc/", "never plays that way"),
+        ("uniform --history rc/", "has 3 board cards"),
+    ],
+)
+def test_what_is_refused(cli, arguments, message):
+    assert message in cli("resolve", "--board", RIVER["board"], *arguments.split(), status=2).err
+
+
+def test_a_spot_too_large_is_refused_at_once(monkeypatch):
+    monkeypatch.setattr("hulhe.runtime.memory.memory_limit", lambda: 16e9)
+    with pytest.raises(hulhe.HulheError, match="Narrow the ranges"):
+        hulhe.resolve(board="2c7d9h", ranges=["any", "any"], pot=40)
+
+
+SAFE = [(make_game(4, 2, 1, (0, 1), (2, 2)), 1), (make_game(3, 2, 2, (0, 1, 1), (1, 1, 2)), 2)]
+
+
+@pytest.mark.parametrize(("game", "rounds"), SAFE)
+def test_safe_resolving_helps_coarse_blueprints_and_spares_good_ones(tmp_path, game, rounds):
+    def before_and_after(blueprint):
+        player = hulhe.Resolver(blueprint, rounds=rounds, iterations=300)
+        return [hulhe.exploitability(one).chips for one in (blueprint, player)]
+
+    coarse = ["", *['cards = "ehs";buckets = 2'] * (game.rounds - 1)]
+    for blueprint in (
+        hulhe.solve(write_recipe(tmp_path, game, coarse)),
+        hulhe.tabulate(erratic(game), game),
+    ):
+        before, after = before_and_after(blueprint)
+        assert after < 0.9 * before
+    before, after = before_and_after(hulhe.solve(game=game, method="lp"))
+    assert after < before + 0.002
+
+
+def test_a_resolver_keeps_to_its_blueprint_at_first_and_to_one_answer_later(short_strategy):
+    player = hulhe.Resolver(short_strategy, seconds=0.01)
+    early = ("AhKh", "AsKdQhJc", "rc/cc/")
+    assert player.ask(*early) == short_strategy.ask(*early)
+    answers = [player.ask("AhKh", board, "rc/cc/cc/") for board in ("AsKdQhJcJd", "QhAsKdJcJd")]
+    assert answers[0] == answers[1] != short_strategy.ask("AhKh", "AsKdQhJcJd", "rc/cc/cc/")
