@@ -35,10 +35,10 @@ class Explorer(QLearner):
         super().__init__(game, seed, weights)
         self.exploration, self.steps, self.hand = exploration, steps, []
 
-    def choose(self, view, moments):
-        state = self.state(view, moments)
-        if self.dice.random() < self.exploration:  # a fold's value is known, so it is never tried
-            action = self.dice.choice([name for name in view.legal if name != "fold"])
+    def choose(self, view, contexts):
+        state = self.state(view, contexts)
+        if self.rng.random() < self.exploration:  # a fold's value is known, so it is never tried
+            action = self.rng.choice([name for name in view.legal if name != "fold"])
         else:
             action = best_action(view, action_values(self.weights.q, state))
         legal = [name in view.legal for name in ACTION_NAMES]

@@ -14,45 +14,45 @@ VALUES = (
 )
 
 
-def damaged_text(text, dice):
+def damaged_text(text, rng):
     """With up to three changes to its numbers, words, spans or lines."""
-    for _ in range(dice.choice((1, 1, 2, 3))):
-        kind = dice.choice((r"\d+", r"\d+", r"\w+", r"\W", r"\S+", r".*\n?", r"(?s).{1,9}"))
+    for _ in range(rng.choice((1, 1, 2, 3))):
+        kind = rng.choice((r"\d+", r"\d+", r"\w+", r"\W", r"\S+", r".*\n?", r"(?s).{1,9}"))
         if not (found := [one for one in re.finditer(kind, text) if one[0]]):
             continue
-        chosen, other = dice.choice(found), dice.choice(found)[0]
+        chosen, other = rng.choice(found), rng.choice(found)[0]
         choices = [NUMBERS] if kind == r"\d+" else [WORDS, NUMBERS, [other], [other], [""]]
-        new = dice.choice(dice.choice([*choices, [chosen[0] * 2]]))
-        text = text[: chosen.start()] + new + text[chosen.end() :] * (dice.random() > 0.03)
+        new = rng.choice(rng.choice([*choices, [chosen[0] * 2]]))
+        text = text[: chosen.start()] + new + text[chosen.end() :] * (rng.random() > 0.03)
     return text
 
 
-def damage_bytes(path, dice):
+def damage_bytes(path, rng):
     data = bytearray(path.read_bytes())
-    data[dice.randrange(len(data))] ^= 1 << dice.randrange(8)
+    data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
     path.write_bytes(data)
 
 
-def damage_hdf5(path, dice):
+def damage_hdf5(path, rng):
     """Change one dataset or attribute, in a file that stays valid HDF5."""
     with h5py.File(path, "r+") as file:
         names = ["/"]
         file.visit(names.append)
         places = [(file[name].attrs, key) for name in names for key in file[name].attrs]
-        holder, key = dice.choice(places + [(file, name) for name in names[1:]])
+        holder, key = rng.choice(places + [(file, name) for name in names[1:]])
         old = holder[key]
         old = old[()] if isinstance(old, h5py.Dataset) else old
         del holder[key]
-        if dice.random() > 0.15:
-            holder[key] = _changed(old, dice) if dice.random() < 0.6 else dice.choice(VALUES)
+        if rng.random() > 0.15:
+            holder[key] = _changed(old, rng) if rng.random() < 0.6 else rng.choice(VALUES)
 
 
-def _changed(old, dice):
+def _changed(old, rng):
     if isinstance(old, str | bytes):
-        return damaged_text(old if isinstance(old, str) else old.decode(), dice)
+        return damaged_text(old if isinstance(old, str) else old.decode(), rng)
     if not (isinstance(old, np.ndarray) and old.size and old.dtype.kind in "iuf"):
-        return dice.choice(VALUES)
+        return rng.choice(VALUES)
     poked, extremes = old.copy(), np.array([-1, 255, 65_535, 2**31 - 1]).astype(old.dtype)
-    poked.flat[dice.randrange(old.size)] = dice.choice([*extremes, old.max()])
+    poked.flat[rng.randrange(old.size)] = rng.choice([*extremes, old.max()])
     reshaped = (old[:-1], old[..., :0], old[..., :-1], old[None], old.T, np.concatenate([old, old]))
-    return dice.choice([poked] * 4 + [*reshaped, old.astype("i8"), old.astype(">f4")])
+    return rng.choice([poked] * 4 + [*reshaped, old.astype("i8"), old.astype(">f4")])

@@ -11,10 +11,10 @@ class Dice:
     """Picks a legal action with its own seeded dice."""
 
     def __init__(self, seed):
-        self.dice = random.Random(seed)
+        self.rng = random.Random(seed)
 
     def act(self, view):
-        return self.dice.choice(view.legal)
+        return self.rng.choice(view.legal)
 
 
 class Slow(Dice):
@@ -44,11 +44,11 @@ class Pairs:
 
     def ask_board(self, board, hands, histories):
         likes = np.array([self.likes(hand, board) for hand in hands])
-        chances = np.zeros((len(histories), len(hands), 3))
-        for rows, history in zip(chances, histories, strict=True):
+        action_probs = np.zeros((len(histories), len(hands), 3))
+        for rows, history in zip(action_probs, histories, strict=True):
             rows[:, 2] = likes & ("r" not in history.split("/")[-1])
             rows[:, 1] = 1 - rows[:, 2]
-        return chances
+        return action_probs
 
     def act(self, view):
         return self.ask_board(view.board, [view.hand], [view.history])[0, 0]

@@ -93,7 +93,7 @@ info leduc.h5 --game leduc
 
 @pytest.fixture(params=[1, pytest.param(60, marks=pytest.mark.slow)])
 def trials(request, monkeypatch, tmp_path):
-    """Runs `trial(dice)` many times, and fails with one example of each kind of crash."""
+    """Runs `trial(rng)` many times, and fails with one example of each kind of crash."""
     monkeypatch.chdir(tmp_path)
 
     def run(trial, count):
@@ -130,9 +130,9 @@ def test_text_files(kind, trials, command):
     Path("a").write_text(text, "utf-8")
     assert 0 in [command(*one.split()) for one in commands]
 
-    def trial(dice):
-        Path("a").write_text(damaged_text(text, dice), "utf-8")
-        command(*dice.choice(commands).split())
+    def trial(rng):
+        Path("a").write_text(damaged_text(text, rng), "utf-8")
+        command(*rng.choice(commands).split())
 
     trials(trial, 60)
 
@@ -143,21 +143,21 @@ def test_public_hands(room, trials, command):
     paths = sorted(data_file(f"sites/{room}").iterdir())
     texts = [read_text(path, "history")[:4000] for path in paths]
 
-    def trial(dice):
-        Path("a").write_text(damaged_text(dice.choice(texts), dice), "utf-8")
-        command(*dice.choice(HISTORIES).split())
+    def trial(rng):
+        Path("a").write_text(damaged_text(rng.choice(texts), rng), "utf-8")
+        command(*rng.choice(HISTORIES).split())
 
     trials(trial, 30)
 
 
 def test_irc_archives(trials, command):
-    def trial(dice):
-        name = dice.choice([*PDB, "hdb", "bytes"])
-        tables = {key: damaged_text(one, dice) if key == name else one for key, one in PDB.items()}
-        archive("a", month(hdb=damaged_text(HDB, dice) if name == "hdb" else HDB, pdb=tables))
+    def trial(rng):
+        name = rng.choice([*PDB, "hdb", "bytes"])
+        tables = {key: damaged_text(one, rng) if key == name else one for key, one in PDB.items()}
+        archive("a", month(hdb=damaged_text(HDB, rng) if name == "hdb" else HDB, pdb=tables))
         if name == "bytes":
-            damage_bytes(Path("a"), dice)
-        command(*dice.choice(HISTORIES).split())
+            damage_bytes(Path("a"), rng)
+        command(*rng.choice(HISTORIES).split())
 
     trials(trial, 60)
 
@@ -165,7 +165,7 @@ def test_irc_archives(trials, command):
 def test_protocol_lines(trials):
     line = "MATCHSTATE:1:30:rc/crc/rrc/cc:AsKs|2c2d/7h8h9d/Tc/Js"
     assert read_state(GAMES["holdem"], line)[0].hand == "2d2c"
-    trials(lambda dice: read_state(GAMES["holdem"], damaged_text(line, dice)), 500)
+    trials(lambda rng: read_state(GAMES["holdem"], damaged_text(line, rng)), 500)
 
 
 @pytest.mark.parametrize("line", COMMANDS.strip().splitlines(), ids=lambda line: line.split()[0])
@@ -175,14 +175,14 @@ def test_arguments(line, trials, command):
     Path("a.toml").write_text(RECIPE)
     assert command(*line.split()) == (2 if line.startswith("model") else 0)
 
-    def trial(dice):
+    def trial(rng):
         words = line.split()
-        place = dice.choice([i for i, one in enumerate(words) if i and one[0] != "-"])
-        odd = dice.choice([*NUMBERS, *WORDS, ".", "a.log", "leduc.h5", "\udcff", "a:", "1e300"])
-        altered = damaged_text(words[place], dice).lstrip("/")
-        words[place] = odd if words[place].isdigit() or dice.random() < 0.5 else altered
+        place = rng.choice([i for i, one in enumerate(words) if i and one[0] != "-"])
+        odd = rng.choice([*NUMBERS, *WORDS, ".", "a.log", "leduc.h5", "\udcff", "a:", "1e300"])
+        altered = damaged_text(words[place], rng).lstrip("/")
+        words[place] = odd if words[place].isdigit() or rng.random() < 0.5 else altered
         shutil.copy(STORED / "v1-leduc.h5", "leduc.h5")
-        command(*words, *["--json"] * (dice.random() < 0.5))
+        command(*words, *["--json"] * (rng.random() < 0.5))
 
     trials(trial, 12)
 
@@ -216,9 +216,9 @@ def use_checkpoint(command):
     ],
 )
 def test_stored_files(stored, name, use, damage, trials, command):
-    def trial(dice):
+    def trial(rng):
         shutil.copy(STORED / stored, name)
-        damage(Path(name), dice)
+        damage(Path(name), rng)
         use(command)
 
     trials(trial, 12)

@@ -31,10 +31,10 @@ def own_reach(strategy: hulhe.Strategy, hand: str, history: str) -> float:
     return prod(strategy.ask(hand, "", history[:i])[ACTIONS[history[i]]] for i in own_turns)
 
 
-def percentages(chances: np.ndarray, weights: np.ndarray) -> str:
+def percentages(action_probs: np.ndarray, weights: np.ndarray) -> str:
     if not weights.any():
         return "never reached"
-    return " / ".join(f"{100 * one:.1f}" for one in np.average(chances, 0, weights))
+    return " / ".join(f"{100 * one:.1f}" for one in np.average(action_probs, 0, weights))
 
 
 def main() -> None:

@@ -81,9 +81,9 @@ def test_every_history_translates_to_a_decision_of_the_same_player_facing_the_sa
         if history is None:
             assert actions in ("rrrr", "crrrr")
             continue
-        stand, seen = replay(HOLDEM, history)[-1], seen + 1
-        assert stand.seat == 1 - len(actions) % 2 and stand.round == len(rounds) - 1
-        assert ("fold" in stand.legal) == (not actions or rounds[-1].endswith("r"))
+        betting_state, seen = replay(HOLDEM, history)[-1], seen + 1
+        assert betting_state.seat == 1 - len(actions) % 2 and betting_state.round == len(rounds) - 1
+        assert ("fold" in betting_state.legal) == (not actions or rounds[-1].endswith("r"))
         assert [line.count("r") for line in history.split("/")[1:]] == [
             line.count("r") for line in rounds[1:]
         ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.arena import luck, pair_values, rollouts
+from hulhe.arena import pair_values, rollouts, variance
 from hulhe.arena.baseline import Baseline
 from hulhe.arena.played import Played
 from hulhe.bots.entrant import Entrant
@@ -24,22 +24,26 @@ def every_hand(game, first, second):
     """All deals and all ways to play them, with their probabilities. One hole card each."""
     rows = []
 
-    def walk(stand, cards, chance):
-        if stand.seat == NOBODY:
+    def walk(betting_state, cards, chance):
+        if betting_state.seat == NOBODY:
             holes, board = np.reshape(cards[:2], (2, 1)), np.array(cards[2:], np.int64)
-            won = stand.winnings(dealt_strengths(board[None], holes[None], False)[0].tolist())
-            rows.append((holes, board, [0, 1], stand.history, won, chance))
+            won = betting_state.winnings(
+                dealt_strengths(board[None], holes[None], False)[0].tolist()
+            )
+            rows.append((holes, board, [0, 1], betting_state.history, won, chance))
             return
-        shown = format_cards(cards[2 : 2 + game.board_size(stand.round)])
-        hand = format_cards([cards[stand.seat]])
-        for action, p in (first, second)[stand.seat].ask(hand, shown, stand.history).items():
+        shown = format_cards(cards[2 : 2 + game.board_size(betting_state.round)])
+        hand = format_cards([cards[betting_state.seat]])
+        for action, p in (
+            (first, second)[betting_state.seat].ask(hand, shown, betting_state.history).items()
+        ):
             if p:
-                walk(stand.after(action), cards, chance * p)
+                walk(betting_state.after(action), cards, chance * p)
 
     for cards in permutations(game.deck().cards.tolist(), game.cards_dealt):
         walk(opening(game), cards, 1.0)
-    *fields, chances = map(np.array, zip(*rows, strict=True))
-    return Played(*fields), chances / chances.sum()
+    *fields, action_probs = map(np.array, zip(*rows, strict=True))
+    return Played(*fields), action_probs / action_probs.sum()
 
 
 @pytest.mark.parametrize("known", [(0,), (1,), (0, 1)])
@@ -47,11 +51,13 @@ def every_hand(game, first, second):
 def test_aivat_is_exactly_unbiased_between_unlike_strategies(name, known):
     game = GAMES[name]
     players = [hulhe.tabulate(erratic(game, seed), game) for seed in (1, 2)]
-    books = [Entrant(one, game).book() if i in known else None for i, one in enumerate(players)]
-    played, chances = every_hand(game, *players)
-    scorer = luck.lucks(game, [("ab", books)], Workers(1), silent)[0]
-    estimates, exact = scorer.removed(played, 0)[:, 0], chances @ played.winnings[:, 0]
-    assert chances @ estimates == pytest.approx(exact, abs=1e-6)
+    known_policies = [
+        Entrant(one, game).known_policy() if i in known else None for i, one in enumerate(players)
+    ]
+    played, action_probs = every_hand(game, *players)
+    scorer = variance.reducers(game, [("ab", known_policies)], Workers(1), silent)[0]
+    estimates, exact = scorer.removed(played, 0)[:, 0], action_probs @ played.winnings[:, 0]
+    assert action_probs @ estimates == pytest.approx(exact, abs=1e-6)
     assert exact == pytest.approx(hulhe.value(*players).chips_by_seat[0], abs=1e-5)
     assert len(known) == 1 or np.ptp(estimates) < 1e-5
 
@@ -60,7 +66,7 @@ def test_aivat_is_exactly_unbiased_between_unlike_strategies(name, known):
 def test_each_estimators_mean_is_the_exact_value(name, monkeypatch):
     # With exact values there would be no sampling to go wrong.
     monkeypatch.setattr(pair_values, "_MOST_EXACT_VALUES", 0)
-    monkeypatch.setattr(luck, "_IMAGINED_HANDS", {1: 3, 2: 3})
+    monkeypatch.setattr(variance, "_IMAGINED_HANDS", {1: 3, 2: 3})
     monkeypatch.setattr(rollouts, "_RUNOUTS", 4)
     game = reference_game(name)
     first, second = hulhe.tabulate(erratic(game), game), hulhe.load("call-or-raise", game)

@@ -7,8 +7,8 @@ from scipy.stats import chisquare
 
 import hulhe
 from hulhe.arena import played
-from hulhe.arena.results import Tally
-from hulhe.game import rng as dice
+from hulhe.arena.results import RunningTotals
+from hulhe.game import rng as rng
 from hulhe.game.catalog import GAMES
 from hulhe.parallel import processes
 from tests.sample_bots import Dice, Recorder, Slow
@@ -26,7 +26,7 @@ def test_two_raisers_cap_every_round(tmp_path):
 
 
 def test_every_card_is_as_likely_in_every_place():
-    holes, boards = dice.deal(GAMES["holdem"], dice.key_of(0), np.arange(50_000))
+    holes, boards = rng.deal(GAMES["holdem"], rng.key_of(0), np.arange(50_000))
     cards = np.hstack([holes.reshape(-1, 4), boards])
     assert (np.diff(np.sort(cards), axis=1) > 0).all()
     assert min(chisquare(np.bincount(column)).pvalue for column in cards.T) > 1e-3
@@ -154,7 +154,7 @@ def test_ten_seats_each_play_every_deal_and_no_chip_is_lost(tmp_path):
 
 
 def test_running_sums_give_the_textbook_interval_and_bankroll():
-    chips, tally = np.random.default_rng(0).normal(1, 30, (5000, 1)), Tally(["a"])
+    chips, tally = np.random.default_rng(0).normal(1, 30, (5000, 1)), RunningTotals(["a"])
     for first in range(0, 5000, 700):
         tally.add(first, chips[first : first + 700], chips[first : first + 700], 2)
     score, pairs = tally.scores(GAMES["holdem"])[0], 100 * chips.reshape(-1, 2).mean(axis=1)

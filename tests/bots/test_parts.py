@@ -79,7 +79,7 @@ def test_simulation_against_the_dealer(seats, history):
     start, bounds = replay(game, history)[-1], np.sort(rng.random((seats, 4, 3, 2)))
     cards = rng.permuted(np.tile(np.arange(52), (count, 1)), axis=1)
     boards, holes = cards[:, :5].copy(), cards[:, 5 : 5 + 2 * seats].reshape(count, seats, 2).copy()
-    others = DECK.hands[rng.integers(1326, size=(count, simulation.RIVALS))]
+    others = DECK.hands[rng.integers(1326, size=(count, simulation.OPPONENTS))]
     strengths, replies = rng.random((count, 4, seats)), np.array([[-1, -1], [-1, -1], [0.2, 0.6]])
     table = simulation.Table.at(start, bounds, replies)
     found = simulation.simulate(
@@ -87,23 +87,32 @@ def test_simulation_against_the_dealer(seats, history):
         simulation.Trials(boards, holes, others, strengths.copy(), np.zeros((count, seats), int)),
     )
 
-    def strength(t, stand):
-        if stand.round == start.round:
-            return strengths[t, stand.round, stand.seat]
-        board = boards[t, : stand.board_size]
-        met = [holes[t, stand.seat], *(one for one in others[t] if not set(one) & set(board))]
+    def strength(t, betting_state):
+        if betting_state.round == start.round:
+            return strengths[t, betting_state.round, betting_state.seat]
+        board = boards[t, : betting_state.board_size]
+        met = [
+            holes[t, betting_state.seat],
+            *(one for one in others[t] if not set(one) & set(board)),
+        ]
         ranks = dealt_strengths(board[None], np.array([met]), False)[0]
         return (np.sign(ranks[0] - ranks) / 2 + 0.5).mean()
 
     def play(t, action):
-        stand, first = start.after(action), action == "raise"
-        while stand.legal:
-            owed = (max(stand.paid) - stand.paid[stand.seat]) // game.raise_sizes[stand.round]
-            limits = replies[2] if first else bounds[stand.seat, stand.round, min(owed, 2)]
-            wanted = ACTION_NAMES[np.searchsorted(limits, strength(t, stand))]
-            stand, first = stand.after(wanted) or stand.after("call"), False
+        betting_state, first = start.after(action), action == "raise"
+        while betting_state.legal:
+            owed = (
+                max(betting_state.paid) - betting_state.paid[betting_state.seat]
+            ) // game.raise_sizes[betting_state.round]
+            limits = (
+                replies[2]
+                if first
+                else bounds[betting_state.seat, betting_state.round, min(owed, 2)]
+            )
+            wanted = ACTION_NAMES[np.searchsorted(limits, strength(t, betting_state))]
+            betting_state, first = betting_state.after(wanted) or betting_state.after("call"), False
         ranks = dealt_strengths(boards[[t]], holes[[t]], False)[0]
-        return stand.winnings(ranks)[start.seat] + start.paid[start.seat]
+        return betting_state.winnings(ranks)[start.seat] + start.paid[start.seat]
 
     expected = [np.mean([play(t, action) for t in range(count)]) for action in ("call", "raise")]
     assert found == pytest.approx([0, *expected])

@@ -25,10 +25,10 @@ def scatter_regrets(solver, blocks):
     for (r, seat), table in solver.state()["regret"].items():
         rules, (block, lane) = GAME.betting.rounds[r], blocks.positions(r)
         for entry, bucket, row in np.ndindex(len(block), *table.shape[1:3]):
-            move = blocks.chain(r, seat).moves[row]
-            if move[:-1] in rules.decisions and move[-1] in rules.actions(move[:-1]):
-                history, regret = GAME.betting.entries(r)[entry] + move[:-1], rng.uniform(5, 15)
-                copy[bucket, history]["fcr".index(move[-1])] = regret
+            sequence = blocks.treeplex(r, seat).sequences[row]
+            if sequence[:-1] in rules.decisions and sequence[-1] in rules.actions(sequence[:-1]):
+                history, regret = GAME.betting.entries(r)[entry] + sequence[:-1], rng.uniform(5, 15)
+                copy[bucket, history]["fcr".index(sequence[-1])] = regret
                 table[block[entry], bucket, row, lane[entry]] = regret / GAME.ways_to_deal(r)
         solver.state().get("predicted", {}).get((r, seat), table)[:] = table
     return copy

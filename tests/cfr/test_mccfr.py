@@ -45,7 +45,9 @@ def naive_average(iterations):
             (hands[actor], board * len(earlier), history, one[len(history)]) for one in children
         ]
         positive = np.array([max(regret[key], 0) for key in keys])
-        chances = positive / positive.sum() if positive.any() else np.full(len(keys), 1 / len(keys))
+        action_probs = (
+            positive / positive.sum() if positive.any() else np.full(len(keys), 1 / len(keys))
+        )
 
         def play(i):
             after, action = list(paid), keys[i][-1]
@@ -54,13 +56,15 @@ def naive_average(iterations):
             return traverse(t, seat, hands, board, children[i], after)
 
         if actor != seat:
-            for key, chance in zip(keys, chances, strict=True):
+            for key, chance in zip(keys, action_probs, strict=True):
                 average[key] += (t + 1) * chance
-            return play(np.searchsorted(chances.cumsum(), draw(t, nodes.index(history)), "right"))
+            return play(
+                np.searchsorted(action_probs.cumsum(), draw(t, nodes.index(history)), "right")
+            )
         values = np.array([play(i) for i in range(len(keys))])
         for key, value in zip(keys, values, strict=True):
-            regret[key] += (t + 1) * (value - chances @ values)
-        return chances @ values
+            regret[key] += (t + 1) * (value - action_probs @ values)
+        return action_probs @ values
 
     for t, order in enumerate(shuffled_decks(GAME, 0, np.arange(iterations))):
         cards = [format_cards([card]) for card in order]

@@ -7,9 +7,9 @@ import hulhe
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cfr.coarsening import coarsen
 from hulhe.engine.game_tree.blocks import blocks_of
-from hulhe.engine.game_tree.conversion import odds_table
+from hulhe.engine.game_tree.conversion import realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal
-from hulhe.engine.game_tree.specs import Plays, Role, Task
+from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.catalog import GAMES
 from tests.helpers import make_game, write_recipe
@@ -17,13 +17,15 @@ from tests.helpers import make_game, write_recipe
 LEDUC = GAMES["leduc"]
 
 
-def random_odds(blocks, buckets, seat, rng):
+def random_realization(blocks, buckets, seat, rng):
     found = {}
     for r, rules in enumerate(blocks.betting.rounds):
         legal = np.array([[one in rules.actions(at) for one in "fcr"] for at in rules.decisions])
         shape = (blocks.betting.entry_count(r), len(legal), buckets.counts[r], 3)
         weights = rng.random(shape) * legal[:, None]
-        found[r, seat] = odds_table(blocks, r, seat, weights / weights.sum(-1, keepdims=True))
+        found[r, seat] = realization_table(
+            blocks, r, seat, weights / weights.sum(-1, keepdims=True)
+        )
     return found
 
 
@@ -32,12 +34,12 @@ def test_facing_a_blend_is_facing_the_mixed_odds(seat):
     game, rng = make_game(3, 2, 1, (0, 1, 1), (2, 2, 2)), np.random.default_rng(seat)
     blocks, buckets = blocks_of(game.betting), Buckets.lossless(game)
     deals = Deals(game, blocks, every_deal(game), lambda r, boards: (buckets.of(r, boards),) * 2)
-    current, average = (random_odds(blocks, buckets, seat, rng) for _ in range(2))
+    current, average = (random_realization(blocks, buckets, seat, rng) for _ in range(2))
     seen = {key: rng.random((1, one.shape[1], 1, 1)) < 0.7 for key, one in average.items()}
 
     def best_values(policy, tally, blend):
-        player = Role(seat, reaches=True, averages=blend > 0, blends=blend > 0)
-        replying = Role(1 - seat, Plays.BEST_BY_CLASS, Task.VALUE, rival=1)
+        player = AgentSpec(seat, reaches=True, averages=blend > 0, blends=blend > 0)
+        replying = AgentSpec(1 - seat, Policy.BEST_BY_CLASS, Task.VALUE, opponent=1)
         walker = Walker(blocks, game.deck(), [[[replying, player]] * game.rounds])
         steps = deals.steps(0, range(1))
         steps["blend"], steps["average_weight"] = blend, 0

@@ -36,25 +36,25 @@ def test_trust_runs_from_an_equilibrium_to_the_best_response(method):
     assert found.gain.mbb == found.curve[1]["gain_mbb"] > found.baseline.mbb
 
 
-def solved(model, trust, pinned, method, iterations):
+def solved(model, trust, is_forced, method, iterations):
     ones = [np.ones(table.shape[:3], np.float32) for table in model.contents.tables]
     recipe = replace(Recipe.plain(SMALL), method=method, iterations=iterations)
-    restriction = Restriction(model, trust, ones if pinned else None)
+    restriction = Restriction(model, trust, ones if is_forced else None)
     return solve_recipe(recipe, Workers(1), silent, restriction=restriction)
 
 
 @pytest.mark.parametrize("pinned", [False, True])
-def test_each_response_concedes_least_in_its_own_game(pinned, odd_player):
+def test_each_response_concedes_least_in_its_own_game(is_forced, odd_player):
     def conceded(strategy):
-        if pinned:
-            return np.mean(naive.pinned_responses(SMALL, strategy.ask, odd_player.ask, 0.4))
+        if is_forced:
+            return np.mean(naive.forced_responses(SMALL, strategy.ask, odd_player.ask, 0.4))
         held = np.mean(naive.values(SMALL, odd_player.ask, strategy.ask))
         return 0.4 * held + 0.6 * np.mean(naive.best_responses(SMALL, strategy.ask))
 
-    own = conceded(solved(odd_player, 0.4, pinned, "dcfr", 2000))
-    others = [(0.25, pinned), (0.55, pinned), (0.4, not pinned)]
+    own = conceded(solved(odd_player, 0.4, is_forced, "dcfr", 2000))
+    others = [(0.25, is_forced), (0.55, is_forced), (0.4, not is_forced)]
     assert all(own < conceded(solved(odd_player, *one, "dcfr", 2000)) - 1e-3 for one in others)
-    sampled = conceded(solved(odd_player, 0.4, pinned, "cfr-br", 20_000))
+    sampled = conceded(solved(odd_player, 0.4, is_forced, "cfr-br", 20_000))
     assert own - 1e-4 < sampled < own + 0.02
 
 

@@ -35,9 +35,9 @@ def test_best_response_from_each_round(name):
 @pytest.mark.parametrize("name", GAMES)
 def test_value_of_one_player_against_another(name):
     game = GAMES[name]
-    own, rival = erratic(game, 1), erratic(game, 2)
-    found = hulhe.value(own, rival, game=game)
-    assert found.chips_by_seat == pytest.approx(naive.values(game, own, rival), abs=1e-5)
+    own, opponent = erratic(game, 1), erratic(game, 2)
+    found = hulhe.value(own, opponent, game=game)
+    assert found.chips_by_seat == pytest.approx(naive.values(game, own, opponent), abs=1e-5)
 
 
 def test_a_solved_bucketed_four_round_game_against_ask_alone(tmp_path):

@@ -32,30 +32,32 @@ def pokerkit_hand(seats):
 def test_random_hands_agree_with_pokerkit(seats):
     sizes = (2 * UNIT, 2 * UNIT, 4 * UNIT, 4 * UNIT)
     game = replace(GAMES["holdem"], blinds=(2 * UNIT, UNIT), raise_sizes=sizes, caps=(4,) * 4)
-    game, dice, splits = game.for_seats(seats), random.Random(seats), 0
+    game, rng, splits = game.for_seats(seats), random.Random(seats), 0
     for number in range(12):
-        cards = dice.sample(range(52), 2 * seats + 5)
+        cards = rng.sample(range(52), 2 * seats + 5)
         if number % 3 == 0:  # a straight on the board, which is seldom beaten
-            cards = [*dice.sample(range(32), 2 * seats), 32, 37, 42, 47, 48]
+            cards = [*rng.sample(range(32), 2 * seats), 32, 37, 42, 47, 48]
         holes, board = np.reshape(cards[:-5], (seats, 2)), cards[-5:]
-        theirs, stand, shown = pokerkit_hand(seats), opening(game), 0
+        theirs, betting_state, shown = pokerkit_hand(seats), opening(game), 0
         for hole in holes:
             theirs.deal_hole(format_cards(hole))
-        while stand.seat != NOBODY:
-            if (size := game.board_size(stand.round)) > shown:
+        while betting_state.seat != NOBODY:
+            if (size := game.board_size(betting_state.round)) > shown:
                 theirs.burn_card("??")
                 theirs.deal_board(format_cards(board[shown:size]))
                 shown = size
-            assert theirs.actor_index == stand.seat
-            assert theirs.can_complete_bet_or_raise_to() == ("raise" in stand.legal)
-            assert bool(theirs.checking_or_calling_amount) == ("fold" in stand.legal)
-            action = dice.choice([*stand.legal, *["call"] * 4])
+            assert theirs.actor_index == betting_state.seat
+            assert theirs.can_complete_bet_or_raise_to() == ("raise" in betting_state.legal)
+            assert bool(theirs.checking_or_calling_amount) == ("fold" in betting_state.legal)
+            action = rng.choice([*betting_state.legal, *["call"] * 4])
             moves = {"fold": theirs.fold, "call": theirs.check_or_call}
             moves.get(action, theirs.complete_bet_or_raise_to)()
-            stand = stand.after(action)
-        won = stand.winnings(dealt_strengths(np.array([board]), holes[None], False)[0].tolist())
+            betting_state = betting_state.after(action)
+        won = betting_state.winnings(
+            dealt_strengths(np.array([board]), holes[None], False)[0].tolist()
+        )
         assert not theirs.status and list(won) == list(theirs.payoffs)
-        splits += stand.is_showdown and sum(one >= 0 for one in won) > 1
+        splits += betting_state.is_showdown and sum(one >= 0 for one in won) > 1
     assert splits
 
 

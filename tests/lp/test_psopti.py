@@ -51,7 +51,7 @@ def test_sampled_transitions_match_exact_sums(tmp_path, cards):
         sample_transitions(buckets, [3, 1, 1, 1], 0),
     )
     model = sampled.model(Betting(GAME.betting.rounds[:1]), 0, sampled.pairs[0])
-    assert model.meetings[0] == pytest.approx(exact.meetings[3].toarray(), abs=0.003)
+    assert model.joint_probs[0] == pytest.approx(exact.joint_probs[3].toarray(), abs=0.003)
     assert model.showdown == pytest.approx(exact.showdown.toarray(), abs=0.003)
     assert np.tensordot(cards.pairs[1], cards.steps[1], 2) == pytest.approx(
         cards.pairs[2], abs=1e-4

@@ -1,4 +1,4 @@
-"""Hand features as exact fractions of the pot, by listing every rival hand and every board."""
+"""Hand features as exact fractions of the pot, by listing every opponent hand and every board."""
 
 from functools import cache
 from itertools import combinations
@@ -15,10 +15,10 @@ def futures(game, round_, hand, board):
 
 @cache
 def shares(game, hand, board):
-    """Against each rival hand, on a complete board."""
+    """Against each opponent hand, on a complete board."""
     left = [card for card in deck(game) if card not in hand + board]
-    rivals = combinations(left, game.hole_cards)
-    return {rival: (1 + result(game, hand, rival, board)) / 2 for rival in rivals}
+    opponents = combinations(left, game.hole_cards)
+    return {opponent: (1 + result(game, hand, opponent, board)) / 2 for opponent in opponents}
 
 
 def final_strengths(game, round_, hand, board):
@@ -33,7 +33,10 @@ def ochs(game, round_, hand, board, cluster_of):
         later = futures(game, round_, hand, board)
         return np.mean([ochs(game, round_ + 1, hand, one, cluster_of) for one in later], axis=0)
     against = shares(game, hand, board).items()
-    return [np.mean([s for rival, s in against if cluster_of(rival) == c] or [0]) for c in range(8)]
+    return [
+        np.mean([s for opponent, s in against if cluster_of(opponent) == c] or [0])
+        for c in range(8)
+    ]
 
 
 def eighths(game, round_, hand, board):

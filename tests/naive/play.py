@@ -10,10 +10,10 @@ import numpy as np
 from tests.naive.cards import deck, result
 
 
-def walk(game, seat, rival, decide, spot=None):
+def walk(game, seat, opponent, decide, spot=None):
     """A seat's chips a hand, from the deal or from a `spot`: a round, board, pot and two ranges.
 
-    `rival(hand, board, history)` gives fold, call and raise probabilities, as a list or a dict.
+    `opponent(hand, board, history)` gives fold, call and raise probabilities, as a list or a dict.
     `decide(hands, board, history, values)` turns the seat's {action: [hand] values} into values.
     """
     cards = deck(game)
@@ -50,17 +50,17 @@ def walk(game, seat, rival, decide, spot=None):
         legal = (
             "f" * (paid[actor] < max(paid)) + "c" + "r" * (within.count("r") < game.caps[round_])
         )
-        chances = np.ones((len(hands), 3))
+        action_probs = np.ones((len(hands), 3))
         if actor != seat:
             for i in np.flatnonzero(live(board)):
-                answer = rival("".join(hands[i]), "".join(board), history + within)
-                chances[i] = list(answer.values()) if isinstance(answer, dict) else answer
+                answer = opponent("".join(hands[i]), "".join(board), history + within)
+                action_probs[i] = list(answer.values()) if isinstance(answer, dict) else answer
         values = {}
         for action in legal:
             after = list(paid)
             if action != "f":
                 after[actor] = max(paid) + game.raise_sizes[round_] * (action == "r")
-            onward = reach * chances[:, "fcr".index(action)]
+            onward = reach * action_probs[:, "fcr".index(action)]
             values[action] = act(round_, board, history, within + action, after, onward)
         if actor != seat:
             return sum(values.values())
@@ -84,8 +84,8 @@ def _best(_hands, _board, _history, values):
 def _following(own):
     def decide(hands, board, history, values):
         answers = [own(hand, board, history) if hand else [0, 0, 0] for hand in hands]
-        chances = np.array([list(a.values()) if isinstance(a, dict) else a for a in answers])
-        return sum(chances[:, "fcr".index(action)] * one for action, one in values.items())
+        action_probs = np.array([list(a.values()) if isinstance(a, dict) else a for a in answers])
+        return sum(action_probs[:, "fcr".index(action)] * one for action, one in values.items())
 
     return decide
 
@@ -100,7 +100,7 @@ def best_responses(game, ask, from_round=0, spot=None):
     return [walk(game, seat, ask, decide, spot) for seat in (0, 1)]
 
 
-def pinned_responses(game, ask, model, trust):
+def forced_responses(game, ask, model, trust):
     """By seat, the most that a player wins who at each decision may have to play as `model`."""
 
     def decide(*place):
@@ -109,8 +109,8 @@ def pinned_responses(game, ask, model, trust):
     return [walk(game, seat, ask, decide) for seat in (0, 1)]
 
 
-def values(game, own, rival, spot=None):
-    return [walk(game, seat, rival, _following(own), spot) for seat in (0, 1)]
+def values(game, own, opponent, spot=None):
+    return [walk(game, seat, opponent, _following(own), spot) for seat in (0, 1)]
 
 
 def cfr(game, method, iterations, key, regret):
@@ -136,18 +136,18 @@ def cfr(game, method, iterations, key, regret):
         )
 
     def averaged(hand, board, history):
-        chances = current(hand, board, history)
+        action_probs = current(hand, board, history)
         earlier = [
             value
             for (cards, seen, betting), value in reached.get(hand, {}).items()
             if board.startswith(seen) and history.startswith(betting)
         ]
         reach = min(earlier, default=1.0)
-        for action, chance in zip("fcr", chances, strict=True):
+        for action, chance in zip("fcr", action_probs, strict=True):
             reached.setdefault(hand, {})[hand, board, history + action] = reach * chance
         weight = {"cfr": 1, "cfr+": t, "linear": t}.get(method, t * t)
-        average[key(hand, board, history)] += weight * reach * chances
-        return chances
+        average[key(hand, board, history)] += weight * reach * action_probs
+        return action_probs
 
     def learn(hands, board, history, values):
         expected = _following(current)(hands, board, history, values)

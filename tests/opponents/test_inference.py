@@ -4,7 +4,7 @@ import pytest
 import hulhe
 from hulhe.game.catalog import GAMES
 from hulhe.opponents.inference import infer
-from hulhe.opponents.observed_hands import Sighting, read_sightings
+from hulhe.opponents.observed_hands import ObservedHand, read_observed_hands
 from hulhe.strategy.mixing import mix
 from tests.helpers import data_file, erratic
 from tests.histories.samples import STARS
@@ -12,9 +12,9 @@ from tests.histories.samples import STARS
 
 def test_hidden_folds_are_put_down_to_the_cards_that_never_show():
     rng, seen = np.random.default_rng(0), []
-    for own, rival in (rng.permutation(["Qs", "Ks", "As"])[:2] for _ in range(6000)):
+    for own, opponent in (rng.permutation(["Qs", "Ks", "As"])[:2] for _ in range(6000)):
         calls = rng.random() < {"Qs": 0.1, "Ks": 0.7, "As": 1}[own]
-        seen.append(Sighting(1, "rc" if calls else "rf", own * calls, "", rival))
+        seen.append(ObservedHand(1, "rc" if calls else "rf", own * calls, "", opponent))
     model = infer("a", seen, hulhe.solve(game="kuhn")).strategy
     found = [model.ask(hand, history="r")["call"] for hand in ("Qs", "Ks", "As")]
     assert found == pytest.approx([0.1, 0.7, 1], abs=0.04)
@@ -22,9 +22,9 @@ def test_hidden_folds_are_put_down_to_the_cards_that_never_show():
 
 def test_a_mix_plays_as_a_coin_between_two_strategies():
     game = GAMES["leduc"]
-    one, other, rival = (hulhe.tabulate(erratic(game, seed), game) for seed in range(3))
-    expected = 0.7 * hulhe.value(one, rival).chips + 0.3 * hulhe.value(other, rival).chips
-    assert hulhe.value(mix(one, other, 0.3), rival).chips == pytest.approx(expected, abs=1e-4)
+    one, other, opponent = (hulhe.tabulate(erratic(game, seed), game) for seed in range(3))
+    expected = 0.7 * hulhe.value(one, opponent).chips + 0.3 * hulhe.value(other, opponent).chips
+    assert hulhe.value(mix(one, other, 0.3), opponent).chips == pytest.approx(expected, abs=1e-4)
 
 
 HEADS_UP = """variant = 'FT'
@@ -49,7 +49,7 @@ def test_every_hand_is_accounted_for(tmp_path):
     ]
     for number, text in enumerate(texts):
         (tmp_path / str(number)).write_text(text, "utf-8")
-    found = read_sightings((tmp_path,), "Zoé", GAMES["holdem"])
+    found = read_observed_hands((tmp_path,), "Zoé", GAMES["holdem"])
     assert found.used == [(0, "rc/rf", "", "7h8h9d", ""), (0, "rc/", "", "7h8h9d", "")]
     assert found.cut_short == {"an all-in, or another size of bet": 1}
     assert found.left_out.total() + found.unread.total() == 3
@@ -59,5 +59,5 @@ def test_every_hand_is_accounted_for(tmp_path):
 def test_public_heads_up_hands_are_all_used():
     log = data_file("acpc-logs/holdem.limit.2p.log")
     player = next(hulhe.read_hands(log)).players[0]
-    found = read_sightings((log,), player, GAMES["holdem"])
+    found = read_observed_hands((log,), player, GAMES["holdem"])
     assert (len(found.used), found.cut_short, found.left_out) == (1000, {}, {})

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import hulhe
 from hulhe.game.catalog import GAMES
-from hulhe.opponents.contexts import BET, CALL, CHECKED, RAISE, moments_in, moments_of
+from hulhe.opponents.contexts import BET, CALL, CHECKED, RAISE, contexts_in, contexts_of
 from hulhe.opponents.examples import Players, examples_of, hand_strength, in_time_order
 from hulhe.opponents.features import EIGHTEEN, ELEVEN, FEATURES, board_features
 from hulhe.opponents.forest import Forest
@@ -35,19 +35,19 @@ def trained(log):
 
 
 def test_a_moment_at_three_seats():
-    *_, now = moments_in(GAMES["holdem"].for_seats(3), "rcc/crr")
+    *_, now = contexts_in(GAMES["holdem"].for_seats(3), "rcc/crr")
     assert (now.round, now.seat, now.active, now.ahead, now.waiting) == (1, 0, 3, 0, 1)
     assert (now.to_call, now.owed, now.pot, now.level, now.last) == (2, 2, 9, 2, CHECKED)
-    assert (now.aggressor, now.rival_bets, now.trail) == (2, 3, ((0, 2, CALL), (1, 0, CALL)))
-    *_, now = moments_in(GAMES["holdem"], "rc/rr")
+    assert (now.aggressor, now.opponent_bets, now.trail) == (2, 3, ((0, 2, CALL), (1, 0, CALL)))
+    *_, now = contexts_in(GAMES["holdem"], "rc/rr")
     assert (now.last, now.bets, now.trail[-1]) == (BET, 1, (1, 0, RAISE))
 
 
 def test_a_record_and_a_view_give_the_same_moments(log):
     histories = [line.split(":")[2] for line in log.read_text().splitlines() if "STATE" in line]
     for hand, history in zip(hulhe.read_hands(log), histories, strict=True):
-        recorded = tuple(moments_of(hand.actions, 2, hand.bet_sizes))
-        assert recorded == moments_in(GAMES["holdem"], history)
+        recorded = tuple(contexts_of(hand.actions, 2, hand.bet_sizes))
+        assert recorded == contexts_in(GAMES["holdem"], history)
 
 
 def test_the_published_inputs_are_all_there():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hulhe.cli.main import main
 from hulhe.training import loop as training
-from hulhe.training.checkpoint import read_standing
+from hulhe.training.checkpoint import read_run_state
 
 CHECKPOINT = Path("a.checkpoint")
 
@@ -31,7 +31,7 @@ def stamp():
 
 if __name__ == "__main__":
     kills, *arguments = sys.argv[1:]
-    report, sys.stdout, dice = sys.stdout, sys.stderr, random.Random(0)
+    report, sys.stdout, rng = sys.stdout, sys.stderr, random.Random(0)
     # Writing all the time, so that many kills fall in the middle of a write.
     training._SECONDS_BETWEEN_CHECKPOINTS, training._CHECKPOINT_SHARE = (0, 0), 2
     training._SECONDS_A_BATCH = 0.002
@@ -42,10 +42,10 @@ if __name__ == "__main__":
             os.write(starting, b".")  # a signal that comes during the fork is dropped
             os._exit(solve("--resume", "--minutes", "0.5"))
         os.read(started, 1)
-        while dice.random() < 0.97 and stamp() == before:
+        while rng.random() < 0.97 and stamp() == before:
             time.sleep(0.002)
-        time.sleep(0.01 + dice.random() * 0.05)
-        os.kill(child, dice.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
+        time.sleep(0.01 + rng.random() * 0.05)
+        os.kill(child, rng.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (-9, 130)
-        print(done := read_standing(CHECKPOINT).iterations, file=report, flush=True)
+        print(done := read_run_state(CHECKPOINT).iterations, file=report, flush=True)
     sys.exit(solve("--resume", "--iterations", str(done + 10)))

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.storage.cache import keep, recall
+from hulhe.storage.cache import load_cached, store_cached
 from tests.helpers import TESTS, command, run_process
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, and limits on files")
 
-ODDS = ("odds", "AdQc", "--board", "3h4cJh", "--json")
+FIXED = ("odds", "AdQc", "--board", "3h4cJh", "--json")
 
 
 def names(folder):
@@ -62,17 +62,17 @@ def test_a_full_disk_under_standard_output_is_one_line():
 
 
 def test_kernels_outlast_a_shared_a_damaged_and_a_full_cache(cli, tmp_path):
-    expected, cache = cli(*ODDS), with_cache(tmp_path)
-    pair = [subprocess.Popen(command(*ODDS), env=cache, stdout=subprocess.PIPE) for _ in range(2)]
+    expected, cache = cli(*FIXED), with_cache(tmp_path)
+    pair = [subprocess.Popen(command(*FIXED), env=cache, stdout=subprocess.PIPE) for _ in range(2)]
     assert [json.loads(one.communicate()[0]) for one in pair] == [expected] * 2
     first, *others = kernels = sorted(tmp_path.glob("kernels/*/*.npz"))
     first.write_bytes(first.read_bytes()[:1000])
     for path in others:
         path.write_bytes(path.read_bytes().replace(b"\x48\x89", b"\x0f\x0b"))
-    assert others and not any(recall(path.stem, path.parent) for path in kernels)
+    assert others and not any(load_cached(path.stem, path.parent) for path in kernels)
     for limit in (files_of_at_most(0), None):
-        assert json.loads(run_process(*ODDS, env=cache, preexec_fn=limit).stdout) == expected
-    assert all(recall(path.stem, path.parent) for path in kernels)
+        assert json.loads(run_process(*FIXED, env=cache, preexec_fn=limit).stdout) == expected
+    assert all(load_cached(path.stem, path.parent) for path in kernels)
 
 
 def test_damaged_buckets_are_built_again(short_recipe, tmp_path, monkeypatch):
@@ -82,18 +82,18 @@ def test_damaged_buckets_are_built_again(short_recipe, tmp_path, monkeypatch):
     for path in kept:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert hulhe.solve(short_recipe, iterations=5).digest == first.digest
-    assert kept and all(recall(path.stem, path.parent) for path in kept)
+    assert kept and all(load_cached(path.stem, path.parent) for path in kept)
 
 
 def test_no_changed_bit_in_a_cached_file_gives_other_arrays(tmp_path):
     arrays = {"a": np.arange(6).reshape(2, 3), "b": np.ones(5000, np.uint8)}
-    keep("x", arrays, tmp_path)
+    store_cached("x", arrays, tmp_path)
     whole = (tmp_path / "x.npz").read_bytes()
     for place in (at for at in range(len(whole)) if whole[at : at + 9] != b"\1" * 9):
         damaged = bytearray(whole)
         damaged[place] ^= 1 << place % 8
         (tmp_path / "x.npz").write_bytes(damaged)
-        if (found := recall("x", tmp_path)) is not None:
+        if (found := load_cached("x", tmp_path)) is not None:
             np.testing.assert_equal(found, arrays)
 
 
@@ -108,7 +108,7 @@ def test_only_an_old_half_written_file_is_cleared(tmp_path):
     old, recent = (tmp_path / f".x.npz.{digit * 12}.tmp" for digit in "01")
     old.touch(), recent.touch()
     os.utime(old, (0, 0))
-    keep("x", {"a": np.zeros(1)}, tmp_path)
+    store_cached("x", {"a": np.zeros(1)}, tmp_path)
     assert names(tmp_path) == [recent.name, "x.npz"]
 
 

@@ -15,9 +15,9 @@ def openspiel_exploitability(ask):
 
     def visit(state, dealt, history):
         if not state.is_chance_node() and not state.is_terminal():
-            chances = ask(dealt[state.current_player()], "".join(dealt[2:]), history)
+            action_probs = ask(dealt[state.current_player()], "".join(dealt[2:]), history)
             table[state.information_state_string()] = [
-                (a, chances[a]) for a in state.legal_actions()
+                (a, action_probs[a]) for a in state.legal_actions()
             ]
         for a in state.legal_actions():
             if state.is_chance_node():
@@ -92,9 +92,9 @@ def test_a_false_claim_of_symmetry_is_caught():
         ([0.5, 0.5, 0], "illegal action"),
     ],
 )
-def test_bad_probabilities_are_refused_by_place(chances, message, whole_board):
+def test_bad_probabilities_are_refused_by_place(action_probs, message, whole_board):
     def one(hand, board, history):
-        return chances if (hand, board, history) == ("Kh", "Qs", "rc/c") else [0, 1, 0]
+        return action_probs if (hand, board, history) == ("Kh", "Qs", "rc/c") else [0, 1, 0]
 
     def many(board, hands, histories):
         return [[one(hand, board, history) for hand in hands] for history in histories]

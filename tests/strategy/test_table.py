@@ -46,14 +46,14 @@ def test_a_strategy_can_be_sent_to_another_process(leduc):
 def test_quantised_rows_sum_exactly_and_keep_their_zeros(bits):
     rng, one = np.random.default_rng(0), 2**bits - 1
     weights = rng.random((3, 5000, 3)) * (np.arange(3) != rng.integers(4, size=(3, 5000, 1)))
-    chances = (weights / weights.sum(axis=2, keepdims=True)).astype(np.float32)
-    stored = quantise(chances, bits)
+    action_probs = (weights / weights.sum(axis=2, keepdims=True)).astype(np.float32)
+    stored = quantise(action_probs, bits)
     assert (stored.sum(axis=2) == one).all()
-    assert not stored[chances == 0].any()
-    assert np.abs(stored / one - chances).max() <= 1.01 / one
+    assert not stored[action_probs == 0].any()
+    assert np.abs(stored / one - action_probs).max() <= 1.01 / one
 
 
 def test_rare_actions_give_their_share_to_the_others():
-    chances = np.array([[[0.04, 0.24, 0.72], [0.1, 0.1, 0.8]]])
-    drop_rare_actions(chances, 0.05)
-    assert chances[0] == pytest.approx(np.array([[0, 0.25, 0.75], [0.1, 0.1, 0.8]]))
+    action_probs = np.array([[[0.04, 0.24, 0.72], [0.1, 0.1, 0.8]]])
+    drop_rare_actions(action_probs, 0.05)
+    assert action_probs[0] == pytest.approx(np.array([[0, 0.25, 0.75], [0.1, 0.1, 0.8]]))

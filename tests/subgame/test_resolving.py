@@ -70,14 +70,14 @@ def test_each_hands_weight_equity_and_evs(board, history):
 
     def reach(player, hand):
         steps = [(history[:n], letter) for n, letter in enumerate(history) if letter != "/"]
-        chances = [
+        action_probs = [
             list(ask("".join(hand), board[: 4 + 2 * past.count("/")], past).values())[
                 "fcr".index(a)
             ]
             for past, a in steps
             if game.betting.locate("cc/" + past).seat == player
         ]
-        return spot[3][player][frozenset(hand)] * prod(chances)
+        return spot[3][player][frozenset(hand)] * prod(action_probs)
 
     naive.walk(game, seat, ask, decide, spot)
     left = [card for card in deck(game) if card not in cards]
@@ -85,13 +85,13 @@ def test_each_hands_weight_equity_and_evs(board, history):
     assert len(hands) == len(found["hands"])
     for hand in hands:
         rest = [card for card in left if card not in hand]
-        rivals = {other: reach(1 - seat, other) for other in combinations(rest, 2)}
+        opponents = {other: reach(1 - seat, other) for other in combinations(rest, 2)}
         shares = [
             (weight, (result(game, hand, other, cards + more) + 1) / 2)
-            for other, weight in rivals.items()
+            for other, weight in opponents.items()
             for more in combinations([c for c in rest if c not in other], 3 - len(cards))
         ]
-        own, met = found["hands"]["".join(hand[::-1])], sum(rivals.values())
+        own, met = found["hands"]["".join(hand[::-1])], sum(opponents.values())
         assert own["weight"] == pytest.approx(reach(seat, hand), abs=1e-6)
         weights, won = np.transpose(shares)
         assert own["equity"] == pytest.approx(np.average(won, weights=weights), abs=1e-5)
@@ -148,14 +148,14 @@ def test_ranges_come_from_a_strategy_and_threads_change_nothing(short_strategy, 
         board + "Ad", history + "rc/"
     )
     assert one.pot == 8
-    chances = {
+    action_probs = {
         hand: short_strategy.ask(hand, "", "r")["call"]
         * short_strategy.ask(hand, board[:6], "rc/")["call"]
         for hand in short_strategy.ask_all(board, history)
     }
     weights = {name: hand["weight"] for name, hand in one.decision()["hands"].items()}
-    top = max(chances.values())
-    assert weights == pytest.approx({h: c / top for h, c in chances.items() if c}, abs=1e-6)
+    top = max(action_probs.values())
+    assert weights == pytest.approx({h: c / top for h, c in action_probs.items() if c}, abs=1e-6)
     with pytest.raises(hulhe.HulheError, match="not in this spot"):
         one.decision(board, "cc/cc/")
     with pytest.raises(hulhe.HulheError, match="starts with AsKdQhJc"):

@@ -16,7 +16,7 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.storage.cache import digest, keep, recall
+from hulhe.storage.cache import digest, load_cached, store_cached
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ class Buckets:
         missing = [r for r in range(self.game.rounds) if self._stages(r) and r not in self.tables]
         if not missing:
             return
-        if cached := recall(f"buckets/{self.digest()}"):
+        if cached := load_cached(f"buckets/{self.digest()}"):
             self.tables.update({int(r): table for r, table in cached.items()})
             return
         wanted = {r: [stage.feature for stage in self._stages(r)] for r in missing}
@@ -180,7 +180,9 @@ class Buckets:
 
     def keep_tables(self) -> None:
         """Put the full tables in the cache."""
-        keep(f"buckets/{self.digest()}", {str(r): table for r, table in self.tables.items()})
+        store_cached(
+            f"buckets/{self.digest()}", {str(r): table for r, table in self.tables.items()}
+        )
 
     def _stages(self, round_: int) -> tuple[Stage, ...]:
         clustering = self.rounds[round_]

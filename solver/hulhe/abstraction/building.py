@@ -22,7 +22,7 @@ from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.storage.cache import digest, keep, recall
+from hulhe.storage.cache import digest, load_cached, store_cached
 
 #: Part of the cache key: raise it whenever the same recipe would be fitted differently.
 _FITTING_VERSION = "1"
@@ -55,13 +55,13 @@ def build_buckets(recipe: Recipe, workers: Workers, progress: OnProgress = silen
     name = f"buckets/fit-{digest(_FITTING_VERSION, cards_signature(game), repr(recipe.cards))}"
     # A user's function may have changed, so its results are never taken from the cache.
     cacheable = not any(plan.function for plan in recipe.cards)
-    if cacheable and (arrays := recall(name)):
+    if cacheable and (arrays := load_cached(name)):
         buckets = buckets_from(game, arrays)
         buckets.prepare(workers, progress)
         return buckets
     buckets = _Fitter(recipe, workers, progress).fit()
     buckets.keep_tables()
-    keep(name, buckets.arrays())
+    store_cached(name, buckets.arrays())
     return buckets
 
 

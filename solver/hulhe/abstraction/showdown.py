@@ -93,12 +93,12 @@ def _sweep(
                 hand = keys[b, i] & 2047
                 put(pair, 0, _compatible(beaten, card_pairs, hand) + row(members, hand))
                 put(pair, 1, _compatible(met, card_pairs, hand) + row(members, hand))
-                half_wins, rivals = np.float32(0), np.float32(0)
+                half_wins, opponents = np.float32(0), np.float32(0)
                 for c in range(CLUSTERS):
-                    half_wins, rivals = half_wins + pair[0, c], rivals + pair[1, c]
+                    half_wins, opponents = half_wins + pair[0, c], opponents + pair[1, c]
                     share = pair[0, c] * np.float32(127.5) / max(pair[1, c], np.float32(1))
                     by_cluster[b, hand, c] = np.int32(share + np.float32(0.5))
-                overall[b, hand, 0] = np.int32(np.float64(half_wins) * 32767.5 / rivals + 0.5)
+                overall[b, hand, 0] = np.int32(np.float64(half_wins) * 32767.5 / opponents + 0.5)
             for i in range(start, end):
                 _count(beaten, card_pairs, keys[b, i] & 2047, row(members, keys[b, i] & 2047))
             start = end

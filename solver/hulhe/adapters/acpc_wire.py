@@ -71,28 +71,38 @@ def read_state(game: Game, line: str) -> tuple[View, bool]:
     """What a MATCHSTATE line shows its seat, and whether it is that seat's turn."""
     if not (fields := _STATE.fullmatch(line)):
         raise HulheError("it is not MATCHSTATE:position:hand:betting:cards")
-    seat, number, stand = int(fields[1]), int(fields[2]), replay(game, fields[3].lower())[-1]
-    holes, cards = read_cards(game, fields[4], stand.round)
-    needed = [s for s in range(game.seats) if stand.is_showdown and not stand.folded[s]]
+    seat, number, betting_state = (
+        int(fields[1]),
+        int(fields[2]),
+        replay(game, fields[3].lower())[-1],
+    )
+    holes, cards = read_cards(game, fields[4], betting_state.round)
+    needed = [
+        s for s in range(game.seats) if betting_state.is_showdown and not betting_state.folded[s]
+    ]
     if seat >= game.seats or not all(holes[s] for s in [seat, *needed]):
         raise HulheError(f"it leaves out cards that position {seat} must see in {game.name}")
     deck, board = game.deck(), format_cards(cards)
     held = [deck.hand_index(hole) if hole else 0 for hole in holes]
-    if stand.seat != NOBODY:
-        return view_of(stand, number, seat, deck.hand_name(held[seat]), board), stand.seat == seat
+    if betting_state.seat != NOBODY:
+        return view_of(
+            betting_state, number, seat, deck.hand_name(held[seat]), board
+        ), betting_state.seat == seat
     shown = [0] * game.seats
-    if stand.is_showdown:
+    if betting_state.is_showdown:
         shown = strengths(deck, one_board(cards), game.three_card)[0, held].tolist()
     names = [deck.hand_name(hand) for hand in held]
-    return last_view(stand, number, seat, names, board, stand.winnings(shown)), False
+    return last_view(
+        betting_state, number, seat, names, board, betting_state.winnings(shown)
+    ), False
 
 
 def states_of(view: View) -> list[str]:
     """The MATCHSTATE lines of a hand so far, one more than it has actions."""
     lines = []
-    for stand in replay(view.game, view.history):
-        hands = [*view.shown] if stand.is_showdown else [""] * view.game.seats
+    for betting_state in replay(view.game, view.history):
+        hands = [*view.shown] if betting_state.is_showdown else [""] * view.game.seats
         hands[view.seat] = view.hand
-        cards = write_cards(view.game, hands, view.board, stand.round)
-        lines.append(f"MATCHSTATE:{view.seat}:{view.number}:{stand.history}:{cards}")
+        cards = write_cards(view.game, hands, view.board, betting_state.round)
+        lines.append(f"MATCHSTATE:{view.seat}:{view.number}:{betting_state.history}:{cards}")
     return lines

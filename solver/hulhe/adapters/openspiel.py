@@ -38,16 +38,16 @@ class _Translation:
 
     def view(self, state: Any, seat: int) -> View:
         """Information-state strings lose the order of the board, so this reads the history."""
-        game, stand, cards = self.game, opening(self.game), []
+        game, betting_state, cards = self.game, opening(self.game), []
         for step in state.full_history():
             if step.player < 0:
                 cards.append(self._cards[step.action])
             else:
-                names = stand.legal if self._is_kuhn else ACTION_NAMES
-                stand = stand.after(names[step.action]) or stand
+                names = betting_state.legal if self._is_kuhn else ACTION_NAMES
+                betting_state = betting_state.after(names[step.action]) or betting_state
         hand = game.deck().hand_index(cards[seat * game.hole_cards :][: game.hole_cards])
         board = format_cards(cards[2 * game.hole_cards :])
-        return view_of(stand, 0, seat, game.deck().hand_name(hand), board)
+        return view_of(betting_state, 0, seat, game.deck().hand_name(hand), board)
 
     def state(self, hand: str, board: str, history: str) -> tuple[Any, tuple[str, ...]]:
         """A state at a decision, with any cards for the opponent, and the legal actions."""
@@ -55,10 +55,10 @@ class _Translation:
         other = [card for card in self._cards if card not in own + shown][: len(own)]
         cards = iter([*(other + own if stands[-1].seat else own + other), *shown])
         state = self.theirs.new_initial_state()
-        for stand, letter in zip(stands, [*history.replace("/", ""), ""], strict=True):
+        for betting_state, letter in zip(stands, [*history.replace("/", ""), ""], strict=True):
             while state.is_chance_node():
                 state.apply_action(self._cards.index(next(cards)))
-            for name, action in self.action_ids(stand.legal).items():
+            for name, action in self.action_ids(betting_state.legal).items():
                 if name[0] == letter:
                     state.apply_action(action)
         return state, stands[-1].legal
@@ -102,8 +102,10 @@ def from_openspiel(policy: Any) -> Strategy:
 
     def openspiel(hand: str, board: str, history: str) -> dict[str, float]:
         state, legal = translation.state(hand, board, history)
-        chances = policy.action_probabilities(state)
-        return {name: chances.get(id_, 0) for name, id_ in translation.action_ids(legal).items()}
+        action_probs = policy.action_probabilities(state)
+        return {
+            name: action_probs.get(id_, 0) for name, id_ in translation.action_ids(legal).items()
+        }
 
     return tabulate(openspiel, translation.game)
 
@@ -121,9 +123,10 @@ def _policy_class() -> Any:
             self, state: Any, player_id: int | None = None
         ) -> dict[int, float]:
             view = self._translation.view(state, state.current_player())
-            chances = self._strategy.ask(view.hand, view.board, view.history)
+            action_probs = self._strategy.ask(view.hand, view.board, view.history)
             return {
-                i: chances[name] for name, i in self._translation.action_ids(view.legal).items()
+                i: action_probs[name]
+                for name, i in self._translation.action_ids(view.legal).items()
             }
 
     return Policy

@@ -58,8 +58,10 @@ def choose(player: Seated, actions: str, hand: list[int], board: list[int]) -> i
     if (history := translate(actions)) is None:
         return CALL
     seat, deck = _BLIND if len(actions) % 2 else _DEALER, _HOLDEM.deck()
-    stand = replay(_HOLDEM, history)[-1]
-    view = view_of(stand, 0, seat, deck.hand_name(deck.hand_index(hand)), format_cards(board))
+    betting_state = replay(_HOLDEM, history)[-1]
+    view = view_of(
+        betting_state, 0, seat, deck.hand_name(deck.hand_index(hand)), format_cards(board)
+    )
     return {"fold": FOLD, "call": CALL if view.to_call else CHECK, "raise": RAISE}[
         player.decide(view)
     ]

@@ -4,7 +4,7 @@ from itertools import cycle
 
 import numpy as np
 
-from hulhe.arena.played import Played, Sitting
+from hulhe.arena.played import MatchJob, Played
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.dealing import NOBODY
 from hulhe.game.rng import roll
@@ -49,10 +49,10 @@ def _act(
     return kept
 
 
-def play_tables(strategies: list[Strategy], sitting: Sitting) -> Played:
+def play_tables(strategies: list[Strategy], match_job: MatchJob) -> Played:
     """The strategies' buckets must have been prepared."""
-    game, key, first = strategies[0].game, sitting.choice_key, sitting.numbers.start
-    tree, (holes, boards, seats) = tree_of(game), sitting.deal(game)
+    game, key, first = strategies[0].game, match_job.choice_key, match_job.numbers.start
+    tree, (holes, boards, seats) = tree_of(game), match_job.deal(game)
     hands, every = game.deck().hand_indices(holes), np.arange(len(holes))
     own = [np.ascontiguousarray(column) for column in seats.T]
     buckets = [

@@ -4,25 +4,27 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hulhe.arena.played import Played, Sitting
+from hulhe.arena.played import MatchJob, Played
 from hulhe.bots.entrant import Entrant
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.bot import Bot, BotError, decide, last_view, tell, view_of
-from hulhe.game.dealing import NOBODY, Stand, opening
+from hulhe.game.dealing import NOBODY, BettingState, opening
 from hulhe.game.rng import rolls
 from hulhe.parallel.workers import slices
 
 _HANDS_AT_ONCE = 1000
 
 
-def play_bots(entrants: Sequence[Entrant], sitting: Sitting) -> tuple[Played, BaseException | None]:
+def play_bots(
+    entrants: Sequence[Entrant], match_job: MatchJob
+) -> tuple[Played, BaseException | None]:
     """The hands played, and the bot's failure or the Ctrl-C that cut them short, if any."""
-    game, key = entrants[0].game, sitting.choice_key
-    holes, boards, seats = sitting.deal(game)
+    game, key = entrants[0].game, match_job.choice_key
+    holes, boards, seats = match_job.deal(game)
     sides = [
-        [(one.make(sitting.bot_seed(p, side)), one.name) for p, one in enumerate(entrants)]
-        for side in range(game.seats if sitting.duplicate else 1)
+        [(one.make(match_job.bot_seed(p, side)), one.name) for p, one in enumerate(entrants)]
+        for side in range(game.seats if match_job.duplicate else 1)
     ]
     names, start = np.array(game.deck().hand_names, object), opening(game)
     most_actions, failure = game.seats * (game.rounds + sum(game.caps)), None
@@ -31,11 +33,11 @@ def play_bots(entrants: Sequence[Entrant], sitting: Sitting) -> tuple[Played, Ba
     try:
         for part in slices(len(holes), _HANDS_AT_ONCE):
             for number, hands, board, strengths, draws, sitters in zip(
-                sitting.numbers[part],
+                match_job.numbers[part],
                 names[game.deck().hand_indices(holes[part])].tolist(),
                 map(format_cards, boards[part].tolist()),
                 dealt_strengths(boards[part], holes[part], game.three_card).tolist(),
-                (row.data for row in rolls(key, sitting.numbers[part], most_actions)),
+                (row.data for row in rolls(key, match_job.numbers[part], most_actions)),
                 seats[part].argsort(axis=1).tolist(),
                 strict=True,
             ):
@@ -56,17 +58,17 @@ def play_bots(entrants: Sequence[Entrant], sitting: Sitting) -> tuple[Played, Ba
 
 
 def _bet(
-    stand: Stand,
+    betting_state: BettingState,
     table: list[tuple[Bot, str]],
     number: int,
     hands: list[str],
     board: str,
     draws: Iterable[float],
-) -> Stand:
+) -> BettingState:
     for draw in draws:
-        if (seat := stand.seat) == NOBODY:
+        if (seat := betting_state.seat) == NOBODY:
             break
         bot, name = table[seat]
-        view = view_of(stand, number, seat, hands[seat], board)
-        stand = stand.after(decide(bot, name, view, draw)) or stand
-    return stand
+        view = view_of(betting_state, number, seat, hands[seat], board)
+        betting_state = betting_state.after(decide(bot, name, view, draw)) or betting_state
+    return betting_state

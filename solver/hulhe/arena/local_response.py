@@ -53,7 +53,7 @@ def local_best_response(
     source = find_bot(bot)
     target = Entrant(source, load_game(game_of([source], game)))
     whole_number("passive_rounds", passive_rounds, 0, target.game.rounds - 1)
-    if target.book() is None:
+    if target.known_policy() is None:
         raise HulheError(
             f"{target.name} learns or has no ask_board, so a response cannot follow its range."
         )
@@ -79,7 +79,11 @@ class _Responder:
     name = "local best response"
 
     def __init__(self, target: Entrant, passive_rounds: int, seed: int) -> None:
-        self._game, self._book, self._passive_rounds = target.game, target.book(), passive_rounds
+        self._game, self._known_policy, self._passive_rounds = (
+            target.game,
+            target.known_policy(),
+            passive_rounds,
+        )
         self._deck, self._rng = target.game.deck(), np.random.default_rng(seed)
         self._number, self._actions_seen, self._range = -1, 0, np.zeros(0)
         self._shares: dict[str, Array] = {}
@@ -96,7 +100,7 @@ class _Responder:
         worth = {"fold": 0.0, "call": weights @ shares * called - view.to_call}
         if "raise" in view.legal:
             size = self._game.raise_sizes[view.round]
-            folds = self._chances(view.history + "r", board)[:, ACTIONS.index("f")]
+            folds = self._action_probs(view.history + "r", board)[:, ACTIONS.index("f")]
             if_called = shares * (called + 2 * size) - view.to_call - size
             worth["raise"] = weights @ (folds * view.pot + (1 - folds) * if_called)
         return max(view.legal, key=worth.__getitem__)
@@ -108,19 +112,23 @@ class _Responder:
             self._range = np.ones(len(self._deck.hands))
         actions = view.history.replace("/", "")
         steps = list(zip(replay(self._game, view.history), actions, strict=False))
-        for stand, action in steps[self._actions_seen :]:
-            if stand.seat != view.seat:
-                self._range *= self._chances(stand.history, board)[:, ACTIONS.index(action)]
+        for betting_state, action in steps[self._actions_seen :]:
+            if betting_state.seat != view.seat:
+                self._range *= self._action_probs(betting_state.history, board)[
+                    :, ACTIONS.index(action)
+                ]
         self._actions_seen = len(steps)
         self._range *= self._deck.live(np.array(board + hand))
         if not self._range.any():
             raise HulheError("the target played in a way that its stated probabilities never do")
 
-    def _chances(self, history: str, board: list[int]) -> Array:
-        assert self._book
+    def _action_probs(self, history: str, board: list[int]) -> Array:
+        assert self._known_policy
         at, hands = self._game.betting.locate(history), np.arange(len(self._deck.hands))[None]
         shown = one_board(board[: self._game.board_size(at.round)])
-        found = self._book.chances(at.round, shown, np.array([at.entry]), [at.decision], hands)
+        found = self._known_policy.action_probs(
+            at.round, shown, np.array([at.entry]), [at.decision], hands
+        )
         return np.asarray(found[0, 0])
 
     def _pot_shares(self, board: list[int], hand: list[int]) -> Array:

@@ -15,9 +15,9 @@ import numpy as np
 from hulhe.arena.compiled import play_tables
 from hulhe.arena.dealer import play_bots
 from hulhe.arena.log import Log, logging_to
-from hulhe.arena.luck import Luck, lucks
-from hulhe.arena.played import Played, Sitting
-from hulhe.arena.results import ESTIMATORS, Match, MatchStopped, Score, Tally
+from hulhe.arena.played import MatchJob, Played
+from hulhe.arena.results import ESTIMATORS, Match, MatchStopped, RunningTotals, Score
+from hulhe.arena.variance import VarianceReducer, reducers
 from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
@@ -151,30 +151,30 @@ class _Plan:
             found[lineup] = path.parent / f"{path.stem}.{pair}{path.suffix}"
         return found
 
-    def sittings(self) -> Iterator[Sitting]:
+    def match_jobs(self) -> Iterator[MatchJob]:
         """Pairings share their deals, and follow each other on them."""
         for repeat in range(self._repeats):
             for first in range(0, self._hands, self._size):
                 numbers = range(first, min(first + self._size, self._hands))
                 for lineup in self.lineups:
-                    yield Sitting(lineup, self._seed, repeat, numbers, self._duplicate)
+                    yield MatchJob(lineup, self._seed, repeat, numbers, self._duplicate)
 
 
-def _play(entrants: list[Entrant], sitting: Sitting) -> _Outcome:
-    seated = [entrants[player] for player in sitting.players]
+def _play(entrants: list[Entrant], match_job: MatchJob) -> _Outcome:
+    seated = [entrants[player] for player in match_job.players]
     tables = [one.table for one in seated if one.table]
     if len(tables) == len(seated):
-        return play_tables(tables, sitting), None
-    return play_bots(seated, sitting)
+        return play_tables(tables, match_job), None
+    return play_bots(seated, match_job)
 
 
 def _score(
-    lucks: dict[tuple[int, ...], Luck], job: tuple[Sitting, _Outcome]
-) -> tuple[Sitting, _Outcome, tuple[Array, Array]]:
-    sitting, played = job[0], job[1][0]
+    reducers: dict[tuple[int, ...], VarianceReducer], job: tuple[MatchJob, _Outcome]
+) -> tuple[MatchJob, _Outcome, tuple[Array, Array]]:
+    match_job, played = job[0], job[1][0]
     estimates = chips = played.by_player(played.winnings)
-    if luck := lucks.get(sitting.players):
-        estimates = luck.removed(played, key_of(sitting.choice_key, sitting.numbers.start))
+    if reducer := reducers.get(match_job.players):
+        estimates = reducer.removed(played, key_of(match_job.choice_key, match_job.numbers.start))
     return *job, (estimates, chips)
 
 
@@ -185,24 +185,24 @@ class _Run:
         self, plan: _Plan, logs: dict[tuple[int, ...], Log], workers: Workers, progress: OnProgress
     ) -> None:
         self._plan, self._logs, self._workers, self._progress = plan, logs, workers, progress
-        self._lucks = _lucks(plan, workers, progress)
-        self._tallies = {lineup: Tally(plan.names(lineup)) for lineup in plan.lineups}
-        self._overall = Tally([one.name for one in plan.entrants])
+        self._reducers = _reducers(plan, workers, progress)
+        self._totals = {lineup: RunningTotals(plan.names(lineup)) for lineup in plan.lineups}
+        self._overall = RunningTotals([one.name for one in plan.entrants])
         self._start = time.perf_counter()
 
     def play(self) -> BaseException | None:
         """Return what stopped the match, if anything did."""
         plan, done, together = self._plan, 0, []
         try:
-            for sitting, (played, failure), scores in self._scored():
-                if sitting.players in self._logs:
-                    self._logs[sitting.players].add(played)
-                size = len(sitting.numbers) if plan.learning else plan.game.seats
-                self._tallies[sitting.players].add(sitting.numbers.start, *scores, size)
+            for match_job, (played, failure), scores in self._scored():
+                if match_job.players in self._logs:
+                    self._logs[match_job.players].add(played)
+                size = len(match_job.numbers) if plan.learning else plan.game.seats
+                self._totals[match_job.players].add(match_job.numbers.start, *scores, size)
                 together.append(scores)
                 if len(together) == len(plan.lineups):
                     if plan.round_robin:
-                        self._overall.add(sitting.numbers.start, *self._over_all(together), size)
+                        self._overall.add(match_job.numbers.start, *self._over_all(together), size)
                     together.clear()
                 if failure:
                     return failure
@@ -212,14 +212,14 @@ class _Run:
             return interrupt
         return None
 
-    def _scored(self) -> Iterator[tuple[Sitting, _Outcome, tuple[Array, Array]]]:
+    def _scored(self) -> Iterator[tuple[MatchJob, _Outcome, tuple[Array, Array]]]:
         plan, workers, play = self._plan, self._workers, partial(_play, self._plan.entrants)
-        score = partial(_score, self._lucks)
+        score = partial(_score, self._reducers)
         if workers.cluster or all(one.table for one in plan.entrants):
-            return workers.spread(lambda one: score((one, play(one))), plan.sittings())
+            return workers.spread(lambda one: score((one, play(one))), plan.match_jobs())
         processes = workers.threads if all(one.portable for one in plan.entrants) else 1
-        outcomes = map_in_processes(play, plan.sittings(), plan.jobs, processes)
-        return map(score, zip(plan.sittings(), outcomes, strict=True))
+        outcomes = map_in_processes(play, plan.match_jobs(), plan.jobs, processes)
+        return map(score, zip(plan.match_jobs(), outcomes, strict=True))
 
     def _over_all(self, together: list[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Each player's mean over its opponents, hand by hand."""
@@ -232,25 +232,31 @@ class _Run:
     def result(self) -> Match | None:
         """None if no hand was finished."""
         plan, seconds = self._plan, time.perf_counter() - self._start
-        overall = self._overall if plan.round_robin else self._tallies[plan.lineups[0]]
+        overall = self._overall if plan.round_robin else self._totals[plan.lineups[0]]
         if not overall.hands:
             return None
         result = overall.result(plan.game, plan.estimator, seconds)
         if not plan.round_robin:
             return result
         table: list[list[Score | None]] = [[None] * len(plan.entrants) for _ in plan.entrants]
-        for (i, j), tally in self._tallies.items():
+        for (i, j), tally in self._totals.items():
             table[i][j], table[j][i] = tally.scores(plan.game)
         return replace(result, cross_table=table)
 
 
-def _lucks(plan: _Plan, workers: Workers, progress: OnProgress) -> dict[tuple[int, ...], Luck]:
+def _reducers(
+    plan: _Plan, workers: Workers, progress: OnProgress
+) -> dict[tuple[int, ...], VarianceReducer]:
     if plan.estimator not in ("divat", "aivat"):
         return {}
-    books = [one.book() if plan.estimator == "aivat" else None for one in plan.entrants]
-    if plan.estimator == "aivat" and not any(books) and plan.game.seats == 2:
+    known_policies = [
+        one.known_policy() if plan.estimator == "aivat" else None for one in plan.entrants
+    ]
+    if plan.estimator == "aivat" and not any(known_policies) and plan.game.seats == 2:
         raise HulheError(
             "AIVAT needs a strategy, or a bot that has ask_board and does not learn. Use divat."
         )
-    pairings = [(plan.names(lineup), [books[p] for p in lineup]) for lineup in plan.lineups]
-    return dict(zip(plan.lineups, lucks(plan.game, pairings, workers, progress), strict=True))
+    pairings = [
+        (plan.names(lineup), [known_policies[p] for p in lineup]) for lineup in plan.lineups
+    ]
+    return dict(zip(plan.lineups, reducers(plan.game, pairings, workers, progress), strict=True))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hulhe.bots.known_policy import OpenBook
+from hulhe.bots.known_policy import KnownPolicy
 from hulhe.cards.places import places
 from hulhe.cards.ranking import strengths
 from hulhe.cards.symmetry import boards_of, canonical_keys, count_orbits
@@ -28,7 +28,7 @@ class RoundValues:
         self,
         game: Game,
         round_: int,
-        books: Sequence[OpenBook],
+        known_policies: Sequence[KnownPolicy],
         boards: Array,
         entries: Array,
         hands: Sequence[Array],
@@ -36,12 +36,16 @@ class RoundValues:
     ) -> None:
         rules = game.betting.rounds[round_]
         #: By decision, [case, i, j, action] probabilities, with a length of 1 for the other seat.
-        self.chances: dict[str, Array] = {}
+        self.action_probs: dict[str, Array] = {}
         for seat in (0, 1):
             own = [d for d, one in enumerate(rules.decisions) if rules.actor(one) == seat]
-            found = books[seat].chances(round_, boards, entries, own, hands[seat]).swapaxes(0, 1)
-            for d, chances in zip(own, found, strict=True):
-                self.chances[rules.decisions[d]] = np.expand_dims(chances, 2 - seat)
+            found = (
+                known_policies[seat]
+                .action_probs(round_, boards, entries, own, hands[seat])
+                .swapaxes(0, 1)
+            )
+            for d, action_probs in zip(own, found, strict=True):
+                self.action_probs[rules.decisions[d]] = np.expand_dims(action_probs, 2 - seat)
         stakes = np.array(game.betting.stakes(round_))[entries, None, None]
         #: By history within the round, values that broadcast to [case, i, j].
         self.values = {end: pay_at(rules, end, 0, stakes) for end in rules.ends}
@@ -49,7 +53,8 @@ class RoundValues:
             self.values[end] = onward(entries * len(rules.continuations) + way)
         for decision in reversed(rules.decisions):
             terms = [
-                self.chances[decision][..., ACTIONS.index(action)] * self.values[decision + action]
+                self.action_probs[decision][..., ACTIONS.index(action)]
+                * self.values[decision + action]
                 for action in rules.actions(decision)
             ]
             self.values[decision] = sum(terms[1:], terms[0])
@@ -82,7 +87,7 @@ class _Outlook:
 class ExactValues:
     """[board, entry, hand, hand] values at the start and the end of every round."""
 
-    def __init__(self, game: Game, books: Sequence[OpenBook]) -> None:
+    def __init__(self, game: Game, known_policies: Sequence[KnownPolicy]) -> None:
         self._game, self._deck = game, game.deck(symmetric=False)
         deck, betting = self._deck, game.betting
         count, boards = len(deck.hands), [self._boards(r) for r in range(game.rounds)]
@@ -97,7 +102,9 @@ class ExactValues:
             def onward(entries: Array, table: Array = onwards, board: Array = board) -> Array:
                 return np.asarray(table[board, entries])
 
-            found = RoundValues(game, r, books, boards[r][board], entry, hands, onward).values[""]
+            found = RoundValues(
+                game, r, known_policies, boards[r][board], entry, hands, onward
+            ).values[""]
             live = deck.live(boards[r])[:, None]
             starts = found.reshape(len(live), -1, count, count) * live[..., None] * live[:, :, None]
             self._tables[r] = starts, onwards

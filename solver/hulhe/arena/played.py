@@ -13,7 +13,7 @@ _CARDS, _CHOICES, _BOTS = range(3)
 
 
 @dataclass(frozen=True)
-class Sitting:
+class MatchJob:
     """One job: some hands of one match. In duplicate, each deal is played once from every seat."""
 
     players: tuple[int, ...]

@@ -62,7 +62,7 @@ class MatchStopped(RunError):
         self.result = result
 
 
-class Tally:
+class RunningTotals:
     """Running sums over *samples*: runs of hands that are independent of other such runs."""
 
     def __init__(self, names: Sequence[str]) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hulhe.arena.luck import Luck, lucks
 from hulhe.arena.played import Played
-from hulhe.arena.results import ESTIMATORS, Match, Tally
+from hulhe.arena.results import ESTIMATORS, Match, RunningTotals
+from hulhe.arena.variance import VarianceReducer, reducers
 from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GameLike
@@ -49,38 +49,40 @@ def score(
     hands = _side_by_side(paths, game_of(list(sources.values()), game))
     if (first := next(hands, None)) is None:
         raise HulheError(f"There are no hands in {', '.join(map(str, paths)) or 'no log'}.")
-    rules, names, hands = first[1].stand.game, first[1].names, chain([first], hands)
-    tally, size = Tally(names), rules.seats * len(paths)
+    rules, names, hands = first[1].betting_state.game, first[1].names, chain([first], hands)
+    tally, size = RunningTotals(names), rules.seats * len(paths)
     with Workers(threads) as workers:
-        luck = None
+        reducer = None
         if estimator in ("divat", "aivat"):
-            luck = _luck(rules, names, sources, workers, progress)
+            reducer = _reducer(rules, names, sources, workers, progress)
         while batch := list(islice(hands, size * _SAMPLES_A_JOB)):
             played = _as_played(rules, names, batch)
             if estimator == "duplicate" and len(paths) == 1:
                 for i in range(len(batch)):
                     _require_same_deal(batch[i - i % size], batch[i])
             estimates = chips = played.by_player(played.winnings)
-            if luck:
-                estimates = luck.removed(played, key_of(seed, tally.hands))
+            if reducer:
+                estimates = reducer.removed(played, key_of(seed, tally.hands))
             tally.add(tally.hands, estimates, chips, size)
             progress(Progress("Scoring", None, f"{tally.hands:,} hands"))
     return tally.result(rules, estimator, time.perf_counter() - start)
 
 
-def _luck(
+def _reducer(
     game: Game, names: list[str], sources: dict[str, object], workers: Workers, progress: OnProgress
-) -> Luck:
-    books = {}
+) -> VarianceReducer:
+    known_policies = {}
     for name, source in sources.items():
         if name not in names:
             raise unknown("player", name, names)
         entrant = Entrant(source, game)
         entrant.prepare(workers, progress)
-        books[name] = entrant.book()
-        if books[name] is None:
+        known_policies[name] = entrant.known_policy()
+        if known_policies[name] is None:
             raise HulheError(f"{entrant.name} learns or has no ask_board, so it cannot be known.")
-    return lucks(game, [(names, [books.get(name) for name in names])], workers, progress)[0]
+    return reducers(
+        game, [(names, [known_policies.get(name) for name in names])], workers, progress
+    )[0]
 
 
 def _side_by_side(paths: list[Path], game: Game) -> Iterator[tuple[Path, LoggedHand]]:
@@ -115,12 +117,12 @@ def _as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedH
         np.array([hand.hands for _, hand in batch]),
         np.array(boards, np.int64),
         np.array([[hand.names.index(name) for name in names] for _, hand in batch]),
-        np.array([hand.stand.history for _, hand in batch], object),
+        np.array([hand.betting_state.history for _, hand in batch], object),
         np.empty((len(batch), game.seats)),
     )
     shown = dealt_strengths(played.boards, played.holes, game.three_card).tolist()
     played.winnings[:] = [
-        hand.stand.winnings(one) for (_, hand), one in zip(batch, shown, strict=True)
+        hand.betting_state.winnings(one) for (_, hand), one in zip(batch, shown, strict=True)
     ]
     gaps = np.abs(
         played.winnings - (logged := np.array([h.winnings for _, h in batch], float))

@@ -10,7 +10,7 @@ from hulhe.cfr.restricted import Restricted, Restriction
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.game.bot import Reply, View
 from hulhe.opponents.inference import infer
-from hulhe.opponents.observed_hands import Sighting
+from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import Workers, thread_count
 from hulhe.response.exploitability import exploitability
 from hulhe.response.head_to_head import value
@@ -71,7 +71,7 @@ class Adaptive:
                 f"A budget of {self.budget:g} mbb/g leaves no room: {self._start.name} is "
                 f"exploitable for {self._floor:.4g}. Give a larger one."
             )
-        self._seen: list[Sighting] = []
+        self._seen: list[ObservedHand] = []
         self._review_at, self._share, self._iterations = _FIRST_REVIEW, _FIRST_SHARE, 0
         self._solver: Restricted | None = None
 
@@ -81,9 +81,9 @@ class Adaptive:
         return self.strategy.ask(view.hand, view.board, view.history)
 
     def observe(self, view: View) -> None:
-        rival = 1 - view.seat
-        shown = view.shown[rival] if view.shown else ""
-        self._seen.append(Sighting(rival, view.history, shown, view.board, view.hand))
+        opponent = 1 - view.seat
+        shown = view.shown[opponent] if view.shown else ""
+        self._seen.append(ObservedHand(opponent, view.history, shown, view.board, view.hand))
         if len(self._seen) == self._review_at:
             self._review_at *= _GROWTH
             self._review()
@@ -124,10 +124,10 @@ class Adaptive:
         mixed = mix(self._start, response, self._share)
         flops = _FLOPS_TO_MEASURE if plan.has_many_boards(self.game) else None
         measure = exploitability(mixed, flops=flops, seed=self._seed, threads=self._threads)
-        room = (self.budget - self._floor) / max(measure.interval_mbb[1] - self._floor, 1e-9)
-        room *= 1 if measure.exact else _CAUTION
-        if room < 1:
-            mixed = mix(self._start, response, self._share * room)
-        self._share = min(1.0, self._share * min(room, _MOST_GROWTH_OF_SHARE))
+        slack = (self.budget - self._floor) / max(measure.interval_mbb[1] - self._floor, 1e-9)
+        slack *= 1 if measure.exact else _CAUTION
+        if slack < 1:
+            mixed = mix(self._start, response, self._share * slack)
+        self._share = min(1.0, self._share * min(slack, _MOST_GROWTH_OF_SHARE))
         mixed.name = self.name
         return mixed

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, TypeAlias, cast
 
 from hulhe.bots.fixed import FixedBot
-from hulhe.bots.known_policy import FunctionBook, OpenBook, TableBook
+from hulhe.bots.known_policy import FunctionPolicy, KnownPolicy, TablePolicy
 from hulhe.bots.registry import BOTS
 from hulhe.game.bot import Bot, Reply, View, decide, tell
 from hulhe.game.catalog import GameLike, load_game
@@ -89,15 +89,15 @@ class Entrant:
             raise HulheError(f"Cannot make a new {self.name}: {describe(error)}.") from error
         return self._as_bot(source)
 
-    def book(self) -> OpenBook | None:
+    def known_policy(self) -> KnownPolicy | None:
         """Its probabilities for all hands, if it offers them and they never change."""
         if self.table:
-            return TableBook(self.table)
+            return TablePolicy(self.table)
         bot = self.make(0)
         offered = getattr(bot, "ask_board", None) or getattr(bot, "ask", None)
         if offered is None or self.learns or self.game.seats != 2:
             return None
-        return FunctionBook(PlayerFunction(offered, self.game, self.name))
+        return FunctionPolicy(PlayerFunction(offered, self.game, self.name))
 
     def _as_bot(self, thing: Any) -> Bot:
         if isinstance(own := getattr(thing, "game", None), Game) and own != self.game:
@@ -177,7 +177,7 @@ class Seated:
 
     def __init__(self, entrant: Entrant, seed: int) -> None:
         self.name, self.game = entrant.name, entrant.game
-        self._bot, self._dice = entrant.make(whole_number("seed", seed, 0)), random.Random(seed)
+        self._bot, self._rng = entrant.make(whole_number("seed", seed, 0)), random.Random(seed)
 
     @classmethod
     def ready(
@@ -191,7 +191,7 @@ class Seated:
 
     def decide(self, view: View) -> str:
         """The name of its action."""
-        return decide(self._bot, self.name, view, self._dice.random())
+        return decide(self._bot, self.name, view, self._rng.random())
 
     def tell(self, view: View) -> None:
         """Show it a finished hand."""

@@ -12,10 +12,10 @@ from hulhe.strategy.quantising import certainty
 from hulhe.strategy.table import Strategy
 
 
-class OpenBook(Protocol):
+class KnownPolicy(Protocol):
     """A player whose strategy is known."""
 
-    def chances(
+    def action_probs(
         self, round_: int, boards: Array, entries: Array, decisions: list[int], hands: Array
     ) -> Array:
         """[case, decision, k, action] probabilities, for [case, card] boards and [case, k] hands.
@@ -24,13 +24,13 @@ class OpenBook(Protocol):
         """
 
 
-class TableBook:
+class TablePolicy:
     """A strategy whose buckets have been prepared."""
 
     def __init__(self, strategy: Strategy) -> None:
         self._strategy = strategy
 
-    def chances(
+    def action_probs(
         self, round_: int, boards: Array, entries: Array, decisions: list[int], hands: Array
     ) -> Array:
         table = self._strategy.contents.tables[round_]
@@ -39,14 +39,14 @@ class TableBook:
         return np.asarray(stored / certainty(table))
 
 
-class FunctionBook:
+class FunctionPolicy:
     """A user's function or method."""
 
     def __init__(self, function: PlayerFunction) -> None:
         self._function, self._game = function, function.game
         self._entries = [self._game.betting.entries(r) for r in range(self._game.rounds)]
 
-    def chances(
+    def action_probs(
         self, round_: int, boards: Array, entries: Array, decisions: list[int], hands: Array
     ) -> Array:
         deck, rules = self._game.deck(), self._game.betting.rounds[round_]

@@ -61,7 +61,7 @@ def odds(
         raise HulheError("A lookahead applies only on the flop and the turn. Leave it out.")
     seen = to_come if lookahead is None else whole_number("lookahead", lookahead, 1, to_come)
 
-    def chances(cards: int) -> Array:
+    def outcome_probs(cards: int) -> Array:
         if cards > 2:
             with Workers(threads) as workers:
                 counts = all_in_outcomes(deck, np.array([deck.hand_index(held)]), workers)[:, 0]
@@ -70,12 +70,12 @@ def odds(
         wins, ties = counts / comb(len(deck.cards) - len(shown) - 4, cards)
         return np.array([wins, ties, 1 - wins - ties])
 
-    found = {cards: chances(cards) for cards in {0, seen, to_come}}
+    found = {cards: outcome_probs(cards) for cards in {0, seen, to_come}}
     return _summary(weights, found[0], found[seen], found[to_come])
 
 
 def _summary(weights: Array, now: Array, later: Array, last: Array) -> Odds:
-    """From each rival hand's weight, and our [ahead, tied, behind] chances at three times."""
+    """From each opposing hand's weight, and our [ahead, tied, behind] odds at three times."""
     moves, (ahead, tied, behind) = (now * weights) @ later.T, (now @ weights).tolist()
     gained = moves[_BEHIND, _AHEAD] + (moves[_BEHIND, _TIED] + moves[_TIED, _AHEAD]) / 2
     lost = moves[_AHEAD, _BEHIND] + (moves[_AHEAD, _TIED] + moves[_TIED, _BEHIND]) / 2

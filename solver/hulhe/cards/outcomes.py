@@ -17,7 +17,7 @@ _WIN = 1 << 16
 
 
 def outcomes(deck: Deck, hand: list[int], board: list[int], cards: int) -> tuple[Array, Array]:
-    """[rival hand] counts of wins and of ties, once the board has up to two more `cards`."""
+    """[opponent hand] counts of wins and of ties, once the board has up to two more `cards`."""
     if cards < 2:
         shown = strengths(deck, extensions(deck, one_board(hand + board), cards)[0, :, len(hand) :])
         own = shown[:, deck.hand_index(hand), None]
@@ -31,8 +31,8 @@ def outcomes(deck: Deck, hand: list[int], board: list[int], cards: int) -> tuple
 
 
 @inlined
-def _score(own: Any, rival: Any) -> Any:
-    return _WIN * (own > rival) + (own == rival)
+def _score(own: Any, opponent: Any) -> Any:
+    return _WIN * (own > opponent) + (own == opponent)
 
 
 @inlined
@@ -45,7 +45,7 @@ def _two_cards(
     hand: Array, board: Array, left: Array, bits: Array, own: Array, counts: Array
 ) -> None:
     """Rank each four of the ascending cards `left` once, for all six ways to split them between
-    the rival's hand and the board. `own` and `counts` are [lower card, higher card].
+    the opponent's hand and the board. `own` and `counts` are [lower card, higher card].
     """
     n, shown, held = len(left), card_bits(board, len(board)), card_bits(hand, len(hand))
     suits = 0  # four bits a suit
@@ -59,18 +59,18 @@ def _two_cards(
     for a in range(n):
         for b in range(a + 1, n):
             for c in range(b + 1, n):
-                six, ab, ac, bc, rival = shown | bits[a] | bits[b] | bits[c], 0, 0, 0, 0
+                six, ab, ac, bc, opponent = shown | bits[a] | bits[b] | bits[c], 0, 0, 0, 0
                 by_suit = suits + _suit_count(left[a]) + _suit_count(left[b]) + _suit_count(left[c])
                 for d in range(c + 1, n):
                     # Without four of a suit, only the last card's rank matters.
                     if by_suit & 0x4444 or d == c + 1 or left[d] >> 2 != left[d - 1] >> 2:
-                        rival = strength_of(six | bits[d], False)
-                    ab += _score(own[c, d], rival)
-                    ac += _score(own[b, d], rival)
-                    bc += _score(own[a, d], rival)
-                    counts[c, d] += _score(own[a, b], rival)
-                    counts[b, d] += _score(own[a, c], rival)
-                    counts[a, d] += _score(own[b, c], rival)
+                        opponent = strength_of(six | bits[d], False)
+                    ab += _score(own[c, d], opponent)
+                    ac += _score(own[b, d], opponent)
+                    bc += _score(own[a, d], opponent)
+                    counts[c, d] += _score(own[a, b], opponent)
+                    counts[b, d] += _score(own[a, c], opponent)
+                    counts[a, d] += _score(own[b, c], opponent)
                 counts[a, b] += ab
                 counts[a, c] += ac
                 counts[b, c] += bc
@@ -78,18 +78,18 @@ def _two_cards(
 
 @kernel
 def _tally(shown: Array, sizes: Array, hands: Array, out: Array) -> None:
-    """Add [2, k, rival hand] wins and ties of `hands`, from [board, hand] strengths."""
+    """Add [2, k, opponent hand] wins and ties of `hands`, from [board, hand] strengths."""
     for k in range(len(hands)):
         wins, ties = out[0, k], out[1, k]
         for b in range(len(shown)):
-            rivals, own, size = shown[b], shown[b, hands[k]], sizes[b]
-            for h in range(len(rivals) if own >= 0 else 0):
-                wins[h] += size if (rivals[h] < own) & (rivals[h] >= 0) else np.int32(0)
-                ties[h] += size if rivals[h] == own else np.int32(0)
+            opponents, own, size = shown[b], shown[b, hands[k]], sizes[b]
+            for h in range(len(opponents) if own >= 0 else 0):
+                wins[h] += size if (opponents[h] < own) & (opponents[h] >= 0) else np.int32(0)
+                ties[h] += size if opponents[h] == own else np.int32(0)
 
 
 def all_in_outcomes(deck: Deck, hands: Array, workers: Workers) -> Array:
-    """[2, k, rival hand] wins and ties of some hands over all five-card boards.
+    """[2, k, opponent hand] wins and ties of some hands over all five-card boards.
 
     One board of each suit orbit is ranked, against every image of the hands.
     """

@@ -32,35 +32,35 @@ class Solver(Protocol):
 
 
 def new_tables(
-    blocks: Blocks, counts: list[int], by_move: bool, seats: tuple[int, ...] = (0, 1)
+    blocks: Blocks, counts: list[int], by_sequence: bool, seats: tuple[int, ...] = (0, 1)
 ) -> TableSet:
-    """Zeros for some seats, with a row for each move or for each line. `counts` is by round."""
+    """Zeros for some seats, with a row for each sequence or for each leaf. `counts` is by round."""
     tables = {}
     for round_, buckets in enumerate(counts):
         for seat in seats:
-            chain = blocks.chain(round_, seat)
-            rows = chain.move_count if by_move else chain.line_count
+            treeplex = blocks.treeplex(round_, seat)
+            rows = treeplex.sequence_count if by_sequence else treeplex.leaf_count
             tables[round_, seat] = aligned_zeros(blocks.counts[round_], buckets, rows, WIDTH)
     return tables
 
 
-def table_bytes(blocks: Blocks, counts: list[int], by_move: bool) -> int:
+def table_bytes(blocks: Blocks, counts: list[int], by_sequence: bool) -> int:
     """The size of `new_tables` for both seats."""
     rows = 0
     for round_, buckets in enumerate(counts):
-        for chain in (blocks.chain(round_, 0), blocks.chain(round_, 1)):
+        for treeplex in (blocks.treeplex(round_, 0), blocks.treeplex(round_, 1)):
             rows += (
                 blocks.counts[round_]
                 * buckets
-                * (chain.move_count if by_move else chain.line_count)
+                * (treeplex.sequence_count if by_sequence else treeplex.leaf_count)
             )
     return rows * WIDTH * 4
 
 
 def average_probabilities(
-    blocks: Blocks, weights: TableSet, workers: Workers, by_move: bool = False
+    blocks: Blocks, weights: TableSet, workers: Workers, by_sequence: bool = False
 ) -> list[Array]:
-    """Action probabilities from both seats' weights, of lines or of moves."""
+    """Action probabilities from both seats' weights, of leaves or of sequences."""
     betting = blocks.betting
     tables = [
         np.empty(
@@ -70,7 +70,8 @@ def average_probabilities(
         for r, rules in enumerate(betting.rounds)
     ]
     workers.run(
-        lambda key: fill_probabilities(blocks, *key, weights[key], tables[key[0]], by_move), weights
+        lambda key: fill_probabilities(blocks, *key, weights[key], tables[key[0]], by_sequence),
+        weights,
     )
     return tables
 

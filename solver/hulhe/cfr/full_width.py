@@ -7,7 +7,7 @@ import numpy as np
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.symmetry import count_orbits
 from hulhe.cfr.base import average_probabilities, new_tables, run_by_blocks, table_bytes
-from hulhe.cfr.self_play import alternating_casts
+from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, every_deal
 from hulhe.engine.game_tree.layout import layout_bytes
@@ -39,16 +39,16 @@ def schedule(method: str, t: Array) -> tuple[Array, Array, Array]:
     }[method]
 
 
-def rates_at(method: str, t: int) -> tuple[float, float, float]:
+def discounts_at(method: str, t: int) -> tuple[float, float, float]:
     """The `schedule` of one iteration."""
     keep_positive, keep_negative, weight = map(float, schedule(method, np.array(float(t))))
     return keep_positive, keep_negative, weight
 
 
-def add_discounted(regret: Array, gains: Array, method: str, t: int) -> None:
+def add_discounted(regret: Array, instant_regrets: Array, method: str, t: int) -> None:
     """Add one iteration's gains to some regrets, and then discount them."""
-    keep_positive, keep_negative, _ = map(np.float32, rates_at(method, t))
-    regret += gains
+    keep_positive, keep_negative, _ = map(np.float32, discounts_at(method, t))
+    regret += instant_regrets
     regret *= np.where(regret > 0, keep_positive, keep_negative) * (np.abs(regret) > 1e-18)
 
 
@@ -87,21 +87,21 @@ class FullWidth:
         game, self._method, self._workers, self._blocks = buckets.game, method, workers, blocks
         self._deck, self._lossless = game.deck(), buckets.is_lossless
         self._in_place = self._lossless and method != "pcfr+"
-        self._regret = new_tables(blocks, buckets.counts, by_move=True)
-        self._average = new_tables(blocks, buckets.counts, by_move=False)
+        self._regret = new_tables(blocks, buckets.counts, by_sequence=True)
+        self._average = new_tables(blocks, buckets.counts, by_sequence=False)
         self._policy = (
             new_tables(blocks, buckets.counts, True) if method == "pcfr+" else self._regret
         )
         self._gains = self._regret if self._in_place else new_tables(blocks, buckets.counts, True)
         self._tables = Tables(self._policy, self._gains, self._average)
-        self._casts, self._local = alternating_casts(game.rounds), threading.local()
-        self._walker = Walker(blocks, self._deck, self._casts)
+        self._pass_specs, self._local = alternating_passes(game.rounds), threading.local()
+        self._walker = Walker(blocks, self._deck, self._pass_specs)
 
-        def views(round_: int, boards: Array) -> tuple[Array, Array]:
+        def bucketings(round_: int, boards: Array) -> tuple[Array, Array]:
             rows = buckets.of(round_, boards)
             return rows, rows
 
-        self._deals = deals = Deals(game, blocks, every_deal(game), views)
+        self._deals = deals = Deals(game, blocks, every_deal(game), bucketings)
         sizes = [len(level.boards) for level in deals.levels]
         self._steps = deals.steps(0, range(sizes[0]))
         self._small = is_small(game, blocks)
@@ -142,7 +142,7 @@ class FullWidth:
         """One copy of some steps for each pass, with that pass's seat, discounts and weight."""
         keep_positive, keep_negative, weight = schedule(self._method, t.astype(float))
         passes = np.tile(steps, (len(t), 1))
-        passes["cast"], passes["average_weight"] = seats[:, None], weight[:, None]
+        passes["pass_spec"], passes["average_weight"] = seats[:, None], weight[:, None]
         if self._in_place:
             passes["keep_positive"] = keep_positive[:, None]
             passes["keep_negative"] = keep_negative[:, None]
@@ -156,7 +156,7 @@ class FullWidth:
 
         def job(steps: Array) -> Array:
             if not hasattr(self._local, "walker"):
-                self._local.walker = Walker(self._blocks, self._deck, self._casts)
+                self._local.walker = Walker(self._blocks, self._deck, self._pass_specs)
             walker: Walker = self._local.walker
             walker.run(
                 self._rated(np.concatenate([down, steps]), t, seat), deals.layouts, self._tables
@@ -170,8 +170,8 @@ class FullWidth:
 
     def _apply_gains(self, t: int, seat: int) -> None:
         for key in (key for key in self._regret if key[1] == seat):
-            regret, gains = self._regret[key], self._gains[key]
-            add_discounted(regret, gains, self._method, t)
+            regret, instant_regrets = self._regret[key], self._gains[key]
+            add_discounted(regret, instant_regrets, self._method, t)
             if self._policy is not self._regret:
-                np.add(regret, gains, out=self._policy[key])
-            gains.fill(0)
+                np.add(regret, instant_regrets, out=self._policy[key])
+            instant_regrets.fill(0)

@@ -20,7 +20,7 @@ from hulhe.runtime.arrays import Array
 
 _FOLD, _SHOWDOWN = -1, -2
 #: `seat` is who acts, or how the hand ended; `pay` is what seat 0 wins by a fold or a better hand.
-#: By action, `child` is a node and `move` a table row; both are -1 where it is illegal.
+#: By action, `child` is a node and `sequence` a table row; both are -1 where it is illegal.
 _NODE = np.dtype(
     [(name, "i8") for name in ("seat", "round", "block", "lane")]
     + [("child", "i8", 3), ("move", "i8", 3), ("pay", "f8")]
@@ -34,11 +34,14 @@ def _tree(blocks: Blocks) -> Array:
     stakes = [betting.stakes(r) for r in range(len(betting.rounds))]
     nodes = []
     for r, entry, history in places:
-        rules, children, moves = betting.rounds[r], [-1] * 3, [-1] * 3
+        rules, children, sequences = betting.rounds[r], [-1] * 3, [-1] * 3
         seat, pay = rules.actor(history), 0
         for action in rules.actions(history):
             a, longer = ACTIONS.index(action), history + action
-            children[a], moves[a] = len(places), blocks.chain(r, seat).moves.index(longer)
+            children[a], sequences[a] = (
+                len(places),
+                blocks.treeplex(r, seat).sequences.index(longer),
+            )
             if longer in rules.continuations and r < blocks.last_round:
                 way = rules.continuations.index(longer)
                 places.append((r + 1, entry * len(rules.continuations) + way, ""))
@@ -48,7 +51,7 @@ def _tree(blocks: Blocks) -> Array:
             loser, folded = 1 - seat, history.endswith("f")
             pay = (stakes[r][entry] + rules.paid(history)[loser]) * (-1 if folded and seat else 1)
             seat = _FOLD if folded else _SHOWDOWN
-        nodes.append((seat, r, spots[r][0][entry], spots[r][1][entry], children, moves, pay))
+        nodes.append((seat, r, spots[r][0][entry], spots[r][1][entry], children, sequences, pay))
     return np.array(nodes, _NODE)
 
 
@@ -62,27 +65,27 @@ def _uniform(key: np.uint64, node: int) -> float:
 
 
 @helper
-def _match(node: Any, regrets: Array, chances: Array) -> None:
+def _match(node: Any, regrets: Array, action_probs: Array) -> None:
     total, legal = 0.0, 0
     for a in range(3):
-        positive = node.move[a] >= 0 and regrets[node.move[a], node.lane] > 0
-        chances[a] = regrets[node.move[a], node.lane] if positive else 0.0
-        total, legal = total + chances[a], legal + (node.move[a] >= 0)
+        positive = node.sequence[a] >= 0 and regrets[node.sequence[a], node.lane] > 0
+        action_probs[a] = regrets[node.sequence[a], node.lane] if positive else 0.0
+        total, legal = total + action_probs[a], legal + (node.sequence[a] >= 0)
     for a in range(3):
-        chances[a] = chances[a] / total if total > 0 else (node.move[a] >= 0) / legal
+        action_probs[a] = action_probs[a] / total if total > 0 else (node.sequence[a] >= 0) / legal
 
 
 @helper
-def _sample(node: Any, chances: Array, draw: float, played: Array, weight: float) -> None:
-    """Add a rival's chances to its average, then replace them by the one action drawn."""
+def _sample(node: Any, action_probs: Array, draw: float, played: Array, weight: float) -> None:
+    """Add an opponent's probabilities to its average, then replace them by the one action drawn."""
     drawn = 1
     for a in range(3):
-        if chances[a] > 0:
-            played[node.move[a], node.lane] += weight * chances[a]
+        if action_probs[a] > 0:
+            played[node.sequence[a], node.lane] += weight * action_probs[a]
             drawn = a if draw >= 0 else drawn
-            draw -= chances[a]
+            draw -= action_probs[a]
     for a in range(3):
-        chances[a] = a == drawn
+        action_probs[a] = a == drawn
 
 
 @kernel
@@ -99,9 +102,9 @@ def _iterate(
     """`held` is [iteration, round, seat] buckets, and `results` is 1, 0 or -1 for seat 0.
 
     Tables are indexed by `2 * round + seat`. The scratch is a queue of nodes, [node, action]
-    chances and [node] values.
+    probabilities and [node] values.
     """
-    queue, chances, values = scratch
+    queue, action_probs, values = scratch
     for i in range(len(held)):
         for seat in range(2):
             queue[0], done, count = 0, 0, 1
@@ -113,12 +116,12 @@ def _iterate(
                     values[n] = node.pay * result * (1 - 2 * seat)
                     continue
                 table, bucket = 2 * node.round + node.seat, held[i, node.round, node.seat]
-                _match(node, regret[table][node.block, bucket], chances[n])
+                _match(node, regret[table][node.block, bucket], action_probs[n])
                 if node.seat != seat:
                     played = average[table][node.block, bucket]
-                    _sample(node, chances[n], _uniform(keys[i], n), played, weights[i])
+                    _sample(node, action_probs[n], _uniform(keys[i], n), played, weights[i])
                 for a in range(3):
-                    if node.child[a] >= 0 and (node.seat == seat or chances[n, a] > 0):
+                    if node.child[a] >= 0 and (node.seat == seat or action_probs[n, a] > 0):
                         queue[count], count = node.child[a], count + 1
             for place in range(count - 1, -1, -1):
                 _back_up(
@@ -136,22 +139,22 @@ def _back_up(
     regret: tuple[Array, ...],
     scratch: tuple[Array, Array, Array],
 ) -> None:
-    _, chances, values = scratch
+    _, action_probs, values = scratch
     if node.seat < 0:
         return
     values[n] = 0
     for a in range(3):
-        if chances[n, a] > 0:
-            values[n] += chances[n, a] * values[node.child[a]]
+        if action_probs[n, a] > 0:
+            values[n] += action_probs[n, a] * values[node.child[a]]
     if node.seat == seat:
         regrets = regret[2 * node.round + seat][node.block, held[node.round, seat]]
         for a in range(3):
             if node.child[a] >= 0:
-                regrets[node.move[a], node.lane] += weight * (values[node.child[a]] - values[n])
+                regrets[node.sequence[a], node.lane] += weight * (values[node.child[a]] - values[n])
 
 
 class ExternalSampling:
-    """Both tables have a row for each move."""
+    """Both tables have a row for each sequence."""
 
     def __init__(self, buckets: Buckets, blocks: Blocks, seed: int, workers: Workers) -> None:
         self._buckets, self._blocks, self._seed, self._workers = buckets, blocks, seed, workers
@@ -163,7 +166,7 @@ class ExternalSampling:
         return {"regret": self._regret, "average": self._average}
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self._blocks, self._average, self._workers, by_move=True)
+        return average_probabilities(self._blocks, self._average, self._workers, by_sequence=True)
 
     def advance(self, done: int, count: int) -> None:
         game, deck = self._buckets.game, self._buckets.game.deck()

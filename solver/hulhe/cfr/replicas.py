@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hulhe.cfr.base import State
-from hulhe.cfr.sampled import Dealer, Sampled, run_on, shards
+from hulhe.cfr.sampled import BoardSampler, Sampled, run_on, shards
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
@@ -29,11 +29,11 @@ def _copied(table: Array) -> Array:
     return copy
 
 
-def _train(get_dealer: Callable[[], Dealer], starts: list[State], job: _Job) -> State:
-    dealer, start = get_dealer(), starts[job.shard]
+def _train(get_sampler: Callable[[], BoardSampler], starts: list[State], job: _Job) -> State:
+    sampler, start = get_sampler(), starts[job.shard]
     own = {name: {key: _copied(one) for key, one in start[name].items()} for name in start}
-    runs = [run_on(dealer.recipe, dealer.blocks, own)]
-    dealer.train(runs, job.iterations, Workers(1), job.skipped)
+    runs = [run_on(sampler.recipe, sampler.blocks, own)]
+    sampler.train(runs, job.iterations, Workers(1), job.skipped)
     return own
 
 
@@ -41,8 +41,8 @@ class Replicated:
     """A sampled solver, trained by such jobs."""
 
     def __init__(self, solver: Sampled, workers: Workers) -> None:
-        self._recipe, self._workers = solver.dealer.recipe, workers
-        self._dealer = workers.share(solver.dealer)
+        self._recipe, self._workers = solver.sampler.recipe, workers
+        self._sampler = workers.share(solver.sampler)
         self._solver = solver
 
     def state(self) -> State:
@@ -66,7 +66,7 @@ class Replicated:
             for shard in range(len(parts))
         ]
         sums: dict[int, State] = {}
-        results = self._workers.spread(partial(_train, self._dealer, parts), jobs)
+        results = self._workers.spread(partial(_train, self._sampler, parts), jobs)
         for job, result in zip(jobs, results, strict=True):
             if (total := sums.setdefault(job.shard, result)) is not result:
                 for name, tables in result.items():

@@ -11,13 +11,13 @@ from functools import partial
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import State, average_probabilities, new_tables, run_by_blocks
-from hulhe.cfr.full_width import add_discounted, rates_at
-from hulhe.cfr.sampled import Dealer, adversarial_cast
+from hulhe.cfr.full_width import add_discounted, discounts_at
+from hulhe.cfr.sampled import BoardSampler, adversarial_pass
 from hulhe.engine.game_tree.blocks import Blocks
-from hulhe.engine.game_tree.conversion import odds_table, pin_table
+from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal
 from hulhe.engine.game_tree.layout import Layouts
-from hulhe.engine.game_tree.specs import Plays, Role, Task
+from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
@@ -56,10 +56,10 @@ class Restricted:
     ) -> None:
         self._recipe, self._buckets, self._blocks = recipe, buckets, blocks
         self._samples, counts = recipe.method == "cfr-br", buckets.counts
-        self._regret = new_tables(blocks, counts, by_move=True)
-        self._average = new_tables(blocks, counts, by_move=False)
+        self._regret = new_tables(blocks, counts, by_sequence=True)
+        self._average = new_tables(blocks, counts, by_sequence=False)
         self._adversary = new_tables(blocks, counts[:-1] if self._samples else counts, True)
-        self._gains = new_tables(blocks, [] if self._samples else counts, by_move=True)
+        self._gains = new_tables(blocks, [] if self._samples else counts, by_sequence=True)
         self.hold_to(restriction, workers)
 
     def hold_to(self, restriction: Restriction, workers: Workers) -> None:
@@ -67,20 +67,22 @@ class Restricted:
         blocks, game, model = self._blocks, self._recipe.game, restriction.model
         self._workers = workers
         model.buckets.prepare(workers)
-        self._model, self._pinned = model.buckets, restriction.confidence is not None
-        self._model_share = 0.0 if self._pinned else restriction.trust
+        self._model, self._is_forced = model.buckets, restriction.confidence is not None
+        self._model_share = 0.0 if self._is_forced else restriction.trust
         self._held: TableSet = {}
         for r, table in enumerate(model.contents.tables):
             for seat in (0, 1):
                 if restriction.confidence is None:
-                    self._held[r, seat] = odds_table(blocks, r, seat, table, certainty(table))
+                    self._held[r, seat] = realization_table(
+                        blocks, r, seat, table, certainty(table)
+                    )
                 else:
                     trusted = restriction.trust / certainty(table) * restriction.confidence[r]
-                    self._held[r, seat] = pin_table(blocks, r, seat, table * trusted[..., None])
-        self._walkers = [Walker(blocks, game.deck(), self._casts(seat)) for seat in (0, 1)]
+                    self._held[r, seat] = forced_table(blocks, r, seat, table * trusted[..., None])
+        self._walkers = [Walker(blocks, game.deck(), self._pass_specs(seat)) for seat in (0, 1)]
         if not self._samples:
             levels = every_deal(game, self._buckets.symmetric and model.buckets.symmetric)
-            self._deals = Deals(game, blocks, levels, self._views)
+            self._deals = Deals(game, blocks, levels, self._bucketings)
             self._steps = self._deals.steps(0, range(len(levels[0].boards)))
 
     def state(self) -> State:
@@ -94,39 +96,39 @@ class Restricted:
         if self._samples:
             second = dict.fromkeys(range(self._recipe.game.rounds), self._model)
             runs = [partial(self._on_samples, seat) for seat in (0, 1)]
-            dealer = Dealer(self._recipe, self._blocks, self._buckets, second)
-            dealer.train(runs, iterations, self._workers)
+            sampler = BoardSampler(self._recipe, self._blocks, self._buckets, second)
+            sampler.train(runs, iterations, self._workers)
         else:
             for seat in (0, 1):
                 self._on_every_board(seat, iterations)
 
-    def _views(self, round_: int, boards: Array) -> tuple[Array, Array]:
+    def _bucketings(self, round_: int, boards: Array) -> tuple[Array, Array]:
         return self._buckets.of(round_, boards), self._model.of(round_, boards)
 
-    def _casts(self, seat: int) -> list[list[list[Role]]]:
-        rounds, pinned = self._recipe.game.rounds, self._pinned
-        learns = partial(Role, plays=Plays.REGRETS, task=Task.LEARN, rival=1, onward=0)
-        waits = partial(Role, plays=Plays.REGRETS, reaches=True)
-        against_model = [[learns(seat), Role(1 - seat, reaches=True, column=1)]] * rounds
+    def _pass_specs(self, seat: int) -> list[list[list[AgentSpec]]]:
+        rounds, is_forced = self._recipe.game.rounds, self._is_forced
+        learns = partial(AgentSpec, policy=Policy.REGRETS, task=Task.LEARN, opponent=1, onward=0)
+        waits = partial(AgentSpec, policy=Policy.REGRETS, reaches=True)
+        against_model = [[learns(seat), AgentSpec(1 - seat, reaches=True, bucketing=1)]] * rounds
         if self._samples:
-            return [adversarial_cast(self._recipe, seat, 0, pinned), against_model]
+            return [adversarial_pass(self._recipe, seat, 0, is_forced), against_model]
         return [
-            [[learns(seat), waits(1 - seat, pinned=pinned)]] * rounds,
+            [[learns(seat), waits(1 - seat, is_forced=is_forced)]] * rounds,
             against_model,
-            [[learns(1 - seat, pinned=pinned), waits(seat, averages=True)]] * rounds,
+            [[learns(1 - seat, is_forced=is_forced), waits(seat, averages=True)]] * rounds,
         ]
 
     def _tables(self, seat: int) -> tuple[Tables, Tables]:
         """For the passes against the adversary, and against the model."""
 
-        def paired(own: TableSet, rivals: TableSet) -> TableSet:
-            return rivals | {key: one for key, one in own.items() if key[1] == seat}
+        def paired(own: TableSet, opponents: TableSet) -> TableSet:
+            return opponents | {key: one for key, one in own.items() if key[1] == seat}
 
         regret = paired(self._regret, self._adversary)
-        gains = regret if self._samples else self._gains
+        instant_regrets = regret if self._samples else self._gains
         return (
-            Tables(regret, gains, paired(self._average, self._held)),
-            Tables(paired(self._regret, self._held), gains, {}),
+            Tables(regret, instant_regrets, paired(self._average, self._held)),
+            Tables(paired(self._regret, self._held), instant_regrets, {}),
         )
 
     def _weighted(self, steps: Array) -> tuple[Array, Array]:
@@ -134,7 +136,7 @@ class Restricted:
         free, modelled = steps.copy(), steps.copy()
         free["regret_weight"] *= 1 - self._model_share
         modelled["regret_weight"] *= self._model_share
-        modelled["cast"], modelled["keep_negative"] = _MODEL, 1
+        modelled["pass_spec"], modelled["keep_negative"] = _MODEL, 1
         return free, modelled
 
     def _on_samples(self, seat: int, steps: Array, layouts: Layouts, helpers: Workers) -> None:
@@ -152,7 +154,10 @@ class Restricted:
             if self._model_share:
                 walker.run(modelled, layouts, tables[_MODEL])
             self._apply_gains(self._regret, seat, t)
-            replying["cast"], replying["average_weight"] = _ADVERSARY, rates_at("dcfr", t)[2]
+            replying["pass_spec"], replying["average_weight"] = (
+                _ADVERSARY,
+                discounts_at("dcfr", t)[2],
+            )
             walker.run(replying, layouts, tables[_FREE])
             self._apply_gains(self._adversary, 1 - seat, t)
 

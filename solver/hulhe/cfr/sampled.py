@@ -16,11 +16,11 @@ from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.building import adversary_recipe, planned_counts
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import State, average_probabilities, new_tables, run_by_blocks, table_bytes
-from hulhe.cfr.self_play import alternating_casts
+from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
 from hulhe.engine.game_tree.layout import Layouts
-from hulhe.engine.game_tree.specs import Plays, Role, Task
+from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
@@ -53,23 +53,25 @@ def _adversary_counts(recipe: Recipe) -> list[int]:
     return counts[:-1] if recipe.method == "cfr-br" else []
 
 
-def adversarial_cast(
-    recipe: Recipe, seat: int, column: int = 1, pinned: bool = False
-) -> list[list[Role]]:
+def adversarial_pass(
+    recipe: Recipe, seat: int, bucketing: int = 1, is_forced: bool = False
+) -> list[list[AgentSpec]]:
     """A learner, and an adversary who learns before the last round and replies best in it.
 
     This is the hybrid opponent of Johanson, Bard, Burch and Bowling (2012), except that its
-    trunk is every round but the last, in the buckets of a `column`.
+    trunk is every round but the last, in the buckets of a `bucketing`.
     """
-    learns = partial(Role, plays=Plays.REGRETS, task=Task.LEARN, reaches=True)
-    learner = learns(seat, rival=0, onward=1, averages=True, blends=recipe.blend > 0)
-    learning = learns(1 - seat, rival=1, onward=0, column=column, pinned=pinned)
-    replying = Role(1 - seat, Plays.BEST_BY_CLASS, Task.VALUE, rival=1, onward=0, pinned=pinned)
+    learns = partial(AgentSpec, policy=Policy.REGRETS, task=Task.LEARN, reaches=True)
+    learner = learns(seat, opponent=0, onward=1, averages=True, blends=recipe.blend > 0)
+    learning = learns(1 - seat, opponent=1, onward=0, bucketing=bucketing, is_forced=is_forced)
+    replying = AgentSpec(
+        1 - seat, Policy.BEST_BY_CLASS, Task.VALUE, opponent=1, onward=0, is_forced=is_forced
+    )
     return [[learning, learner]] * (recipe.game.rounds - 1) + [[replying, learner]]
 
 
 @dataclass(frozen=True)
-class Dealer:
+class BoardSampler:
     """Deals iterations to runs. `second` has, by round, any other buckets of a layout's views."""
 
     recipe: Recipe
@@ -95,7 +97,7 @@ class Dealer:
 
             workers.run(learn, runs)
 
-    def _views(self, round_: int, boards: Array) -> tuple[Array, Array]:
+    def _bucketings(self, round_: int, boards: Array) -> tuple[Array, Array]:
         rows = self.buckets.of(round_, boards)
         return rows, self.second[round_].of(round_, boards) if round_ in self.second else rows
 
@@ -103,7 +105,7 @@ class Dealer:
         recipe, game = self.recipe, self.recipe.game
         orders = shuffled_decks(game, recipe.seed, iterations + skipped)
         levels = sampled_deals(game, orders, recipe.boards or (1,) * game.rounds)
-        deals = Deals(game, self.blocks, levels, self._views)
+        deals = Deals(game, self.blocks, levels, self._bucketings)
         steps = (
             deals.steps(0, range(len(iterations)))
             if game.rounds > 1
@@ -118,7 +120,7 @@ class Dealer:
 
 
 def shards(recipe: Recipe, state: State) -> list[State]:
-    """The tables of each run: all of them with `pcs`; with `cfr-br`, a seat's and its rival's."""
+    """Each run's tables: all of them with `pcs`; with `cfr-br`, a seat's and its adversary's."""
     if recipe.method == "pcs":
         return [state]
     return [
@@ -135,14 +137,17 @@ def shards(recipe: Recipe, state: State) -> list[State]:
 def run_on(recipe: Recipe, blocks: Blocks, shard: State) -> Run:
     """The run that trains one of the `shards`."""
     game, regret = recipe.game, shard["adversary"] | shard["regret"]
-    casts = alternating_casts(game.rounds)
+    pass_specs = alternating_passes(game.rounds)
     if recipe.method == "cfr-br":
-        casts = [adversarial_cast(recipe, seat=next(iter(shard["regret"]))[1])]
-    walker, tables = Walker(blocks, game.deck(), casts), Tables(regret, regret, shard["average"])
+        pass_specs = [adversarial_pass(recipe, seat=next(iter(shard["regret"]))[1])]
+    walker, tables = (
+        Walker(blocks, game.deck(), pass_specs),
+        Tables(regret, regret, shard["average"]),
+    )
 
     def run(steps: Array, layouts: Layouts, helpers: Workers) -> None:
-        passes = np.repeat(steps[:, None], len(casts), axis=1)
-        passes["cast"] = np.arange(len(casts))[:, None]
+        passes = np.repeat(steps[:, None], len(pass_specs), axis=1)
+        passes["pass_spec"] = np.arange(len(pass_specs))[:, None]
         run_by_blocks(walker, passes.ravel(), layouts, tables, helpers)
 
     return run
@@ -160,11 +165,11 @@ class Sampled:
         adversary_buckets: Buckets | None = None,
     ) -> None:
         second = {r: adversary_buckets for r, _ in recipe.adversary if adversary_buckets}
-        self.dealer, self._workers = Dealer(recipe, blocks, buckets, second), workers
+        self.sampler, self._workers = BoardSampler(recipe, blocks, buckets, second), workers
         self._state = {
-            "regret": new_tables(blocks, buckets.counts, by_move=True),
-            "average": new_tables(blocks, buckets.counts, by_move=False),
-            "adversary": new_tables(blocks, _adversary_counts(recipe), by_move=True),
+            "regret": new_tables(blocks, buckets.counts, by_sequence=True),
+            "average": new_tables(blocks, buckets.counts, by_sequence=False),
+            "adversary": new_tables(blocks, _adversary_counts(recipe), by_sequence=True),
         }
         self._runs = [run_on(recipe, blocks, shard) for shard in shards(recipe, self._state)]
 
@@ -172,7 +177,7 @@ class Sampled:
         return self._state
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self.dealer.blocks, self._state["average"], self._workers)
+        return average_probabilities(self.sampler.blocks, self._state["average"], self._workers)
 
     def advance(self, done: int, count: int) -> None:
-        self.dealer.train(self._runs, range(done, done + count), self._workers)
+        self.sampler.train(self._runs, range(done, done + count), self._workers)

@@ -19,10 +19,11 @@ def ask(
 ) -> None:
     """Show how a strategy plays one decision."""
     table = hulhe.load(strategy, game)
-    chances, bucket = table.ask(hand, board, history), table.bucket(hand, board, history)
+    action_probs, bucket = table.ask(hand, board, history), table.bucket(hand, board, history)
     if as_json:
-        print_json({**chances, "bucket": bucket})
+        print_json({**action_probs, "bucket": bucket})
     else:
         print_table(
-            [*((name, f"{p:.1%}") for name, p in chances.items()), ("bucket", bucket)], right=(1,)
+            [*((name, f"{p:.1%}") for name, p in action_probs.items()), ("bucket", bucket)],
+            right=(1,),
         )

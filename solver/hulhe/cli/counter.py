@@ -76,12 +76,12 @@ def counter(
         print_json(result | _figures(found) | {"report": report and str(report)})
         return
     took = f"{result['iterations']:,} iterations, in {duration(result['solve_seconds'])}"
-    rival = f"the model of {player}" if player else found.model.name
+    named = f"the model of {player}" if player else found.model.name
     print_table(
         [
             *_hands_rows(found.hands),
             ("Solved", f"by {found.method} with a trust of {found.trust:g}, {took}"),
-            ("Gain", f"{_won(found.gain)} from {rival}"),
+            ("Gain", f"{_won(found.gain)} from {named}"),
             ("Baseline", f"{_won(found.baseline)} for a strategy that does not adapt"),
             *measure_rows(result),
             ("Strategy", result["file"]),

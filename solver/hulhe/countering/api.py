@@ -11,7 +11,7 @@ from hulhe.abstraction.recipe import BettingPlan, Recipe, load_recipe
 from hulhe.cfr.restricted import Restriction
 from hulhe.game.catalog import GAMES, GameLike, load_game
 from hulhe.opponents.inference import infer
-from hulhe.opponents.observed_hands import Sightings, read_sightings
+from hulhe.opponents.observed_hands import ObservedHands, read_observed_hands
 from hulhe.parallel.workers import Workers
 from hulhe.response.exploitability import Exploitability, exploitability
 from hulhe.response.head_to_head import Value, value
@@ -76,19 +76,19 @@ def counter(
     files = tuple(one for one in opponent if not isinstance(one, Strategy))
     given = _given_strategy(opponent, player, game)
     settled = _settle(recipe, given.game if given else game, minutes, iterations, seed)
-    plan.require_room(settled)
+    plan.require_fit(settled)
     progress(Progress("Reading the opponent"))
-    sightings = None if given else read_sightings(files, str(player), settled.game)
+    observed = None if given else read_observed_hands(files, str(player), settled.game)
     is_holdem = settled.game == GAMES["holdem"]
     with Workers(threads) as workers:
         usual = load("blueprint") if is_holdem else solve_recipe(settled, workers, progress)
     if given:
         model, confidence = given, [np.ones(t.shape[:3], np.float32) for t in given.contents.tables]
     else:
-        assert sightings
+        assert observed
         usual.prepare(threads)
         progress(Progress("Inferring the opponent's strategy"))
-        model, confidence = _model_from_hands(str(player), sightings, pool(usual), seed)
+        model, confidence = _model_from_hands(str(player), observed, pool(usual), seed)
     found = {}
     for one in sorted(trusts, key=lambda one: one != trust):
         restriction = Restriction(model, one, confidence if method == "dbr" else None)
@@ -112,7 +112,7 @@ def counter(
         gain,
         value(usual, model, threads=threads, progress=progress),
         measure,
-        sightings.account() if sightings else None,
+        observed.account() if observed else None,
         [
             {"trust": one, "gain_mbb": found[one][1].mbb, "exploitability_mbb": found[one][2].mbb}
             for one in trusts
@@ -157,8 +157,8 @@ def _settle(
 
 
 def _model_from_hands(
-    player: str, sightings: Sightings, prior: Strategy, seed: int
+    player: str, observed: ObservedHands, prior: Strategy, seed: int
 ) -> tuple[Strategy, list[Array]]:
     """The model, and the confidence in each of its decisions: Johanson and Bowling's 1-curve."""
-    portrait = infer(player, sightings.used, prior, seed)
-    return portrait.strategy, [seen / (1 + seen) for seen in portrait.seen]
+    inferred = infer(player, observed.used, prior, seed)
+    return inferred.strategy, [seen / (1 + seen) for seen in inferred.seen]

@@ -1,14 +1,15 @@
-"""The arithmetic of lines, as plain Python over lists of rows.
+"""The arithmetic of sequence-form CFR within one round, as plain Python over lists of rows.
 
-Kernels unroll these formulas into vector code. Those with no comparison also run on lists of
-NumPy arrays. *Odds* are the probabilities of a player's lines.
+Kernels unroll these formulas into vector code. Those with no comparison also run on lists of NumPy
+arrays. `action_probs` is a behaviour strategy, by sequence. `realization` is the same strategy as a
+realization plan (von Stengel 1996), by leaf. `cf_values` are counterfactual values, by leaf.
 """
 
 from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
-from hulhe.engine.treeplex import Chain
+from hulhe.engine.treeplex import Treeplex
 from hulhe.jit.simd import Row, Rows
 
 #: Regrets smaller than this count as zero: decaying into denormals is slow on some CPUs.
@@ -26,98 +27,108 @@ def _in_pairs(terms: list[Any], combine: Any) -> Any:
     return terms[0]
 
 
-def matched(chain: Chain, regrets: Rows, even: Rows, tremble: Rows) -> Rows:
-    """Each move's probability by regret matching, mixed with a share `tremble` of `even` play."""
-    positive = {move: one.larger(0.0) for move, one in zip(chain.moves, regrets, strict=True)}
-    evenly = dict(zip(chain.moves, even, strict=True))
-    chances = []
-    for decision in chain.decisions:
-        total = _sum(positive[move] for move in chain.choices(decision))
+def matched(treeplex: Treeplex, regrets: Rows, uniform: Rows, tremble: Rows) -> Rows:
+    """Action probabilities by regret matching, mixed with a share `tremble` of uniform play."""
+    positive = {
+        sequence: one.larger(0.0) for sequence, one in zip(treeplex.sequences, regrets, strict=True)
+    }
+    uniformly = dict(zip(treeplex.sequences, uniform, strict=True))
+    action_probs = []
+    for decision in treeplex.decisions:
+        total = _sum(positive[sequence] for sequence in treeplex.choices(decision))
         scale = total.if_above(_NEGLIGIBLE, (1.0 - tremble[0]) * (1.0 / total), 0.0)
         spread = total.if_above(_NEGLIGIBLE, tremble[0], 1.0)
-        chances += [positive[m] * scale + evenly[m] * spread for m in chain.choices(decision)]
-    return chances
+        action_probs += [
+            positive[m] * scale + uniformly[m] * spread for m in treeplex.choices(decision)
+        ]
+    return action_probs
 
 
-def unless_locked(chances: Rows, locked: Rows) -> Rows:
-    """Each move's locked probability, or where that is negative, its own."""
-    return [lock.if_above(-0.5, lock, own) for own, lock in zip(chances, locked, strict=True)]
+def unless_locked(action_probs: Rows, locked: Rows) -> Rows:
+    """Each sequence's locked probability, or where that is negative, its own."""
+    return [lock.if_above(-0.5, lock, own) for own, lock in zip(action_probs, locked, strict=True)]
 
 
-def with_pins(chain: Chain, chances: Rows, pins: Rows) -> Rows:
-    """Each move's pinned probability, plus its chance of what the pins at its decision leave."""
-    pin = dict(zip(chain.moves, pins, strict=True))
-    left = {one: 1.0 - _sum(pin[move] for move in chain.choices(one)) for one in chain.decisions}
-    return [pin[m] + left[m[:-1]] * own for m, own in zip(chain.moves, chances, strict=True)]
+def with_forced(treeplex: Treeplex, action_probs: Rows, forced_probs: Rows) -> Rows:
+    """Each action's forced probability, plus its own share of what those leave free."""
+    forced = dict(zip(treeplex.sequences, forced_probs, strict=True))
+    left = {
+        one: 1.0 - _sum(forced[sequence] for sequence in treeplex.choices(one))
+        for one in treeplex.decisions
+    }
+    return [
+        forced[m] + left[m[:-1]] * own
+        for m, own in zip(treeplex.sequences, action_probs, strict=True)
+    ]
 
 
-def line_odds(chain: Chain, chances: Rows) -> Rows:
-    """Odds, from each move's probability at its decision."""
+def to_realization(treeplex: Treeplex, action_probs: Rows) -> Rows:
+    """Realization weights, from each sequence's probability at its decision."""
     reach: dict[str, Any] = {}
-    for move, chance in zip(chain.moves, chances, strict=True):
-        reach[move] = chance * reach.get(move[:-2], 1.0)
-    return [reach[line] for line in chain.lines]
+    for sequence, prob in zip(treeplex.sequences, action_probs, strict=True):
+        reach[sequence] = prob * reach.get(sequence[:-2], 1.0)
+    return [reach[leaf] for leaf in treeplex.leaves]
 
 
-def blended(chain: Chain, odds: Rows, weights: Rows, share: Rows) -> Rows:
-    """Odds, mixed with a `share` of those that line `weights` give, where there are any."""
+def blended(treeplex: Treeplex, realization: Rows, weights: Rows, share: Rows) -> Rows:
+    """A realization plan, mixed with a `share` of the one that leaf `weights` give, if any."""
     mixed = {}
-    for group in chain.groups:
+    for group in treeplex.groups:
         total = _sum(weights[i] for i in group)
         scale = total.if_above(_NEGLIGIBLE, share[0] * (1.0 / total), 0.0)
         kept = total.if_above(_NEGLIGIBLE, 1.0 - share[0], 1.0)
-        mixed.update({i: odds[i] * kept + weights[i] * scale for i in group})
-    return [mixed[i] for i in range(chain.line_count)]
+        mixed.update({i: realization[i] * kept + weights[i] * scale for i in group})
+    return [mixed[i] for i in range(treeplex.leaf_count)]
 
 
-def move_odds(chain: Chain, odds: Rows) -> dict[str, Any]:
-    """The probability of playing each move: the sum over the lines through it."""
-    reach = dict(zip(chain.lines, odds, strict=True))
-    for move in reversed(chain.moves):
-        if (decision := chain.next_decision(move)) is not None:
-            reach[move] = _sum(reach[later] for later in chain.choices(decision))
+def sequence_weights(treeplex: Treeplex, realization: Rows) -> dict[str, Any]:
+    """The probability of playing each sequence: the sum over the leaves through it."""
+    reach = dict(zip(treeplex.leaves, realization, strict=True))
+    for sequence in reversed(treeplex.sequences):
+        if (decision := treeplex.next_decision(sequence)) is not None:
+            reach[sequence] = _sum(reach[later] for later in treeplex.choices(decision))
     return reach
 
 
-def by_move(chain: Chain, odds: Rows) -> Rows:
-    """`move_odds`, in the order of the moves."""
-    reach = move_odds(chain, odds)
-    return [reach[move] for move in chain.moves]
+def by_sequence(treeplex: Treeplex, realization: Rows) -> Rows:
+    """`sequence_weights`, in the order of the sequences."""
+    reach = sequence_weights(treeplex, realization)
+    return [reach[sequence] for sequence in treeplex.sequences]
 
 
-def onward_odds(chain: Chain, odds: Rows) -> Rows:
-    """The probability that a player's own moves allow each continuation."""
-    reach = move_odds(chain, odds)
-    return [reach[chain.last_move(end)] for end in chain.continuations]
+def onward_reach(treeplex: Treeplex, realization: Rows) -> Rows:
+    """The probability that a player's own sequences allow each continuation."""
+    reach = sequence_weights(treeplex, realization)
+    return [reach[treeplex.last_sequence(end)] for end in treeplex.continuations]
 
 
-def line_totals(chain: Chain, by_end: dict[str, Any]) -> Rows:
-    """For each line, the sum of the values of the ends that it allows."""
+def leaf_totals(treeplex: Treeplex, by_end: dict[str, Any]) -> Rows:
+    """For each leaf, the sum of the values of the ends that it allows."""
     totals: dict[str, Any] = {}
-    # An opening fold needs no move of the second player's. One of their groups carries it.
-    unasked = 0.0 if chain.first else by_end.get("f", 0.0)
-    for move in chain.moves:
-        earlier = totals.get(move[:-2], unasked if move[0] == "c" else 0.0)
-        ends = [value for end, value in by_end.items() if chain.last_move(end) == move]
-        totals[move] = reduce(lambda a, b: a + b, ends, earlier)
-    return [totals[line] for line in chain.lines]
+    # An opening fold needs no sequence of the second player's. One of their groups carries it.
+    unasked = 0.0 if treeplex.first else by_end.get("f", 0.0)
+    for sequence in treeplex.sequences:
+        earlier = totals.get(sequence[:-2], unasked if sequence[0] == "c" else 0.0)
+        ends = [value for end, value in by_end.items() if treeplex.last_sequence(end) == sequence]
+        totals[sequence] = reduce(lambda a, b: a + b, ends, earlier)
+    return [totals[leaf] for leaf in treeplex.leaves]
 
 
-def onward_totals(chain: Chain, values: Rows) -> Rows:
-    """Line values from the value of each continuation."""
-    return line_totals(chain, dict(zip(chain.continuations, values, strict=True)))
+def onward_totals(treeplex: Treeplex, values: Rows) -> Rows:
+    """Leaf values from the value of each continuation."""
+    return leaf_totals(treeplex, dict(zip(treeplex.continuations, values, strict=True)))
 
 
-def payoffs(chain: Chain, rival_odds: Rows, pay: Rows) -> tuple[Rows, Rows]:
-    """By line, against one rival hand: chips won through folds, and chips at stake in showdowns."""
-    reach = move_odds(chain.rival, rival_odds)
+def payoffs(treeplex: Treeplex, opponent_realization: Rows, pay: Rows) -> tuple[Rows, Rows]:
+    """By leaf, against one opposing hand: chips won by folds, and chips at stake in showdowns."""
+    reach = sequence_weights(treeplex.opponent, opponent_realization)
     won = {
-        end: chips * reach.get(chain.rival.last_move(end), 1.0)
-        for end, chips in zip(chain.ends, pay, strict=True)
+        end: chips * reach.get(treeplex.opponent.last_sequence(end), 1.0)
+        for end, chips in zip(treeplex.ends, pay, strict=True)
     }
-    folds = {end: won[end] for end in chain.ends if end.endswith("f")}
-    shown = {end: won[end] for end in chain.continuations if chain.showdown}
-    return line_totals(chain, folds), line_totals(chain, shown)
+    folds = {end: won[end] for end in treeplex.ends if end.endswith("f")}
+    shown = {end: won[end] for end in treeplex.continuations if treeplex.showdown}
+    return leaf_totals(treeplex, folds), leaf_totals(treeplex, shown)
 
 
 def dot(left: Rows, right: Rows) -> Rows:
@@ -127,15 +138,21 @@ def dot(left: Rows, right: Rows) -> Rows:
 
 
 def best_of_two_hands(
-    chain: Chain, apart: Rows, folds: Rows, reach_a: Rows, card_a: Rows, reach_b: Rows, card_b: Rows
+    treeplex: Treeplex,
+    apart: Rows,
+    folds: Rows,
+    reach_a: Rows,
+    card_a: Rows,
+    reach_b: Rows,
+    card_b: Rows,
 ) -> tuple[Rows, Rows]:
     """The best values of two hands that share a card; `apart` is the sums without that card.
 
-    Each line is used up before the next is begun, which keeps few registers in use.
+    Each leaf is used up before the next is begun, which keeps few registers in use.
     """
-    with_folds = line_totals(chain, {end: 1.0 for end in chain.ends if end.endswith("f")})
+    with_folds = leaf_totals(treeplex, {end: 1.0 for end in treeplex.ends if end.endswith("f")})
     totals: list[Any] = [0.0, 0.0]
-    for group in chain.groups:
+    for group in treeplex.groups:
         best: list[Any] = [None, None]
         for i in group:
             for n, (reach, card) in enumerate(((reach_a, card_a), (reach_b, card_b))):
@@ -145,67 +162,73 @@ def best_of_two_hands(
     return [totals[0]], [totals[1]]
 
 
-def best_odds(chain: Chain, options: Rows) -> Rows:
-    """Odds that share each group's probability among its best lines."""
-    odds = {}
-    for group in chain.groups:
-        top = _in_pairs([options[i] for i in group], Row.larger)
-        chosen = {i: top.if_above(options[i], 0.0, 1.0) for i in group}
+def best_realization(treeplex: Treeplex, cf_values: Rows) -> Rows:
+    """Realization weights that share each group's probability among its best leaves."""
+    realization = {}
+    for group in treeplex.groups:
+        top = _in_pairs([cf_values[i] for i in group], Row.larger)
+        chosen = {i: top.if_above(cf_values[i], 0.0, 1.0) for i in group}
         share = 1.0 / _sum(chosen.values())
-        odds.update({i: one * share for i, one in chosen.items()})
-    return [odds[i] for i in range(chain.line_count)]
+        realization.update({i: one * share for i, one in chosen.items()})
+    return [realization[i] for i in range(treeplex.leaf_count)]
 
 
-def best_chances(chain: Chain, options: Rows, legal: Rows, locked: Rows) -> Rows:
-    """Each move's probability in a best reply that keeps to its locks."""
-    return _best_reply(chain, options, legal, locked, unless_locked)
+def best_probs(treeplex: Treeplex, cf_values: Rows, legal: Rows, locked: Rows) -> Rows:
+    """Each sequence's probability in a best response that keeps to its locks."""
+    return _best_response(treeplex, cf_values, legal, locked, unless_locked)
 
 
-def best_pinned_chances(chain: Chain, options: Rows, legal: Rows, pins: Rows) -> Rows:
-    """The same for one that keeps to its pins."""
+def best_forced_probs(treeplex: Treeplex, cf_values: Rows, legal: Rows, forced_probs: Rows) -> Rows:
+    """The same for one that keeps to its forced probabilities."""
 
     def played(best: Rows, own: Rows) -> Rows:
-        return [pin + (1.0 - _sum(own)) * one for one, pin in zip(best, own, strict=True)]
+        return [forced + (1.0 - _sum(own)) * one for one, forced in zip(best, own, strict=True)]
 
-    return _best_reply(chain, options, legal, pins, played)
+    return _best_response(treeplex, cf_values, legal, forced_probs, played)
 
 
-def _best_reply(
-    chain: Chain, options: Rows, legal: Rows, limits: Rows, keep_to: Callable[[Rows, Rows], Rows]
+def _best_response(
+    treeplex: Treeplex,
+    cf_values: Rows,
+    legal: Rows,
+    limits: Rows,
+    keep_to: Callable[[Rows, Rows], Rows],
 ) -> Rows:
-    value = dict(zip(chain.lines, options, strict=True))
-    chance: dict[str, Any] = {}
-    allowed, limit = (dict(zip(chain.moves, one, strict=True)) for one in (legal, limits))
-    for decision in reversed(chain.decisions):
-        moves = chain.choices(decision)
-        scores = [allowed[move].if_above(0.0, value[move], -1e30) for move in moves]
+    value = dict(zip(treeplex.leaves, cf_values, strict=True))
+    prob: dict[str, Any] = {}
+    allowed, limit = (dict(zip(treeplex.sequences, one, strict=True)) for one in (legal, limits))
+    for decision in reversed(treeplex.decisions):
+        sequences = treeplex.choices(decision)
+        scores = [allowed[sequence].if_above(0.0, value[sequence], -1e30) for sequence in sequences]
         top = _in_pairs(scores, Row.larger)
         chosen = [top.if_above(score, 0.0, 1.0) for score in scores]
         share = 1.0 / _sum(chosen)
-        played = keep_to([one * share for one in chosen], [limit[move] for move in moves])
-        chance.update(zip(moves, played, strict=True))
-        value[decision[:-1]] = _sum(chance[move] * value[move] for move in moves)
-    return [chance[move] for move in chain.moves]
+        played = keep_to(
+            [one * share for one in chosen], [limit[sequence] for sequence in sequences]
+        )
+        prob.update(zip(sequences, played, strict=True))
+        value[decision[:-1]] = _sum(prob[sequence] * value[sequence] for sequence in sequences)
+    return [prob[sequence] for sequence in treeplex.sequences]
 
 
-def instant_regrets(chain: Chain, chances: Rows, options: Rows) -> Rows:
-    """Textbook regrets by move. Lines through a decision share their past, which cancels."""
-    return regrets_when(chain, chances, chances, options)
+def instant_regrets(treeplex: Treeplex, action_probs: Rows, cf_values: Rows) -> Rows:
+    """Textbook regrets by sequence. Leaves through a decision share their past, which cancels."""
+    return regrets_when(treeplex, action_probs, action_probs, cf_values)
 
 
-def regrets_when(chain: Chain, chances: Rows, played: Rows, options: Rows) -> Rows:
-    """The regrets of some `chances`, for a player whose later moves are really as `played`."""
-    chance, real = (dict(zip(chain.moves, one, strict=True)) for one in (chances, played))
-    value = dict(zip(chain.lines, options, strict=True))
+def regrets_when(treeplex: Treeplex, action_probs: Rows, played: Rows, cf_values: Rows) -> Rows:
+    """The regrets of some `action_probs`, for a player whose later actions are as `played`."""
+    prob, real = (dict(zip(treeplex.sequences, one, strict=True)) for one in (action_probs, played))
+    value = dict(zip(treeplex.leaves, cf_values, strict=True))
     regrets = {}
-    for decision in reversed(chain.decisions):
-        moves = chain.choices(decision)
-        expected = sum((chance[move] * value[move] for move in moves), 0.0)
-        regrets.update({move: value[move] - expected for move in moves})
-        if played is not chances:
-            expected = sum((real[move] * value[move] for move in moves), 0.0)
+    for decision in reversed(treeplex.decisions):
+        sequences = treeplex.choices(decision)
+        expected = sum((prob[sequence] * value[sequence] for sequence in sequences), 0.0)
+        regrets.update({sequence: value[sequence] - expected for sequence in sequences})
+        if played is not action_probs:
+            expected = sum((real[sequence] * value[sequence] for sequence in sequences), 0.0)
         value[decision[:-1]] = expected
-    return [regrets[move] for move in chain.moves]
+    return [regrets[sequence] for sequence in treeplex.sequences]
 
 
 def discounted(regrets: Rows, keep_positive: Rows, keep_negative: Rows) -> Rows:

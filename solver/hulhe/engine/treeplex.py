@@ -1,8 +1,8 @@
-"""One player's view of a betting round, as a choice between lines.
+"""One player's sequence-form tree for a betting round: a treeplex (Hoda et al. 2010).
 
-A player's decisions in a limit round form chains, so there are few *lines*: pure ways to play
-the round, such as check-raise-call. Kernels are compiled for a template round, and a game masks
-the actions that it lacks. Every game with caps up to four therefore runs the same machine code.
+A *leaf* is a sequence after which the player never acts again in the round, such as
+check-raise-call. A limit round has only nine or ten. Kernels are compiled for a template round, and
+a game masks the actions that it lacks, so all games with caps up to four run the same machine code.
 """
 
 from dataclasses import dataclass, replace
@@ -14,8 +14,8 @@ from hulhe.runtime.lanes import WIDTH
 
 
 @dataclass(frozen=True)
-class Chain:
-    """A *move* is a history that ends in one of this player's actions. A line is its last move."""
+class Treeplex:
+    """A *sequence* is a history that ends in one of this player's actions."""
 
     cap: int
     opening_folds: bool  #: whether a player can owe a blind, and so fold before any raise
@@ -26,7 +26,7 @@ class Chain:
         return f"chain{self.cap}{self.opening_folds:d}{self.showdown:d}{self.first:d}"
 
     @cached_property
-    def rival(self) -> Self:
+    def opponent(self) -> Self:
         """The other player's view."""
         return replace(self, first=not self.first)
 
@@ -62,38 +62,40 @@ class Chain:
         return [history for history in own if not is_over(history)]
 
     @cached_property
-    def moves(self) -> list[str]:
+    def sequences(self) -> list[str]:
         """This player's actions, by decision."""
-        return [move for decision in self.decisions for move in self.choices(decision)]
+        return [sequence for decision in self.decisions for sequence in self.choices(decision)]
 
-    def next_decision(self, move: str) -> str | None:
-        """Where this player may have to act again after a move."""
-        return next((one for one in self.decisions if one[:-1] == move), None)
+    def next_decision(self, sequence: str) -> str | None:
+        """Where this player may have to act again after a sequence."""
+        return next((one for one in self.decisions if one[:-1] == sequence), None)
 
     @cached_property
-    def lines(self) -> list[str]:
-        """Moves after which this player never acts again."""
-        return [move for move in self.moves if self.next_decision(move) is None]
+    def leaves(self) -> list[str]:
+        """Sequences after which this player never acts again."""
+        return [sequence for sequence in self.sequences if self.next_decision(sequence) is None]
 
     @cached_property
     def groups(self) -> list[list[int]]:
-        """Lines that exclude each other. The second player picks two: against a check and a bet."""
+        """Leaves that exclude each other. The second player picks two: after a check and a bet."""
         roots = [""] if self.first else [one for one in self.decisions if len(one) == 1]
-        return [[i for i, line in enumerate(self.lines) if line.startswith(root)] for root in roots]
+        return [
+            [i for i, leaf in enumerate(self.leaves) if leaf.startswith(root)] for root in roots
+        ]
 
-    def last_move(self, history: str) -> str:
+    def last_sequence(self, history: str) -> str:
         """A history cut after this player's last action; empty if there was none."""
         return history if len(history) % 2 == self.first else history[:-1]
 
     @property
-    def line_count(self) -> int:
-        """Rows in a table of line weights."""
-        return len(self.lines)
+    def leaf_count(self) -> int:
+        """Rows in a table of leaf weights."""
+        return len(self.leaves)
 
     @property
     def rows_a_hand(self) -> int:
-        """Rows that hold one hand's lines side by side."""
-        return -(-self.line_count // WIDTH)
+        """Rows that hold one hand's leaves side by side."""
+        return -(-self.leaf_count // WIDTH)
 
     @property
     def rows_a_group(self) -> int:
@@ -101,9 +103,9 @@ class Chain:
         return WIDTH * self.rows_a_hand
 
     @property
-    def move_count(self) -> int:
+    def sequence_count(self) -> int:
         """Rows in a table of regrets."""
-        return len(self.moves)
+        return len(self.sequences)
 
     @property
     def end_count(self) -> int:
@@ -118,10 +120,10 @@ class Chain:
 
 @dataclass(frozen=True)
 class Templates:
-    """The first player's chain in the rounds before the last, and in the last."""
+    """The first player's treeplex in the rounds before the last, and in the last."""
 
-    early: Chain
-    last: Chain
+    early: Treeplex
+    last: Treeplex
 
     def __str__(self) -> str:
         return f"{self.early}{self.last}"
@@ -131,4 +133,4 @@ class Templates:
         """The smallest templates that hold every round of a game."""
         cap = 4 if all(one.cap <= 4 for one in betting.rounds) else 8
         owes = len(set(betting.rounds[-1].blinds)) > 1
-        return cls(Chain(cap, True, False, True), Chain(cap, owes, True, True))
+        return cls(Treeplex(cap, True, False, True), Treeplex(cap, owes, True, True))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
-from hulhe.game.dealing import Stand
+from hulhe.game.dealing import BettingState
 from hulhe.game.rules import Game
 from hulhe.runtime.errors import RunError
 from hulhe.runtime.plugins import describe
@@ -62,20 +62,34 @@ class BotError(RunError):
     """A bot raised an exception, or gave a reply that cannot be played."""
 
 
-def view_of(stand: Stand, number: int, seat: int, hand: str, board: str) -> View:
+def view_of(betting_state: BettingState, number: int, seat: int, hand: str, board: str) -> View:
     """A seat's view of a stand. `board` may run ahead of the betting: the rest is cut off."""
-    known = (stand.game, number, seat, hand, board[: 2 * stand.board_size], stand.history)
+    known = (
+        betting_state.game,
+        number,
+        seat,
+        hand,
+        board[: 2 * betting_state.board_size],
+        betting_state.history,
+    )
     # This runs at every decision, and is twice as fast as the constructor.
-    return tuple.__new__(View, (*known, stand.legal, stand.paid, stand.folded, (), ()))
+    return tuple.__new__(
+        View, (*known, betting_state.legal, betting_state.paid, betting_state.folded, (), ())
+    )
 
 
 def last_view(
-    stand: Stand, number: int, seat: int, hands: Sequence[str], board: str, won: tuple[float, ...]
+    betting_state: BettingState,
+    number: int,
+    seat: int,
+    hands: Sequence[str],
+    board: str,
+    won: tuple[float, ...],
 ) -> View:
     """The same once the hand is over, from every seat's cards."""
-    shown = ["" if out else one for one, out in zip(hands, stand.folded, strict=True)]
-    view = view_of(stand, number, seat, hands[seat], board)
-    return view._replace(shown=tuple(shown) if stand.is_showdown else (), winnings=won)
+    shown = ["" if out else one for one, out in zip(hands, betting_state.folded, strict=True)]
+    view = view_of(betting_state, number, seat, hands[seat], board)
+    return view._replace(shown=tuple(shown) if betting_state.is_showdown else (), winnings=won)
 
 
 def decide(bot: Bot, name: str, view: View, draw: float) -> str:
@@ -88,9 +102,9 @@ def decide(bot: Bot, name: str, view: View, draw: float) -> str:
         action = _SPELLINGS.get(reply) or _SPELLINGS.get(reply.strip().lower())
         if action in view.legal:
             return action
-    elif chances := _chances(reply, view.legal):
-        left = draw * sum(chances)
-        played = [pair for pair in zip(ACTION_NAMES, chances, strict=True) if pair[1]]
+    elif action_probs := _action_probs(reply, view.legal):
+        left = draw * sum(action_probs)
+        played = [pair for pair in zip(ACTION_NAMES, action_probs, strict=True) if pair[1]]
         for action, chance in played:
             if (left := left - chance) < 0:
                 return action
@@ -108,20 +122,20 @@ def tell(bot: Any, name: str, view: View) -> None:
         raise _failure(name, view, _raised(error)) from error
 
 
-def _chances(reply: Any, legal: tuple[str, ...]) -> list[float] | None:
+def _action_probs(reply: Any, legal: tuple[str, ...]) -> list[float] | None:
     try:
         if isinstance(reply, Mapping):
             if not all(name in ACTION_NAMES for name in reply):
                 return None
             reply = [reply.get(name, 0) for name in ACTION_NAMES]
-        chances = [float(one) for one in reply]
-        pairs = zip(ACTION_NAMES, chances, strict=True)
+        action_probs = [float(one) for one in reply]
+        pairs = zip(ACTION_NAMES, action_probs, strict=True)
         fits = all(
             chance > 0 if name in legal and chance else chance == 0 for name, chance in pairs
         )
     except (TypeError, ValueError):
         return None
-    return chances if fits and abs(sum(chances) - 1) <= _TOLERANCE else None
+    return action_probs if fits and abs(sum(action_probs) - 1) <= _TOLERANCE else None
 
 
 def _raised(error: BaseException) -> str:

@@ -11,7 +11,7 @@ from hulhe.runtime.errors import HulheError
 NOBODY = -1
 
 
-class Stand:
+class BettingState:
     """Where the betting stands. It holds no cards, and never changes."""
 
     def __init__(
@@ -80,27 +80,29 @@ class Stand:
         return tuple(won)
 
 
-def opening(game: Game) -> Stand:
+def opening(game: Game) -> BettingState:
     """The stand once the blinds are posted."""
     return _opening(game, game.name)
 
 
 @lru_cache(maxsize=16)
-def _opening(game: Game, _name: str) -> Stand:
-    return Stand(game, "", game.blinds, (False,) * game.seats, game.first_seats[0], 0, game.seats)
+def _opening(game: Game, _name: str) -> BettingState:
+    return BettingState(
+        game, "", game.blinds, (False,) * game.seats, game.first_seats[0], 0, game.seats
+    )
 
 
-def replay(game: Game, history: str) -> list[Stand]:
+def replay(game: Game, history: str) -> list[BettingState]:
     """The stand before a history's first action, and the one after each."""
     stands = [opening(game)]
     for letter in history.replace("/", ""):
         name = ACTION_NAMES[ACTIONS.index(letter)] if letter in ACTIONS else ""
-        if (stand := stands[-1].after(name)) is None:
+        if (betting_state := stands[-1].after(name)) is None:
             raise HulheError(
                 f"the betting {history[:80]!r} is not legal in {game.name}: "
                 f"{letter!r} cannot follow {stands[-1].history!r}"
             )
-        stands.append(stand)
+        stands.append(betting_state)
     if stands[-1].history != history:
         raise HulheError(
             f"the betting {history[:80]!r} does not fit {game.name}, "

@@ -45,15 +45,24 @@ def tree_of(game: Game) -> Tree:
     """The one shared `Tree` of a game."""
     rows = {h: i for r in range(game.rounds) for i, h in enumerate(game.betting.histories(r))}
     stands, records = [opening(game)], []
-    for stand in stands:
+    for betting_state in stands:
         children = []
         for name in ACTION_NAMES:
-            child = stand.after(name)
+            child = betting_state.after(name)
             children.append(len(stands) if child else NOBODY)
             stands += [child] if child else []
-        folder = stand.folded.index(True) if any(stand.folded) else NOBODY
-        row = rows.get(stand.history, 0)
-        records.append((stand.seat, stand.round, folder, row, min(stand.paid), *children))
-    histories = [stand.history for stand in stands]
+        folder = betting_state.folded.index(True) if any(betting_state.folded) else NOBODY
+        row = rows.get(betting_state.history, 0)
+        records.append(
+            (
+                betting_state.seat,
+                betting_state.round,
+                folder,
+                row,
+                min(betting_state.paid),
+                *children,
+            )
+        )
+    histories = [betting_state.history for betting_state in stands]
     number = {history: node for node, history in enumerate(histories)}
     return Tree(np.array(records, NODE), np.array(histories, object), number)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hulhe.cards.notation import RANKS
-from hulhe.game.dealing import Stand
+from hulhe.game.dealing import BettingState
 from hulhe.game.rules import Game
 
 
@@ -14,17 +14,20 @@ def seat_name(game: Game, seat: int) -> str:
     return "first player" if seat == game.first_seats[0] else "second player"
 
 
-def action_labels(stand: Stand) -> dict[str, str]:
+def action_labels(betting_state: BettingState) -> dict[str, str]:
     """For each legal action, words such as "Check" or "Call 10"."""
-    game, owed = stand.game, max(stand.paid) - stand.paid[stand.seat]
-    blind = game.big_blind if stand.round == 0 and len(set(game.blinds)) > 1 else 0
-    level = blind + (stand.raises + 1) * game.raise_sizes[stand.round]
+    game, owed = (
+        betting_state.game,
+        max(betting_state.paid) - betting_state.paid[betting_state.seat],
+    )
+    blind = game.big_blind if betting_state.round == 0 and len(set(game.blinds)) > 1 else 0
+    level = blind + (betting_state.raises + 1) * game.raise_sizes[betting_state.round]
     labels = {
         "fold": "Fold",
         "call": f"Call {owed}" if owed else "Check",
-        "raise": f"Raise to {level}" if blind or stand.raises else f"Bet {level}",
+        "raise": f"Raise to {level}" if blind or betting_state.raises else f"Bet {level}",
     }
-    return {action: labels[action] for action in stand.legal}
+    return {action: labels[action] for action in betting_state.legal}
 
 
 def class_name(cards: Sequence[int]) -> str:

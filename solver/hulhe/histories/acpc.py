@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hulhe.cards.notation import parse_cards
-from hulhe.game.dealing import NOBODY, Stand, replay
+from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.rules import Game
 from hulhe.histories.record import Money
 from hulhe.runtime.errors import HulheError
@@ -68,7 +68,7 @@ class LoggedHand(NamedTuple):
     """Lists are by seat."""
 
     line: int
-    stand: Stand
+    betting_state: BettingState
     hands: list[list[int]]
     board: list[int]
     winnings: list[Money]
@@ -101,8 +101,10 @@ def read_state_line(game: Game, number: int, line: str) -> LoggedHand:
             f"but they are {fields[4][:60]!r} and {fields[5][:60]!r}"
         )
     table = game.for_seats(len(names))
-    stand = replay(table, betting.lower())[-1]
-    if stand.seat != NOBODY:
+    betting_state = replay(table, betting.lower())[-1]
+    if betting_state.seat != NOBODY:
         raise HulheError(f"the betting {betting[:80]!r} does not finish a hand of {game.name}")
     winnings = [Decimal(one) if "." in one else int(one) for one in chips]
-    return LoggedHand(number, stand, *read_cards(table, cards, stand.round), winnings, names)
+    return LoggedHand(
+        number, betting_state, *read_cards(table, cards, betting_state.round), winnings, names
+    )

@@ -40,7 +40,7 @@ def read_acpc(name: str, lines: Iterable[str], game: Game) -> Iterator[Hand | Sk
         except HulheError as error:
             yield Skipped(source, str(error).rstrip("."))
             continue
-        table = logged.stand.game
+        table = logged.betting_state.game
         yield Hand(
             source,
             None,
@@ -50,7 +50,7 @@ def read_acpc(name: str, lines: Iterable[str], game: Game) -> Iterator[Hand | Sk
             format_cards(logged.board),
             table.big_blind,
             table.raise_sizes,
-            _actions(table, logged.stand.history),
+            _actions(table, logged.betting_state.history),
             tuple(logged.winnings),
         )
 
@@ -63,12 +63,14 @@ def _has_other_hole_cards(game: Game, line: str) -> bool:
 
 def _paid_up(logged: LoggedHand) -> LoggedHand:
     """A log of other stakes would give wrong win rates. Winners may have paid a rake."""
-    stand = logged.stand
-    for won, paid, folded in zip(logged.winnings, stand.paid, stand.folded, strict=True):
-        if not -paid <= won <= (-paid if folded else sum(stand.paid) - paid):
+    betting_state = logged.betting_state
+    for won, paid, folded in zip(
+        logged.winnings, betting_state.paid, betting_state.folded, strict=True
+    ):
+        if not -paid <= won <= (-paid if folded else sum(betting_state.paid) - paid):
             raise HulheError(
                 f"a player wins {won} after putting in {paid}, which cannot happen in "
-                f"{stand.game.name}. Give the log's own game"
+                f"{betting_state.game.name}. Give the log's own game"
             )
     return logged
 
@@ -78,12 +80,16 @@ def _actions(game: Game, history: str) -> tuple[Action, ...]:
     antes = len(set(game.blinds)) == 1
     posts = sorted((chips, seat) for seat, chips in enumerate(game.blinds) if chips)
     found = [Action(0, seat, "ante" if antes else "blind", chips) for chips, seat in posts]
-    for stand, after in pairwise(replay(game, history)):
-        chips = after.paid[stand.seat] - stand.paid[stand.seat]
-        kind = "fold" if after.folded[stand.seat] else "call" if chips else "check"
-        if max(after.paid) > max(stand.paid):
-            kind = "raise" if stand.raises or (stand.round == 0 and not antes) else "bet"
-        found.append(Action(stand.round, stand.seat, kind, chips))
+    for betting_state, after in pairwise(replay(game, history)):
+        chips = after.paid[betting_state.seat] - betting_state.paid[betting_state.seat]
+        kind = "fold" if after.folded[betting_state.seat] else "call" if chips else "check"
+        if max(after.paid) > max(betting_state.paid):
+            kind = (
+                "raise"
+                if betting_state.raises or (betting_state.round == 0 and not antes)
+                else "bet"
+            )
+        found.append(Action(betting_state.round, betting_state.seat, kind, chips))
     return tuple(found)
 
 

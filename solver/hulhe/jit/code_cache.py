@@ -22,7 +22,7 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from hulhe.runtime.lanes import WIDTH
-from hulhe.storage.cache import cache_folder, digest, keep, recall
+from hulhe.storage.cache import cache_folder, digest, load_cached, store_cached
 
 _FROM_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -66,7 +66,7 @@ class MachineCode(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        if not (found := recall(self._name(signature, context.codegen()), self._folder)):
+        if not (found := load_cached(self._name(signature, context.codegen()), self._folder)):
             return None
         stored, compiled = pickle.loads(found["code"].tobytes())
         return CompileResult._rebuild(context, *compiled) if stored == signature else None
@@ -74,4 +74,4 @@ class MachineCode(NullCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not compiled.library.has_dynamic_globals:  # addresses mean nothing to another process
             code = np.frombuffer(dumps((signature, compiled._reduce())), np.uint8)
-            keep(self._name(signature, compiled.codegen), {"code": code}, self._folder)
+            store_cached(self._name(signature, compiled.codegen), {"code": code}, self._folder)

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from hulhe.cfr.full_width import rates_at
+from hulhe.cfr.full_width import discounts_at
 from hulhe.game.betting import ACTIONS
 from hulhe.lp.bucket_game import BucketGame
 from hulhe.runtime.arrays import Array
@@ -39,7 +39,7 @@ class _Learner:
         self._keep = (1.0, 1.0)
 
     def iterate(self, t: int) -> None:
-        keep_positive, keep_negative, weight = rates_at("dcfr", t)
+        keep_positive, keep_negative, weight = discounts_at("dcfr", t)
         self._keep = (keep_positive, keep_negative)
         for seat in (0, 1):
             reach = self._game.reaches(self._policy, 1 - seat)

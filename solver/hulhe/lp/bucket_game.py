@@ -22,7 +22,7 @@ class BucketGame:
 
     betting: Betting
     parents: list[Array]  #: by round, each bucket's bucket in the round before; zeros in the first
-    meetings: list[Any]  #: by round, the probability that two buckets are dealt together
+    joint_probs: list[Any]  #: by round, the probability that two buckets are dealt together
     showdown: Any  #: the last of those, times the mean result for seat 0, from -1 to 1
 
     def payoff(self, round_: int, end: str) -> tuple[Array, Any] | None:
@@ -31,7 +31,7 @@ class BucketGame:
         loser = rules.actor(end[:-1])
         chips = np.array(self.betting.stakes(round_), float) + rules.paid(end)[loser]
         if end.endswith("f"):
-            return chips * (1 if loser else -1), self.meetings[round_]
+            return chips * (1 if loser else -1), self.joint_probs[round_]
         return (chips, self.showdown) if round_ == len(self.parents) - 1 else None
 
     def blank(self) -> list[Array]:
@@ -68,27 +68,29 @@ class BucketGame:
             entering = entering.reshape(-1, len(parents))
         return found
 
-    def winnings(self, seat: int, rival_reach: list[dict[str, Array]], choose: Choose) -> float:
+    def winnings(self, seat: int, opponent_reach: list[dict[str, Array]], choose: Choose) -> float:
         """A seat's chips a hand, working back from the end with `choose` at its decisions."""
         later = np.zeros(0)
         for r, rules in reversed(list(enumerate(self.betting.rounds))):
-            worth = {}
+            cf_values = {}
             for end in rules.ends:
                 if payoff := self.payoff(r, end):
                     chips, matrix = (-payoff[0], payoff[1]) if seat else (payoff[0], payoff[1].T)
-                    worth[end] = chips[:, None] * (rival_reach[r][end] @ matrix)
+                    cf_values[end] = chips[:, None] * (opponent_reach[r][end] @ matrix)
                 else:
-                    worth[end] = later[rules.continuations.index(end) :: len(rules.continuations)]
+                    cf_values[end] = later[
+                        rules.continuations.index(end) :: len(rules.continuations)
+                    ]
             for index, decision in reversed(list(enumerate(rules.decisions))):
-                options = {one: worth[decision + one] for one in rules.actions(decision)}
+                options = {one: cf_values[decision + one] for one in rules.actions(decision)}
                 if rules.actor(decision) == seat:
                     some = next(iter(options.values()))
                     listed = [options.get(one, some) for one in ACTIONS]  # a copy never wins
-                    worth[decision] = choose(r, index, np.stack(listed, axis=-1))
+                    cf_values[decision] = choose(r, index, np.stack(listed, axis=-1))
                 else:
-                    worth[decision] = np.sum(list(options.values()), axis=0)
-            later = np.zeros((len(worth[""]), len(self.parents[r - 1]) if r else 1))
-            np.add.at(later.T, self.parents[r], worth[""].T)
+                    cf_values[decision] = np.sum(list(options.values()), axis=0)
+            later = np.zeros((len(cf_values[""]), len(self.parents[r - 1]) if r else 1))
+            np.add.at(later.T, self.parents[r], cf_values[""].T)
         return float(later[0, 0])
 
     def best_responses(self, policy: list[Array]) -> tuple[float, float]:

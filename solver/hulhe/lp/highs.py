@@ -36,17 +36,21 @@ def solve_by_lp(game: BucketGame, seconds: float) -> tuple[list[Array], float]:
     require_size(payoffs, MOST_PAYOFFS, "payoffs")
     require_memory(payoffs * _BYTES_A_PAYOFF, f"An LP with {payoffs:,} payoffs", REMEDY)
     first, second = Sequences(game, 0), Sequences(game, 1)
-    pay, own, rival = payoff_matrix(game, first, second), first.constraints(), second.constraints()
+    pay, own, opponent = (
+        payoff_matrix(game, first, second),
+        first.constraints(),
+        second.constraints(),
+    )
     unit = float(np.abs(pay.data).mean()) if pay.data.any() else 1.0  # tolerances are absolute
 
     # The variables are seat 0's plan, and what each of seat 1's decisions is worth to seat 0.
-    variables = np.arange(first.count + rival.shape[0])
+    variables = np.arange(first.count + opponent.shape[0])
     lowest = np.where(variables < first.count, 0, -np.inf)
     result = _interruptible_linprog(
         c=-1.0 * (variables == first.count),
-        A_ub=hstack([-pay.T / unit, rival.T]),
+        A_ub=hstack([-pay.T / unit, opponent.T]),
         b_ub=np.zeros(second.count),
-        A_eq=hstack([own, csr_array((own.shape[0], rival.shape[0]))]),
+        A_eq=hstack([own, csr_array((own.shape[0], opponent.shape[0]))]),
         b_eq=1.0 * (np.arange(own.shape[0]) == 0),
         bounds=np.column_stack([lowest, np.full(len(variables), np.inf)]),
         method="highs-ipm",

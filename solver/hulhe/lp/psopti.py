@@ -28,23 +28,23 @@ class Transitions:
 
     #: By round, the probability of each pair of buckets.
     pairs: list[Array]
-    #: By round but the last, [bucket, rival's, next bucket, rival's next] probabilities.
+    #: By round but the last, [bucket, opponent's, next bucket, opponent's next] probabilities.
     steps: list[Array]
     #: By round, a pair's mean result, from -1 to 1, once the rest of the board is dealt.
     results: list[Array]
 
     def model(self, betting: Betting, first: int, prior: Array) -> BucketGame:
         """The game with some betting from round `first` on, in which players recall all buckets."""
-        meetings, parents = [prior / prior.sum()], [np.zeros(len(prior), np.int64)]
+        joint_probs, parents = [prior / prior.sum()], [np.zeros(len(prior), np.int64)]
         newest = np.arange(len(prior))
         for step in self.steps[first : first + len(betting.rounds) - 1]:
             size = len(newest) * step.shape[2]
-            joint = meetings[-1][:, :, None, None] * step[np.ix_(newest, newest)]
-            meetings.append(joint.transpose(0, 2, 1, 3).reshape(size, size))
+            joint = joint_probs[-1][:, :, None, None] * step[np.ix_(newest, newest)]
+            joint_probs.append(joint.transpose(0, 2, 1, 3).reshape(size, size))
             parents.append(np.arange(size) // step.shape[2])
             newest = np.arange(size) % step.shape[2]
         results = self.results[first + len(betting.rounds) - 1][np.ix_(newest, newest)]
-        return BucketGame(betting, parents, meetings, meetings[-1] * results)
+        return BucketGame(betting, parents, joint_probs, joint_probs[-1] * results)
 
 
 def sample_transitions(buckets: Buckets, sizes: list[int], seed: int) -> Transitions:
@@ -52,7 +52,7 @@ def sample_transitions(buckets: Buckets, sizes: list[int], seed: int) -> Transit
     game, deck = buckets.game, buckets.game.deck()
     board_size = game.board_size(game.rounds - 1)
     seats = (len(deck.cards) - board_size) // game.hole_cards
-    own, rival = np.nonzero(~np.eye(seats, dtype=bool))
+    own, opponent = np.nonzero(~np.eye(seats, dtype=bool))
     met, won = ([np.zeros(size**2) for size in sizes] for _ in range(2))
     moved = [np.zeros(prod(sizes[r : r + 2]) ** 2) for r in range(game.rounds - 1)]
     for part in slices(_SAMPLED_DECKS, 1000):
@@ -61,11 +61,11 @@ def sample_transitions(buckets: Buckets, sizes: list[int], seed: int) -> Transit
         hands = deck.hand_at[held[..., 0], held[..., -1]]
         ranks = strengths(deck, orders[:, :board_size], game.three_card)
         ranks = np.take_along_axis(ranks, hands, axis=1)
-        results, pairs = np.sign(ranks[:, own] - ranks[:, rival]).ravel(), []
+        results, pairs = np.sign(ranks[:, own] - ranks[:, opponent]).ravel(), []
         for r, size in enumerate(sizes):
             rows = buckets.of(r, orders[:, : game.board_size(r)])
             newest = np.take_along_axis(rows, hands, axis=1) % size
-            pairs.append((newest[:, own] * size + newest[:, rival]).ravel())
+            pairs.append((newest[:, own] * size + newest[:, opponent]).ravel())
             met[r] += np.bincount(pairs[r], minlength=size**2)
             won[r] += np.bincount(pairs[r], results, minlength=size**2)
         for r, counts in enumerate(moved):

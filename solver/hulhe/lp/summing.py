@@ -21,7 +21,7 @@ _HANDS_A_BATCH = 100_000
 def bucket_game(buckets: Buckets, betting: Betting) -> BucketGame:
     """The game that players with perfect-recall buckets really play."""
     game, chance = buckets.game, np.full(1, 1 / buckets.game.hand_pairs)
-    parents, meetings = [], []
+    parents, joint_probs = [], []
     for r, level in enumerate(every_deal(game)):
         count, chance = buckets.counts[r], chance[level.parents] * level.weights
         earlier = buckets.parents(r)
@@ -40,8 +40,8 @@ def bucket_game(buckets: Buckets, betting: Betting) -> BucketGame:
             met = met + csr_array((weights[:, 0], (held, held)), shape=(count, count))
             if r == game.rounds - 1:
                 won = won + _pairs(sets, held, weights, count, strength[board, hand])
-        meetings.append(_cleaned(met, chance.min()))
-    return BucketGame(betting, parents, meetings, _cleaned(won - won.T, chance.min()))
+        joint_probs.append(_cleaned(met, chance.min()))
+    return BucketGame(betting, parents, joint_probs, _cleaned(won - won.T, chance.min()))
 
 
 def _pairs(sets: Array, held: Array, weights: Array, count: int, rank: Array | None) -> csr_array:
@@ -58,16 +58,16 @@ def _pairs(sets: Array, held: Array, weights: Array, count: int, rank: Array | N
     start = own if rank is None else np.searchsorted(groups, groups >> 32 << 32)
     lengths = own - start + (rank is None)
     ends = np.concatenate([[0], lengths.cumsum()])
-    rivals = np.arange(ends[-1]) + np.repeat(start - ends[:-1], lengths)
+    opponents = np.arange(ends[-1]) + np.repeat(start - ends[:-1], lengths)
     against = csr_array(
-        (np.repeat(weights.ravel()[first], lengths), rivals, ends), shape=(len(own), len(own))
+        (np.repeat(weights.ravel()[first], lengths), opponents, ends), shape=(len(own), len(own))
     )
     return csr_array(members.T @ against @ members)
 
 
-def _cleaned(matrix: csr_array, least_chance: float) -> csr_array:
+def _cleaned(matrix: csr_array, least_probability: float) -> csr_array:
     """Without the rounding error of terms that cancel."""
     matrix = csr_array(matrix)
-    matrix.data[np.abs(matrix.data) < 1e-6 * least_chance] = 0
+    matrix.data[np.abs(matrix.data) < 1e-6 * least_probability] = 0
     matrix.eliminate_zeros()
     return matrix

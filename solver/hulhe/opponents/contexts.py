@@ -16,14 +16,14 @@ NOTHING, CHECKED, CALLED, BET, RAISED = range(5)
 
 #: The probabilities of fold, call and raise.
 Triple: TypeAlias = tuple[float, float, float]
-#: A player's earlier decisions in a hand, each as (round, `Moment.owed`, choice).
+#: A player's earlier decisions in a hand, each as (round, `DecisionContext.owed`, choice).
 Trail: TypeAlias = tuple[tuple[int, int, int], ...]
 
 _DONE = {"fold": NOTHING, "check": CHECKED, "call": CALLED, "bet": BET, "raise": RAISED}
 _CHOICES = {"fold": FOLD, "check": CALL, "call": CALL, "bet": RAISE, "raise": RAISE}
 
 
-class Moment(NamedTuple):
+class DecisionContext(NamedTuple):
     """Only `choice` was not known before the decision."""
 
     round: int
@@ -42,16 +42,16 @@ class Moment(NamedTuple):
     bets: int  #: the player's own, in this round
     raises: int
     calls: int
-    rival_bets: int  #: bets and raises by others in this hand
+    opponent_bets: int  #: bets and raises by others in this hand
     aggressor: int  #: the last seat to bet or raise in this hand, or NOBODY
     aggressor_waits: bool  #: whether that is another, who has yet to act in this round
     trail: Trail
     choice: int
 
 
-def moments_of(
+def contexts_of(
     actions: Iterable[Action], seats: int, bet_sizes: Sequence[Money]
-) -> Iterator[Moment]:
+) -> Iterator[DecisionContext]:
     """From a record. An action of the kind "" is one that is yet to be chosen."""
     active, waiting, aggressor = set(range(seats)), set[int](), NOBODY
     trails: list[Trail] = [()] * seats
@@ -66,7 +66,7 @@ def moments_of(
             level, own, choice = max(paid), done[seat], _CHOICES.get(kind, UNDECIDED)
             to_call = (level - paid[seat]) / size
             owed = (to_call > 0) + (to_call > 1)
-            yield Moment(
+            yield DecisionContext(
                 round=round_,
                 seat=seat,
                 seats=seats,
@@ -83,7 +83,7 @@ def moments_of(
                 bets=own.count(BET),
                 raises=own.count(RAISED),
                 calls=own.count(CALLED),
-                rival_bets=sum(bets) - bets[seat],
+                opponent_bets=sum(bets) - bets[seat],
                 aggressor=aggressor,
                 aggressor_waits=aggressor in waiting and not done[aggressor],
                 trail=trails[seat],
@@ -103,15 +103,22 @@ def moments_of(
 
 
 @lru_cache(maxsize=2**15)
-def moments_in(game: Game, history: str) -> tuple[Moment, ...]:
+def contexts_in(game: Game, history: str) -> tuple[DecisionContext, ...]:
     """From ACPC letters. Unless the hand is over, the last one is undecided."""
     stands = replay(game, history)
     actions = [Action(0, seat, "blind", chips) for seat, chips in enumerate(game.blinds)]
-    for stand, after, letter in zip(stands, stands[1:], history.replace("/", ""), strict=False):
-        owes, opened = "fold" in stand.legal, stand.raises > 0 or stand.round == 0
+    for betting_state, after, letter in zip(
+        stands, stands[1:], history.replace("/", ""), strict=False
+    ):
+        owes, opened = (
+            "fold" in betting_state.legal,
+            betting_state.raises > 0 or betting_state.round == 0,
+        )
         kinds = ("fold", "call" if owes else "check", "raise" if opened else "bet")
-        chips = sum(after.paid) - sum(stand.paid)
-        actions.append(Action(stand.round, stand.seat, kinds[ACTIONS.index(letter)], chips))
+        chips = sum(after.paid) - sum(betting_state.paid)
+        actions.append(
+            Action(betting_state.round, betting_state.seat, kinds[ACTIONS.index(letter)], chips)
+        )
     if stands[-1].seat != NOBODY:
         actions.append(Action(stands[-1].round, stands[-1].seat, "", 0))
-    return tuple(moments_of(actions, game.seats, game.raise_sizes))
+    return tuple(contexts_of(actions, game.seats, game.raise_sizes))

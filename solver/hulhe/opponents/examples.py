@@ -14,7 +14,7 @@ from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import strengths
 from hulhe.game.catalog import GAMES
 from hulhe.histories.record import Hand
-from hulhe.opponents.contexts import moments_of
+from hulhe.opponents.contexts import contexts_of
 from hulhe.opponents.features import FEATURES, features_of
 from hulhe.opponents.frequencies import Frequencies
 from hulhe.runtime.arrays import Array
@@ -55,8 +55,12 @@ def hand_strength(hand: str, board: str) -> float:
     """The share of the other hands that it beats now, with ties as halves."""
     deck, held = _HOLDEM.deck(), parse_cards(hand)
     shown = strengths(deck, one_board(parse_cards(board)))[0]
-    own, rivals = shown[deck.hand_index(held)], shown[(shown >= 0) & deck.live(np.array(held))]
-    return float(np.count_nonzero(own > rivals) + np.count_nonzero(own >= rivals)) / 2 / len(rivals)
+    own, opponents = shown[deck.hand_index(held)], shown[(shown >= 0) & deck.live(np.array(held))]
+    return (
+        float(np.count_nonzero(own > opponents) + np.count_nonzero(own >= opponents))
+        / 2
+        / len(opponents)
+    )
 
 
 def examples_of(
@@ -66,16 +70,16 @@ def examples_of(
     rows, labels = array("f"), array("d")
     for number, hand in enumerate(hands):
         seated = [players.named[name] for name in hand.players]
-        moments = list(moments_of(hand.actions, len(seated), hand.bet_sizes))
-        for moment in moments:
-            if player in (None, hand.players[moment.seat]):
-                rows.extend(features_of(moment, hand.board, seated, players.generic))
-                board = hand.board[: 2 * _HOLDEM.board_sizes[moment.round]]
-                held = hand.hands[moment.seat]
+        contexts = list(contexts_of(hand.actions, len(seated), hand.bet_sizes))
+        for context in contexts:
+            if player in (None, hand.players[context.seat]):
+                rows.extend(features_of(context, hand.board, seated, players.generic))
+                board = hand.board[: 2 * _HOLDEM.board_sizes[context.round]]
+                held = hand.hands[context.seat]
                 strength = hand_strength(held, board) if held and board else np.nan
-                labels.extend((moment.choice, number, strength))
-        for moment in moments:
-            seated[moment.seat].add([moment])
+                labels.extend((context.choice, number, strength))
+        for context in contexts:
+            seated[context.seat].add([context])
         if number % _HANDS_A_REPORT == 0:
             progress(Progress("Features", number / len(hands)))
     choices, numbers, known = np.reshape(labels, (-1, 3)).T

@@ -9,7 +9,7 @@ import numpy as np
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import CATEGORY_SHIFT, dealt_strengths
 from hulhe.game.dealing import NOBODY
-from hulhe.opponents.contexts import BET, CALL, CALLED, RAISE, Moment
+from hulhe.opponents.contexts import BET, CALL, CALLED, RAISE, DecisionContext
 from hulhe.opponents.expert import estimated_strength, expert_triple
 from hulhe.opponents.frequencies import Frequencies
 
@@ -52,7 +52,7 @@ def columns(names: Sequence[str]) -> list[int]:
 
 @lru_cache(maxsize=64)
 def board_features(board: str) -> tuple[float, ...]:
-    """`potential` stands for a drawing hand's chances, which depend on the draws on offer."""
+    """`potential` stands for a drawing hand's probabilities, which depend on the draws on offer."""
     if not (cards := parse_cards(board)):
         return (0.0,) * len(_BOARD)
     ranks, last = [card // 4 for card in cards], np.array([[cards[-1:]]])
@@ -74,17 +74,17 @@ def board_features(board: str) -> tuple[float, ...]:
 
 
 def features_of(
-    moment: Moment, board: str, players: Sequence[Frequencies], generic: Frequencies
+    context: DecisionContext, board: str, players: Sequence[Frequencies], generic: Frequencies
 ) -> list[float]:
-    """A row of `FEATURES`. `board` may run ahead of the moment: the rest is cut off."""
-    at, own = moment, players[moment.seat]
+    """A row of `FEATURES`. `board` may run ahead of the decision: the rest is cut off."""
+    at, own = context, players[context.seat]
     bets = sum(choice == RAISE for _, _, choice in at.trail)
     calls = sum(choice == CALL and owed > 0 for _, owed, choice in at.trail)
     rules = expert_triple(at.trail, at.to_call, at.pot, at.level)
     aggressor = players[at.aggressor].overall()[RAISE] if at.aggressor != NOBODY else 0.0
     return [
         *(at.round, at.seat, at.seats, at.active, at.waiting, at.to_call, at.pot, at.level),
-        *(at.callers, at.last, at.latest, at.bets, at.raises, at.calls, at.rival_bets),
+        *(at.callers, at.last, at.latest, at.bets, at.raises, at.calls, at.opponent_bets),
         *(at.aggressor_waits, at.ahead / max(at.active - 1, 1), at.aggressor == at.seat),
         *(bets, calls, at.to_call / (at.pot + at.to_call or 1), bets / (bets + calls or 1)),
         *(at.level > at.to_call, at.owed == 1, at.owed == 2, at.round == 2, at.round == 3),

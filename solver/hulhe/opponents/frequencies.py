@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from hulhe.opponents.contexts import BET, CALL, CALLED, FOLD, RAISE, Moment, Triple
+from hulhe.opponents.contexts import BET, CALL, CALLED, FOLD, RAISE, DecisionContext, Triple
 
 #: By bets to call, what is assumed of a player who has not been seen.
 USUAL: tuple[Triple, ...] = ((0.001, 0.599, 0.4), (0.35, 0.5, 0.15), (0.55, 0.37, 0.08))
@@ -22,9 +22,9 @@ def smoothed(counts: Sequence[float], prior: Sequence[float]) -> Triple:
     )
 
 
-def _start(moment: Moment) -> int:
-    last = (moment.latest >= CALLED) + (moment.latest >= BET)
-    return 3 * ((moment.round * _OWED + moment.owed) * _LAST + last)
+def _start(decision: DecisionContext) -> int:
+    last = (decision.latest >= CALLED) + (decision.latest >= BET)
+    return 3 * ((decision.round * _OWED + decision.owed) * _LAST + last)
 
 
 class Frequencies:
@@ -33,10 +33,10 @@ class Frequencies:
     def __init__(self, generic: "Frequencies | None" = None) -> None:
         self.counts, self._generic = [0] * COUNTS, generic
 
-    def add(self, moments: Iterable[Moment]) -> None:
+    def add(self, contexts: Iterable[DecisionContext]) -> None:
         """Count some decisions, here and in the generic table."""
-        for moment in moments:
-            at = _start(moment) + moment.choice
+        for decision in contexts:
+            at = _start(decision) + decision.choice
             self.counts[at] += 1
             if self._generic:
                 self._generic.counts[at] += 1
@@ -48,10 +48,10 @@ class Frequencies:
         counts = self.counts[start : start + 3 * _LAST]
         return smoothed([sum(counts[choice::3]) for choice in range(3)], prior)
 
-    def triple(self, moment: Moment) -> Triple:
-        """In a moment's own context."""
-        start = _start(moment)
-        return smoothed(self.counts[start : start + 3], self.broad(moment.round, moment.owed))
+    def triple(self, decision: DecisionContext) -> Triple:
+        """In a decision's own context."""
+        start = _start(decision)
+        return smoothed(self.counts[start : start + 3], self.broad(decision.round, decision.owed))
 
     def overall(self) -> Triple:
         """Over all decisions. The share of raises is McNally and Rafii's aggressiveness."""

@@ -23,7 +23,7 @@ from hulhe.game.dealing import replay
 from hulhe.game.rules import Game
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.game.tree import tree_of
-from hulhe.opponents.observed_hands import Sighting
+from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
@@ -42,7 +42,7 @@ _FIRST_NOISE, _LEAST_NOISE = 0.3, 0.005
 
 
 @dataclass(frozen=True)
-class Portrait:
+class InferredModel:
     """`seen` is, by round, how often each [entry, decision, bucket] is thought to have come up."""
 
     strategy: Strategy
@@ -57,19 +57,21 @@ class _Evidence:
     starts: Array  #: [hand] its first decision
     barred: Array  #: [hand, candidate] minus infinity for cards that are seen elsewhere, else 0
 
-    def counts(self, log_chances: Array) -> Array:
+    def counts(self, log_probs: Array) -> Array:
         """Expected counts of each cell's actions."""
-        fit = np.add.reduceat(log_chances.take(self.played), self.starts) + self.barred
+        fit = np.add.reduceat(log_probs.take(self.played), self.starts) + self.barred
         lengths = np.diff(self.starts, append=len(self.played))
         weights = np.repeat(softmax(fit, axis=1), lengths, axis=0)
-        return np.bincount(self.played.ravel(), weights.ravel(), len(log_chances))
+        return np.bincount(self.played.ravel(), weights.ravel(), len(log_probs))
 
 
-def infer(name: str, sightings: Sequence[Sighting], prior: Strategy, seed: int = 0) -> Portrait:
+def infer(
+    name: str, observed: Sequence[ObservedHand], prior: Strategy, seed: int = 0
+) -> InferredModel:
     """The model is in the buckets of `prior`, which must have been prepared."""
     tables = prior.contents.tables
     starts = np.cumsum([0, *(table.size // len(ACTIONS) for table in tables)])
-    evidence = list(_evidence(sightings, prior.buckets, starts, np.random.default_rng(seed)))
+    evidence = list(_evidence(observed, prior.buckets, starts, np.random.default_rng(seed)))
     usual = np.concatenate([one.reshape(-1, len(ACTIONS)) / certainty(one) for one in tables])
     even, contexts = _even_play(prior), _contexts(prior.buckets)
     counts = np.zeros(usual.shape)
@@ -78,43 +80,45 @@ def infer(name: str, sightings: Sequence[Sighting], prior: Strategy, seed: int =
         met[some.played // len(ACTIONS)] = True
     local = np.array([np.unique(one[met], return_inverse=True)[1] for one in contexts])
     rounds = np.repeat(np.arange(len(tables)), np.diff(starts))
-    noise, log_chances = np.full(len(tables), _FIRST_NOISE), np.zeros(usual.shape, np.float32)
+    noise, log_probs = np.full(len(tables), _FIRST_NOISE), np.zeros(usual.shape, np.float32)
     for _ in range(_PASSES * bool(evidence)):
         noisy = noise[rounds[met], None] * even[met]
         start = noisy + (1 - noise[rounds[met], None]) * usual[met]
-        log_chances[met] = np.log(_tilted(start, local, counts[met]).clip(1e-9))
+        log_probs[met] = np.log(_tilted(start, local, counts[met]).clip(1e-9))
         counts.fill(0)
         for some in evidence:
-            counts += some.counts(log_chances.ravel()).reshape(usual.shape)
+            counts += some.counts(log_probs.ravel()).reshape(usual.shape)
         blamed = (counts[met] * noisy / start.clip(1e-30)).sum(axis=1)
         totals = [np.bincount(rounds[met], one, len(noise)) for one in (blamed, counts[met].sum(1))]
         noise = (totals[0] / (totals[1] + _SHRINKAGE)).clip(_LEAST_NOISE)
-    chances = _tilted(usual + noise[rounds, None] * (even - usual), contexts, counts)
+    action_probs = _tilted(usual + noise[rounds, None] * (even - usual), contexts, counts)
 
     def by_round(flat: Array) -> list[Array]:
         parts = zip(np.split(flat.astype(np.float32), starts[1:-1]), tables, strict=True)
         return [part.reshape(table.shape) for part, table in parts]
 
-    model = Strategy(name, Contents(prior.buckets, by_round(chances), "", {"method": "inferred"}))
-    return Portrait(model, [one.sum(axis=-1) for one in by_round(counts)])
+    model = Strategy(
+        name, Contents(prior.buckets, by_round(action_probs), "", {"method": "inferred"})
+    )
+    return InferredModel(model, [one.sum(axis=-1) for one in by_round(counts)])
 
 
-def _tilted(chances: Array, contexts: Array, counts: Array) -> Array:
-    """[cell, action] chances, scaled towards the counts of each [level, cell] context in turn."""
+def _tilted(action_probs: Array, contexts: Array, counts: Array) -> Array:
+    """[cell, action] probabilities, scaled towards each [level, cell] context's counts in turn."""
     visits = counts.sum(axis=1)
     for context in contexts:
         tilts = [
             (np.bincount(context, seen) + _SHRINKAGE)
             / (np.bincount(context, visits * chance) + _SHRINKAGE)
-            for seen, chance in zip(counts.T, chances.T, strict=True)
+            for seen, chance in zip(counts.T, action_probs.T, strict=True)
         ]
-        chances = chances * np.column_stack(tilts)[context]
-        chances /= chances.sum(axis=1, keepdims=True)
-    return chances
+        action_probs = action_probs * np.column_stack(tilts)[context]
+        action_probs /= action_probs.sum(axis=1, keepdims=True)
+    return action_probs
 
 
 def _even_play(prior: Strategy) -> Array:
-    """[cell, action] equal chances for the legal actions."""
+    """[cell, action] equal probabilities for the legal actions."""
     found = []
     for rules, table in zip(prior.game.betting.rounds, prior.contents.tables, strict=True):
         legal = np.array([[a in rules.actions(one) for a in ACTIONS] for one in rules.decisions])
@@ -171,16 +175,20 @@ def _moves(game: Game, seat: int, history: str) -> list[tuple[int, int, int]]:
     """The round, row and action of each of a seat's decisions."""
     tree, letters = tree_of(game), history.replace("/", "")
     return [
-        (stand.round, tree.nodes[tree.number[stand.history]]["row"], ACTIONS.index(letter))
-        for stand, letter in zip(replay(game, history), letters, strict=False)
-        if stand.seat == seat
+        (
+            betting_state.round,
+            tree.nodes[tree.number[betting_state.history]]["row"],
+            ACTIONS.index(letter),
+        )
+        for betting_state, letter in zip(replay(game, history), letters, strict=False)
+        if betting_state.seat == seat
     ]
 
 
 def _evidence(
-    sightings: Sequence[Sighting], buckets: Buckets, starts: Array, rng: np.random.Generator
+    observed: Sequence[ObservedHand], buckets: Buckets, starts: Array, rng: np.random.Generator
 ) -> Iterator[_Evidence]:
-    acted = [one for one in sightings if _moves(buckets.game, one.seat, one.history)]
+    acted = [one for one in observed if _moves(buckets.game, one.seat, one.history)]
     for shown in (True, False):
         alike = [one for one in acted if bool(one.hand) == shown]
         for part in slices(len(alike), _HANDS_A_BATCH):
@@ -188,7 +196,7 @@ def _evidence(
 
 
 def _weigh(
-    hands: list[Sighting], buckets: Buckets, starts: Array, rng: np.random.Generator
+    hands: list[ObservedHand], buckets: Buckets, starts: Array, rng: np.random.Generator
 ) -> _Evidence:
     game, deck = buckets.game, buckets.game.deck()
     dealt = [parse_cards(one.board) for one in hands]
@@ -206,12 +214,16 @@ def _weigh(
     return _Evidence(played, lengths.cumsum() - lengths, barred)
 
 
-def _candidates(hands: list[Sighting], deck: Deck, rng: np.random.Generator) -> tuple[Array, Array]:
+def _candidates(
+    hands: list[ObservedHand], deck: Deck, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """[hand, candidate] cards that the player may have held, and `_Evidence.barred`."""
     if hands[0].hand:
         shown = [[deck.hand_index(parse_cards(one.hand))] for one in hands]
         return np.array(shown), np.zeros((len(hands), 1), np.float32)
-    seen = np.array([sum(1 << c for c in parse_cards(one.board + one.rival_hand)) for one in hands])
+    seen = np.array(
+        [sum(1 << c for c in parse_cards(one.board + one.opponent_hand)) for one in hands]
+    )
     order, count = rng.permutation(len(deck.hands)), min(_CANDIDATES, len(deck.hands))
     found = np.zeros((len(hands), count), np.int64)
     clash = np.ones(found.shape, bool)

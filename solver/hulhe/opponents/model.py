@@ -12,7 +12,7 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import opening, replay
 from hulhe.game.rules import Game
-from hulhe.opponents.contexts import UNDECIDED, Moment, moments_in
+from hulhe.opponents.contexts import UNDECIDED, DecisionContext, contexts_in
 from hulhe.opponents.examples import Players
 from hulhe.opponents.features import FEATURES, features_of
 from hulhe.opponents.forest import Forest
@@ -65,12 +65,12 @@ class Model:
         if predictor not in (known := self.predictors()):
             raise unknown("predictor", str(predictor), known)
         rules, history = _read_question(game, players, history)
-        moments = moments_in(rules, history)
+        contexts = contexts_in(rules, history)
         if not (legal := replay(rules, history)[-1].legal):
             raise HulheError(f"The hand is over after {history!r}, so nobody is left to act.")
-        chances = known[predictor].triples(self._row(rules, moments[-1], board, players))[0]
-        chances = chances * [name in legal for name in ACTION_NAMES]
-        return dict(zip(ACTION_NAMES, (chances / chances.sum()).tolist(), strict=True))
+        action_probs = known[predictor].triples(self._row(rules, contexts[-1], board, players))[0]
+        action_probs = action_probs * [name in legal for name in ACTION_NAMES]
+        return dict(zip(ACTION_NAMES, (action_probs / action_probs.sum()).tolist(), strict=True))
 
     def strength(
         self,
@@ -84,20 +84,22 @@ class Model:
         if (network := self.strength_network) is None:
             raise HulheError("The hands showed too few cards for this model to predict strength.")
         rules, history = _read_question(game, players, history)
-        moments = moments_in(rules, history)
-        if not (taken := [one for one in moments if one.choice != UNDECIDED and one.round]):
+        contexts = contexts_in(rules, history)
+        if not (taken := [one for one in contexts if one.choice != UNDECIDED and one.round]):
             raise HulheError(f"The history {history!r} has no action after the flop.")
         row, choice = self._row(rules, taken[-1], board, players), np.array([taken[-1].choice])
         return float(predict_strength(network, row, choice)[0])
 
-    def _row(self, game: Game, moment: Moment, board: str, players: tuple[str, ...]) -> Array:
-        if not game.board_sizes[moment.round] <= len(cards := parse_cards(board)) <= 5:
+    def _row(
+        self, game: Game, context: DecisionContext, board: str, players: tuple[str, ...]
+    ) -> Array:
+        if not game.board_sizes[context.round] <= len(cards := parse_cards(board)) <= 5:
             raise HulheError(
-                f"The board {board!r} does not fit the {game.round_name(moment.round)}."
+                f"The board {board!r} does not fit the {game.round_name(context.round)}."
             )
         generic = self.players.generic
         seated = [self.players.named.get(name) or Frequencies(generic) for name in players]
-        return np.array([features_of(moment, format_cards(cards), seated, generic)], np.float32)
+        return np.array([features_of(context, format_cards(cards), seated, generic)], np.float32)
 
     def save(self, path: PathLike) -> None:
         """Write an HDF5 file. An existing one is replaced only once the new one is whole."""
@@ -125,11 +127,11 @@ def _read_question(game: GameLike, players: object, history: str) -> tuple[Game,
 
 def _with_slashes(game: Game, history: str) -> str:
     """A history whose slashes, or whose last slash, may have been left out."""
-    stand, names = opening(game), dict(zip(ACTIONS, ACTION_NAMES, strict=True))
+    betting_state, names = opening(game), dict(zip(ACTIONS, ACTION_NAMES, strict=True))
     for letter in history:
-        stand = stand.after(names.get(letter, "")) or stand
-    shortened = (stand.history.rstrip("/"), stand.history.replace("/", ""))
-    return stand.history if history in shortened else history
+        betting_state = betting_state.after(names.get(letter, "")) or betting_state
+    shortened = (betting_state.history.rstrip("/"), betting_state.history.replace("/", ""))
+    return betting_state.history if history in shortened else history
 
 
 def load_model(path: PathLike) -> Model:

@@ -17,21 +17,21 @@ _NAMES = dict(zip(DECISIONS, (ACTION_NAMES[i] for i in (0, 1, 1, 2, 2)), strict=
 _PLAYERS_OFFERED = 20
 
 
-class Sighting(NamedTuple):
+class ObservedHand(NamedTuple):
     """One hand of the player's. The betting may stop before the hand did."""
 
     seat: int
     history: str
     hand: str  #: "" if it was never shown
     board: str
-    rival_hand: str  #: the same
+    opponent_hand: str  #: the same
 
 
 @dataclass
-class Sightings:
+class ObservedHands:
     """A player's hands, with an account of each one that is not used whole."""
 
-    used: list[Sighting] = field(default_factory=list)
+    used: list[ObservedHand] = field(default_factory=list)
     #: Counts by reason: of hands used only as far as they kept to the rules, and not used at all.
     cut_short: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
@@ -57,9 +57,9 @@ class Sightings:
         }
 
 
-def read_sightings(files: tuple[PathLike, ...], player: str, game: Game) -> Sightings:
+def read_observed_hands(files: tuple[PathLike, ...], player: str, game: Game) -> ObservedHands:
     """A player's hands in some files. At least one can be used."""
-    found, players = Sightings(), Counter[str]()
+    found, players = ObservedHands(), Counter[str]()
     for hand in read_hands(*files, game=game, on_skip=found.note_skipped):
         players.update(hand.players)
         if player not in hand.players:
@@ -78,7 +78,7 @@ def read_sightings(files: tuple[PathLike, ...], player: str, game: Game) -> Sigh
             shown = hand.board[: 2 * game.board_size(history.count("/"))]
             # Whether cards were shown depends on the betting that is cut, so they would mislead.
             cards = ("", shown, "") if reason else (hand.hands[own], shown, hand.hands[1 - own])
-            found.used.append(Sighting(seats[own], history, *cards))
+            found.used.append(ObservedHand(seats[own], history, *cards))
     if player not in players:
         known = [name for name, _ in players.most_common(_PLAYERS_OFFERED)]
         if not known:
@@ -109,21 +109,26 @@ def _betting(game: Game, hand: Hand, seats: tuple[int, int]) -> tuple[str, str]:
     """The history as far as it keeps to the rules, and why it goes no further, if it does not."""
     if seats == (0, 1) and (whole := history_in(game, hand)):
         return whole, ""
-    stand, short = opening(game), "an all-in, or another size of bet"
+    betting_state, short = opening(game), "an all-in, or another size of bet"
     paid: list[Money] = [0, 0]
     for action in hand.actions:
         paid[action.seat] += action.chips
-        if action.kind in ("ante", "blind") or stand.seat == NOBODY:
+        if action.kind in ("ante", "blind") or betting_state.seat == NOBODY:
             continue
         if action.kind == "leave":
-            return stand.history, "a player left"
-        if (seats[action.seat], action.round) != (stand.seat, stand.round):
-            return stand.history, "another order of play"
-        if (after := stand.after(_NAMES[action.kind])) is None:
+            return betting_state.history, "a player left"
+        if (seats[action.seat], action.round) != (betting_state.seat, betting_state.round):
+            return betting_state.history, "another order of play"
+        if (after := betting_state.after(_NAMES[action.kind])) is None:
             free = action.kind == "fold"
-            return stand.history, "a fold with nothing owed" if free else "a raise past the cap"
-        in_full = paid[action.seat] * game.big_blind == after.paid[stand.seat] * hand.big_blind
+            return (
+                betting_state.history,
+                "a fold with nothing owed" if free else "a raise past the cap",
+            )
+        in_full = (
+            paid[action.seat] * game.big_blind == after.paid[betting_state.seat] * hand.big_blind
+        )
         if not in_full and action.kind != "fold":
-            return stand.history, short
-        stand = after
-    return stand.history, "" if stand.seat == NOBODY else short
+            return betting_state.history, short
+        betting_state = after
+    return betting_state.history, "" if betting_state.seat == NOBODY else short

@@ -124,8 +124,8 @@ def _action_scores(trained: Model, examples: Examples) -> dict[str, Any]:
         triples = predictor.triples(examples.rows).astype(float)
         guess = classes(triples.argmax(axis=1))
         found["accuracy"][name] = float(np.mean(guess == truth))
-        chances = triples[np.arange(len(truth)), examples.choices]
-        found["log_loss"][name] = float(-np.log(chances.clip(1e-15)).mean())
+        action_probs = triples[np.arange(len(truth)), examples.choices]
+        found["log_loss"][name] = float(-np.log(action_probs.clip(1e-15)).mean())
         found["by_round"][name] = {
             title: float(np.mean((guess == truth)[rounds == r])) if r in rounds else None
             for r, title in enumerate(ROUNDS)

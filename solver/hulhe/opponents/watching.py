@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hulhe.opponents.contexts import Moment, Triple
+from hulhe.opponents.contexts import DecisionContext, Triple
 from hulhe.opponents.features import EIGHTEEN, OWN, RULES, columns, features_of
 from hulhe.opponents.frequencies import Frequencies
 from hulhe.opponents.network import Network, softmax
@@ -24,24 +24,24 @@ class Watched:
         self._network = Network.random((len(EIGHTEEN), 4, 3), rng)
         self._accuracy = np.array([0.5, 0.5, 0.3])
 
-    def triple(self, moment: Moment, board: str) -> Triple:
+    def triple(self, context: DecisionContext, board: str) -> Triple:
         """The members' triples, weighted by their recent accuracy."""
-        mixed = self._accuracy**_SHARPNESS @ self._members(self._row(moment, board))
-        mixed[0] *= moment.owed > 0
+        mixed = self._accuracy**_SHARPNESS @ self._members(self._row(context, board))
+        mixed[0] *= context.owed > 0
         fold, call, raise_ = (mixed / mixed.sum()).tolist()
         return fold, call, raise_
 
-    def learn(self, moment: Moment, board: str) -> None:
+    def learn(self, context: DecisionContext, board: str) -> None:
         """Score each member on an action, and then show it to them."""
-        row = self._row(moment, board)
-        right = self._members(row).argmax(axis=1) == moment.choice
+        row = self._row(context, board)
+        right = self._members(row).argmax(axis=1) == context.choice
         self._accuracy = np.maximum(_MEMORY * self._accuracy + (1 - _MEMORY) * right, 0.01)
-        self._network.learn(row[_INPUTS], moment.choice, _LEARNING_RATE)
-        self.frequencies.add([moment])
+        self._network.learn(row[_INPUTS], context.choice, _LEARNING_RATE)
+        self.frequencies.add([context])
 
-    def _row(self, moment: Moment, board: str) -> Array:
-        everyone = [self.frequencies] * moment.seats
-        return np.array(features_of(moment, board, everyone, self.frequencies), float)
+    def _row(self, context: DecisionContext, board: str) -> Array:
+        everyone = [self.frequencies] * context.seats
+        return np.array(features_of(context, board, everyone, self.frequencies), float)
 
     def _members(self, row: Array) -> Array:
         return np.vstack([row[_QUOTED], softmax(self._network.scores(row[_INPUTS]))])

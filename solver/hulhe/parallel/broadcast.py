@@ -24,11 +24,11 @@ _opening: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 class Lacking(Exception):
-    """This worker does not have all of a parcel."""
+    """This worker does not have all of a broadcast."""
 
 
 class Piece(NamedTuple):
-    """Some bytes of one of a parcel's parts."""
+    """Some bytes of one of a broadcast's parts."""
 
     part: int
     start: int
@@ -36,7 +36,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Broadcast:
     """Stands for a value that the workers hold. Its parts are a pickle, and its large arrays."""
 
     key: str
@@ -58,7 +58,7 @@ class Parcel:
         return self.key in _arriving and len(_arriving[self.key][1]) == pieces
 
 
-def pack(value: object) -> tuple[Parcel, list[Piece]]:
+def pack(value: object) -> tuple[Broadcast, list[Piece]]:
     """The pieces share the memory of the value's arrays, which must not change meanwhile."""
     import cloudpickle
 
@@ -76,24 +76,24 @@ def pack(value: object) -> tuple[Parcel, list[Piece]]:
             f"This cannot be sent to a cluster ({describe(error)[:120]}). Run it on threads."
         ) from None
     parts = [np.frombuffer(part, np.uint8) for part in (head, *arrays)]
-    return Parcel(uuid.uuid4().hex, tuple(map(len, parts))), [
+    return Broadcast(uuid.uuid4().hex, tuple(map(len, parts))), [
         Piece(number, start, part[start : start + _PIECE_BYTES])
         for number, part in enumerate(parts)
         for start in range(0, len(part), _PIECE_BYTES)
     ]
 
 
-def receive(parcel: Parcel, piece: Piece) -> None:
+def receive(broadcast: Broadcast, piece: Piece) -> None:
     """On a worker, take in one piece."""
-    if parcel.key not in _arriving:
-        _arriving[parcel.key] = [np.empty(size, np.uint8) for size in parcel.sizes], set()
-    parts, arrived = _arriving[parcel.key]
+    if broadcast.key not in _arriving:
+        _arriving[broadcast.key] = [np.empty(size, np.uint8) for size in broadcast.sizes], set()
+    parts, arrived = _arriving[broadcast.key]
     if (piece.part, piece.start) not in arrived:
         parts[piece.part][piece.start : piece.start + len(piece.data)] = piece.data
         arrived.add((piece.part, piece.start))
 
 
-def forget(parcel: Parcel) -> None:
-    """On a worker, free a parcel."""
+def forget(broadcast: Broadcast) -> None:
+    """On a worker, free a broadcast."""
     for held in (_arriving, _opened, _opening):
-        held.pop(parcel.key, None)
+        held.pop(broadcast.key, None)

@@ -1,6 +1,6 @@
 """Running jobs on a Dask cluster.
 
-What all jobs need is a parcel, which each worker gets once. A worker that is new, or was
+What all jobs need is a broadcast, which each worker gets once. A worker that is new, or was
 restarted, says that it lacks one and is sent it. No disk is shared.
 """
 
@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
-from hulhe.parallel.broadcast import Lacking, Parcel, Piece, forget, pack, receive
+from hulhe.parallel.broadcast import Broadcast, Lacking, Piece, forget, pack, receive
 from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.extras import import_extra
 from hulhe.runtime.plugins import describe
@@ -31,8 +31,8 @@ def _build() -> str:
     return f"hulhe {version('hulhe')} with {WIDTH} lanes"
 
 
-def _run(build: str, caller: str, function: Parcel, job: Any) -> tuple[str | None, Any, float]:
-    """The worker's address if it lacks a parcel; or else the result, and its CPU seconds."""
+def _run(build: str, caller: str, function: Broadcast, job: Any) -> tuple[str | None, Any, float]:
+    """The worker's address if it lacks a broadcast; or else the result, and its CPU seconds."""
     if _build() != build:
         raise RunError(f"A worker has {_build()}, but this is {build}. Install the same on all.")
     start = time.thread_time()
@@ -52,7 +52,7 @@ class Cluster:
         if not self._owned and not isinstance(given, dask.Client):
             raise HulheError(f"A cluster is an address or a dask Client, not {given!r}.")
         self.client = self._connect(given.strip()) if self._owned else given
-        self._parcels: dict[Parcel, list[Piece]] = {}
+        self._broadcasts: dict[Broadcast, list[Piece]] = {}
         #: What the workers have spent on finished jobs, and what they have been sent.
         self.cpu_seconds, self.bytes_sent = 0.0, 0
         try:
@@ -74,41 +74,41 @@ class Cluster:
             ) from None
 
     def close(self) -> None:
-        """Take back all parcels, and close a client of our own."""
-        for parcel in list(self._parcels):
-            self._take_back(parcel)
+        """Take back all broadcasts, and close a client of our own."""
+        for broadcast in list(self._broadcasts):
+            self._take_back(broadcast)
         if self._owned:
             self.client.close()
 
-    def send(self, value: object) -> Parcel:
+    def send(self, value: object) -> Broadcast:
         """Give every worker a value, until `close`."""
-        parcel, pieces = pack(value)
-        self._parcels[parcel] = pieces
-        self._deliver(parcel, None)
-        return parcel
+        broadcast, pieces = pack(value)
+        self._broadcasts[broadcast] = pieces
+        self._deliver(broadcast, None)
+        return broadcast
 
     def map(self, function: Any, jobs: Iterable[Any]) -> Iterator[Any]:
         """Results in job order. Dask runs the jobs of a lost worker again."""
-        parcel, waiting = self.send(function), deque[tuple[Any, Any]]()
+        broadcast, waiting = self.send(function), deque[tuple[Any, Any]]()
         try:
             with self._watched():
                 ahead = 4 * max(1, sum(self.client.nthreads().values()))
             for job in jobs:
-                waiting.append((job, self._submit(parcel, job)))
+                waiting.append((job, self._submit(broadcast, job)))
                 if len(waiting) >= ahead:
-                    yield self._next_result(parcel, waiting)
+                    yield self._next_result(broadcast, waiting)
             while waiting:
-                yield self._next_result(parcel, waiting)
+                yield self._next_result(broadcast, waiting)
         finally:
             waiting.clear()
-            self._take_back(parcel)
+            self._take_back(broadcast)
 
-    def _submit(self, parcel: Parcel, job: Any) -> Any:
+    def _submit(self, broadcast: Broadcast, job: Any) -> Any:
         caller, key = f"{_THIS_PROCESS}{os.getpid()}", f"hulhe-{uuid.uuid4().hex}"
         with self._watched():
-            return self.client.submit(_run, _build(), caller, parcel, job, key=key)
+            return self.client.submit(_run, _build(), caller, broadcast, job, key=key)
 
-    def _next_result(self, parcel: Parcel, waiting: deque[tuple[Any, Any]]) -> Any:
+    def _next_result(self, broadcast: Broadcast, waiting: deque[tuple[Any, Any]]) -> Any:
         for _ in range(_MOST_RESENDS):
             with self._watched():
                 lacking, result, seconds = waiting[0][1].result()
@@ -116,25 +116,25 @@ class Cluster:
                 waiting.popleft()
                 self.cpu_seconds += seconds
                 return result
-            for sent in self._parcels:
+            for sent in self._broadcasts:
                 with self._watched():
                     holds = self.client.run(sent.is_held, workers=[lacking], on_error="ignore")
                 if not holds.get(lacking, True):
                     self._deliver(sent, [lacking])
-            waiting[0] = waiting[0][0], self._submit(parcel, waiting[0][0])
+            waiting[0] = waiting[0][0], self._submit(broadcast, waiting[0][0])
         raise RunError("The workers keep losing their tables. Do they have enough memory?")
 
-    def _deliver(self, parcel: Parcel, workers: list[str] | None) -> None:
+    def _deliver(self, broadcast: Broadcast, workers: list[str] | None) -> None:
         """A worker that misses a piece says so when it is given a job."""
-        for piece in self._parcels[parcel]:
+        for piece in self._broadcasts[broadcast]:
             with self._watched():
-                got = self.client.run(receive, parcel, piece, workers=workers, on_error="ignore")
+                got = self.client.run(receive, broadcast, piece, workers=workers, on_error="ignore")
             self.bytes_sent += len(piece.data) * len(got)
 
-    def _take_back(self, parcel: Parcel) -> None:
-        if self._parcels.pop(parcel, None) is not None and self.client.status == "running":
+    def _take_back(self, broadcast: Broadcast) -> None:
+        if self._broadcasts.pop(broadcast, None) is not None and self.client.status == "running":
             with suppress(OSError, CancelledError):
-                self.client.run(forget, parcel, on_error="ignore")
+                self.client.run(forget, broadcast, on_error="ignore")
 
     @contextmanager
     def _watched(self) -> Iterator[None]:

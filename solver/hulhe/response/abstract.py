@@ -20,7 +20,7 @@ from hulhe.strategy.loading import StrategyLike, load
 
 
 class _Responder(TablePlayer):
-    """A player in the strategy's buckets, whose odds are overwritten round by round."""
+    """A player in the strategy's buckets, whose plan is overwritten round by round."""
 
     def digest(self) -> None:
         return None
@@ -44,25 +44,25 @@ def abstract_exploitability(
             f"{table.name} has imperfect recall, so a best response inside its abstraction is not "
             'defined. Measure it in the real game, or solve with recall = "perfect".'
         )
-    rival, hero = TablePlayer(table), _Responder(table)
+    target, responder = TablePlayer(table), _Responder(table)
     with Workers(threads) as workers:
-        rival.prepare(workers, progress)
-        hero.prepare(workers, progress)
-        walk = Walk(rival, hero)
+        target.prepare(workers, progress)
+        responder.prepare(workers, progress)
+        walk = Walk(target, responder)
         for round_ in reversed(range(1, table.game.rounds)):
-            _respond_in(round_, walk, hero.odds, workers, progress)
+            _respond_in(round_, walk, responder.realization, workers, progress)
         first = openings(walk)
-        later = np.zeros((2, 1, len(first[0].allows), len(first[0].odds)))
+        later = np.zeros((2, 1, len(first[0].allows), len(first[0].realization)))
         for added in add_up_flops(walk, Journal(walk), workers, later):
             progress(Progress("Abstract response", added.done / added.total))
     buckets = np.concatenate(
-        [root.hero_rows[np.unique(root.class_of, return_index=True)[1]] for root in walk.roots]
+        [root.responder_rows[np.unique(root.class_of, return_index=True)[1]] for root in walk.roots]
     )
     won = 0.0
     for opening, own in zip(first, later, strict=True):
-        options = np.zeros((table.buckets.counts[0], opening.odds.shape[1]))
-        np.add.at(options, buckets, opening.options(own[0]))
-        won += sum(options[:, group].max(axis=1).sum() for group in opening.groups) / 2
+        cf_values = np.zeros((table.buckets.counts[0], opening.realization.shape[1]))
+        np.add.at(cf_values, buckets, opening.cf_values(own[0]))
+        won += sum(cf_values[:, group].max(axis=1).sum() for group in opening.groups) / 2
     return table.game.to_mbb(float(won))
 
 
@@ -73,10 +73,10 @@ def _tally(walk: Walk, shapes: dict[tuple[int, int], tuple[int, ...]], flop: Flo
 
 
 def _respond_in(
-    round_: int, walk: Walk, odds: TableSet, workers: Workers, progress: OnProgress
+    round_: int, walk: Walk, realization: TableSet, workers: Workers, progress: OnProgress
 ) -> None:
-    """Make a round's odds the best reply, given that later rounds' already are."""
-    shapes = {(round_, seat): odds[round_, seat].shape for seat in (0, 1)}
+    """Make a round's realization weights the best reply, given that later rounds' already are."""
+    shapes = {(round_, seat): realization[round_, seat].shape for seat in (0, 1)}
     totals: dict[tuple[int, int], Array] = {key: np.zeros(shape) for key, shape in shapes.items()}
     flops, stage = list(walk.flops()), f"Abstract response, {walk.game.round_name(round_)}"
     for i, tally in enumerate(workers.map(partial(_tally, walk, shapes), flops)):
@@ -84,12 +84,12 @@ def _respond_in(
             total += tally[key] * (flops[i].weight * walk.roots[flops[i].root].weight)
         progress(Progress(stage, (i + 1) / len(flops)))
     for (_, seat), total in totals.items():
-        chain, best = walk.blocks.chain(round_, seat), odds[round_, seat]
+        treeplex, best = walk.blocks.treeplex(round_, seat), realization[round_, seat]
         total += walk.blocks.arrays.penalty[
-            round_, walk.blocks.order(round_, seat), : chain.line_count
+            round_, walk.blocks.order(round_, seat), : treeplex.leaf_count
         ]
         best.fill(0)
-        for group in chain.groups:
+        for group in treeplex.groups:
             np.put_along_axis(
                 best, np.take(group, total[:, :, group].argmax(axis=2))[:, :, None], 1, axis=2
             )

@@ -39,8 +39,8 @@ class Controls:
         self._classes = csr_array(
             (np.ones(len(class_of), np.float32), (class_of, np.arange(len(class_of))))
         )
-        #: [seat, entry, hand] how often the rival of each seat goes there
-        self._ranges = np.array([one.reach(one.odds) for one in openings])[::-1, :, class_of]
+        #: [seat, entry, hand] how often the opponent of each seat goes there
+        self._ranges = np.array([one.reach(one.realization) for one in openings])[::-1, :, class_of]
         apart = self._deck.hand_masks[:, None] & self._deck.hand_masks == 0
         self._met = (self._ranges @ apart)[..., np.unique(class_of, return_index=True)[1]]
 
@@ -56,7 +56,7 @@ class Controls:
     def luck(self, flops: Array, values: Array) -> Array:
         """The part of some flops' [flop, seat, entry, class] values that their cards explain.
 
-        Against each seat and entry, a class is taken to be worth the rival's range that the flop
+        Against each seat and entry, a class is taken to be worth the opponent's range that the flop
         leaves, times the class's own level plus slopes on its features that all classes share.
         """
         unblocked, basis = (one[flops] for one in self._kept) if self._kept else self._on(flops)
@@ -81,7 +81,7 @@ class Controls:
         return found
 
     def _on(self, flops: Array | slice) -> tuple[Array, Array]:
-        """[flop, seat, entry] shares of the rival's range left, and [flop, class, k] features."""
+        """[flop, seat, entry] shares of the opposing range left, and [flop, class, k] features."""
         boards = self._boards[flops]
         live = self._deck.live(boards)
         unblocked = self._ranges @ live.T / self._ranges.sum(axis=2, keepdims=True).clip(1e-30)

@@ -61,10 +61,15 @@ class Estimator:
         # little. Both are scored as a change from the strategy's own first round.
         gains, own = np.empty((2, 2, n)), np.empty(2)
         for seat, opening in enumerate(self._openings):
-            values, followed_values = steady[:, seat], opening.value(opening.odds, steady[:, seat])
+            values, followed_values = (
+                steady[:, seat],
+                opening.value(opening.realization, steady[:, seat]),
+            )
             own[seat] = followed_values.mean()
             for end, seen in enumerate((onward[seat], (n * onward[seat] - values) / (n - 1))):
-                gains[end, seat] = opening.value(opening.best_odds(seen), values) - followed_values
+                gains[end, seat] = (
+                    opening.value(opening.best_realization(seen), values) - followed_values
+                )
         # Luck cancels exactly between the seats when both follow the strategy into the flop.
         leak = followed(self._openings, sample)[:, 0].sum(axis=1)
         high, low = leak + gains.mean(axis=1)

@@ -60,11 +60,11 @@ def value(
     if boards is not None and whole_number("boards", boards, 2) and exact:
         raise HulheError("Ask for a number of boards or for the exact figure, not both.")
     start = time.process_time()
-    hero, rival = _both(strategy, opponent, game)
+    responder, target = _both(strategy, opponent, game)
     with Workers(threads, cluster) as workers:
-        hero.prepare(workers, progress)
-        rival.prepare(workers, progress)
-        walk = Walk(rival, hero)
+        responder.prepare(workers, progress)
+        target.prepare(workers, progress)
+        walk = Walk(target, responder)
         by_seat, margin, earlier = _winnings(walk, boards, exact, seed, workers, progress)
     chips, to_mbb = float(by_seat.mean()), walk.game.to_mbb
     return Value(
@@ -95,10 +95,10 @@ def _both(
 ) -> tuple[Player, Player]:
     """Functions and fixed players take their game from the other strategy."""
     if callable(strategy) or (isinstance(strategy, str) and strategy.lower() in FIXED_PLAYERS):
-        rival = as_player(opponent, game)
-        return as_player(strategy, rival.game), rival
-    hero = as_player(strategy, game)
-    return hero, as_player(opponent, hero.game)
+        target = as_player(opponent, game)
+        return as_player(strategy, target.game), target
+    responder = as_player(strategy, game)
+    return responder, as_player(opponent, responder.game)
 
 
 def _winnings(
@@ -107,10 +107,12 @@ def _winnings(
     """Chips by seat, the 95% margin of their mean unless exact, and the CPU seconds reused."""
     if exact or (boards is None and is_quick(walk)) or not any(walk.game.board_cards):
         first, journal = openings(walk), Journal(walk)
-        later = np.zeros((len(first), 1, len(first[0].allows), len(first[0].odds)))
+        later = np.zeros((len(first), 1, len(first[0].allows), len(first[0].realization)))
         for added in add_up_flops(walk, journal, workers, later):
             progress(Progress("Value", added.done / added.total))
-        by_seat = [one.value(one.odds, own[0]) for one, own in zip(first, later, strict=True)]
+        by_seat = [
+            one.value(one.realization, own[0]) for one, own in zip(first, later, strict=True)
+        ]
         return np.array(by_seat), None, journal.recalled_seconds
     count, size = boards or DEFAULT_BOARDS, sum(walk.game.board_cards)
 

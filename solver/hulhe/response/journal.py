@@ -11,7 +11,7 @@ from hulhe.cards.symmetry import count_orbits
 from hulhe.parallel.workers import Workers
 from hulhe.response.walk import Flop, Walk
 from hulhe.runtime.arrays import Array
-from hulhe.storage.cache import digest, keep, recall
+from hulhe.storage.cache import digest, load_cached, store_cached
 
 #: Part of the cache key: raise it whenever a flop's result would come out differently.
 _RESULT_VERSION = "1"
@@ -37,7 +37,7 @@ class Journal:
     def __init__(self, walk: Walk) -> None:
         self._walk = walk
         names = (
-            [player.digest() for player in (walk.rival, walk.hero) if player]
+            [player.digest() for player in (walk.target, walk.responder) if player]
             if not is_quick(walk)
             else [None]
         )
@@ -58,14 +58,14 @@ class Journal:
             else:
                 found = run(flop) if was_kept else next(fresh)  # the cache may have been emptied
                 if self._folder:
-                    keep(self._name(flop), found)
+                    store_cached(self._name(flop), found)
             yield found["values"]
 
     def _name(self, flop: Flop) -> str:
         return f"{self._folder}/flop-{format_cards(flop.board)}"
 
     def _recall(self, flop: Flop) -> dict[str, Array] | None:
-        return recall(self._name(flop)) if self._folder else None
+        return load_cached(self._name(flop)) if self._folder else None
 
 
 def _timed(walk: Walk, flop: Flop) -> dict[str, Array]:

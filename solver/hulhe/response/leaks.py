@@ -24,7 +24,7 @@ def followed(openings: list[Opening], later: Array) -> Array:
 
     `later` is [..., seat, channel, entry, class].
     """
-    reach = np.array([opening.reach(opening.odds) for opening in openings])
+    reach = np.array([opening.reach(opening.realization) for opening in openings])
     return (later * reach[:, None]).sum(axis=-1).mean(axis=-3)  # type: ignore[no-any-return]
 
 
@@ -52,7 +52,7 @@ def describe_leaks(
     if len(walk.roots) == 1:
         leaks["first_round"] = _first_round(walk, openings, onward)
     if len(walk.roots) == 1 and game.rounds > 1:
-        lines = zip(game.betting.entries(1), _line_chances(walk, openings), gains[0], strict=True)
+        lines = zip(game.betting.entries(1), _line_probs(walk, openings), gains[0], strict=True)
         leaks["by_line"] = [
             {"line": line, "probability": float(chance), "mbb": game.to_mbb(float(chips))}
             for line, chance, chips in lines
@@ -61,11 +61,11 @@ def describe_leaks(
     return leaks
 
 
-def _line_chances(walk: Walk, openings: list[Opening]) -> Array:
+def _line_probs(walk: Walk, openings: list[Opening]) -> Array:
     """How often the strategy, playing itself, takes each way into the second round."""
     root, deck = walk.roots[0], walk.game.deck()
     first, second = (
-        one.reach(one.odds)[:, root.class_of] * deck.live(root.board) for one in openings
+        one.reach(one.realization)[:, root.class_of] * deck.live(root.board) for one in openings
     )
     apart = deck.hand_masks[:, None] & deck.hand_masks == 0
     return ((first @ apart) * second).sum(axis=1) * root.weight / walk.game.hand_pairs  # type: ignore[no-any-return]
@@ -109,12 +109,14 @@ def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict
     for decision in rules.decisions:
         seat = rules.actor(decision)
         opening, entry = openings[seat], {"history": decision, "seat": seat}
-        for name, odds in (
-            ("response", opening.best_odds(later[seat])),
-            ("strategy", opening.odds),
+        for name, realization in (
+            ("response", opening.best_realization(later[seat])),
+            ("strategy", opening.realization),
         ):
-            reach = formulas.move_odds(walk.blocks.chain(0, seat), list(odds.T))
-            weights = np.array([reach.get(decision + one, 0 * odds[:, 0]) for one in ACTIONS]).T
+            reach = formulas.sequence_weights(walk.blocks.treeplex(0, seat), list(realization.T))
+            weights = np.array(
+                [reach.get(decision + one, 0 * realization[:, 0]) for one in ACTIONS]
+            ).T
             entry[name] = {
                 _class_name(walk, members[k]): np.round(weights[k] / weights[k].sum(), 4).tolist()
                 if weights[k].any()

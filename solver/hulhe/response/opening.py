@@ -16,35 +16,35 @@ class Opening:
     `later` is always [..., entry, class]: the value of each way into the second round.
     """
 
-    within: Array  #: [class, line] won inside the round; hugely negative for an illegal line
-    allows: Array  #: [entry, line] 1 where the line can lead there
-    odds: Array  #: [class, line] how the hero's own strategy plays
+    within: Array  #: [class, leaf] won inside the round; hugely negative for an illegal leaf
+    allows: Array  #: [entry, leaf] 1 where the leaf can lead there
+    realization: Array  #: [class, leaf] how the responder's own strategy plays
     groups: list[list[int]]
 
-    def options(self, later: Array) -> Array:
-        """[..., class, line] values."""
+    def cf_values(self, later: Array) -> Array:
+        """[..., class, leaf] values."""
         return self.within + later.swapaxes(-1, -2) @ self.allows  # type: ignore[no-any-return]
 
-    def best_odds(self, later: Array) -> Array:
-        """[..., class, line] odds of the best reply."""
-        options = self.options(later)
-        odds = np.zeros_like(options)
+    def best_realization(self, later: Array) -> Array:
+        """[..., class, leaf] realization weights of the best reply."""
+        cf_values = self.cf_values(later)
+        realization = np.zeros_like(cf_values)
         for group in self.groups:
-            best = np.take(group, options[..., group].argmax(axis=-1))
-            np.put_along_axis(odds, best[..., None], 1, axis=-1)
-        return odds
+            best = np.take(group, cf_values[..., group].argmax(axis=-1))
+            np.put_along_axis(realization, best[..., None], 1, axis=-1)
+        return realization
 
-    def value(self, odds: Array, later: Array) -> Array:
-        """What some odds win."""
-        return (odds * self.options(later)).sum(axis=(-2, -1))  # type: ignore[no-any-return]
+    def value(self, realization: Array, later: Array) -> Array:
+        """What some realization weights win."""
+        return (realization * self.cf_values(later)).sum(axis=(-2, -1))  # type: ignore[no-any-return]
 
     def best_value(self, later: Array) -> float:
         """What the best reply wins."""
-        return float(self.value(self.best_odds(later), later))
+        return float(self.value(self.best_realization(later), later))
 
-    def reach(self, odds: Array) -> Array:
-        """[..., entry, class] probability that some odds allow each entry."""
-        return self.allows @ odds.swapaxes(-1, -2)
+    def reach(self, realization: Array) -> Array:
+        """[..., entry, class] probability that some realization weights allow each entry."""
+        return self.allows @ realization.swapaxes(-1, -2)
 
 
 def openings(walk: Walk) -> list[Opening]:
@@ -52,23 +52,27 @@ def openings(walk: Walk) -> list[Opening]:
     values = [walk.first_round_values(root) for root in walk.roots]
     found = []
     for index, seat in enumerate(walk.seats):
-        chain, rules = walk.blocks.chain(0, seat), walk.game.betting.rounds[0]
-        within, odds = [], []
+        treeplex, rules = walk.blocks.treeplex(0, seat), walk.game.betting.rounds[0]
+        within, realization = [], []
         for root, by_seat in zip(walk.roots, values, strict=True):
             within.append(
                 root.sum_by_class(by_seat[index].T).T * root.weight / walk.game.hand_pairs
             )
             members = np.unique(root.class_of, return_index=True)[1]
-            odds.append(root.tables[index].policy[0, seat][0, root.hero_rows[members], :, 0])
-        penalty = walk.blocks.arrays.penalty[0, walk.blocks.order(0, seat), : chain.line_count, 0]
+            realization.append(
+                root.tables[index].policy[0, seat][0, root.responder_rows[members], :, 0]
+            )
+        penalty = walk.blocks.arrays.penalty[
+            0, walk.blocks.order(0, seat), : treeplex.leaf_count, 0
+        ]
         entries = rules.continuations if walk.game.rounds > 1 else ()
-        allows = [formulas.line_totals(chain, {end: 1.0}) for end in entries]
+        allows = [formulas.leaf_totals(treeplex, {end: 1.0}) for end in entries]
         found.append(
             Opening(
                 np.concatenate(within) + penalty,
-                np.reshape(allows, (len(entries), chain.line_count)),
-                np.concatenate(odds).astype(np.float64),
-                chain.groups,
+                np.reshape(allows, (len(entries), treeplex.leaf_count)),
+                np.concatenate(realization).astype(np.float64),
+                treeplex.groups,
             )
         )
     return found

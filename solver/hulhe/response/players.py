@@ -8,7 +8,7 @@ import numpy as np
 
 from hulhe.cards.symmetry import hand_orbits
 from hulhe.engine.game_tree.blocks import blocks_of
-from hulhe.engine.game_tree.conversion import odds_table
+from hulhe.engine.game_tree.conversion import realization_table
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
@@ -42,7 +42,7 @@ class Player(Protocol):
         """Get ready for many boards."""
 
     def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
-        """[board, hand] rows, and tables of odds that hold those rows for the round."""
+        """[board, hand] rows, and the round's tables of realization weights with those rows."""
 
 
 class TablePlayer:
@@ -53,29 +53,33 @@ class TablePlayer:
     def __init__(self, strategy: Strategy) -> None:
         self.strategy, self.name, self.game = strategy, strategy.name, strategy.game
         self.symmetric = strategy.buckets.symmetric
-        self.odds: TableSet = {}
+        self.realization: TableSet = {}
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _prepared, (self.strategy,)  # the odds are larger than the tables they come from
+        return _prepared, (
+            self.strategy,
+        )  # the realization weights are larger than the tables they come from
 
     def digest(self) -> str | None:
         return self.strategy.digest
 
     def prepare(self, workers: Workers, progress: OnProgress) -> None:
         blocks, buckets = blocks_of(self.game.betting), self.strategy.buckets
-        rows = int(np.dot(blocks.counts, buckets.counts)) * blocks.templates.early.line_count
+        rows = int(np.dot(blocks.counts, buckets.counts)) * blocks.templates.early.leaf_count
         require_memory(2 * rows * WIDTH * 4, f"Measuring {self.name}", "Use a larger machine.")
         buckets.prepare(workers, progress)
         tables = self.strategy.contents.tables
         keys = [(r, seat) for r in range(self.game.rounds) for seat in (0, 1)]
 
         def convert(key: tuple[int, int]) -> Array:
-            return odds_table(blocks, *key, tables[key[0]], certainty(tables[key[0]]))
+            return realization_table(blocks, *key, tables[key[0]], certainty(tables[key[0]]))
 
-        self.odds = self.odds or dict(zip(keys, workers.map(convert, keys), strict=True))
+        self.realization = self.realization or dict(
+            zip(keys, workers.map(convert, keys), strict=True)
+        )
 
     def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
-        return self.strategy.buckets.of(round_, boards), self.odds
+        return self.strategy.buckets.of(round_, boards), self.realization
 
 
 def _prepared(strategy: Strategy) -> TablePlayer:
@@ -110,7 +114,9 @@ class FunctionPlayer:
         # A walk needs each orbit of hands to be in one class.
         orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
         blocks = blocks_of(self.game.betting)
-        return groups[orbits], {(round_, s): odds_table(blocks, round_, s, table) for s in (0, 1)}
+        return groups[orbits], {
+            (round_, s): realization_table(blocks, round_, s, table) for s in (0, 1)
+        }
 
 
 def as_player(player: PlayerLike, game: GameLike | None) -> Player:

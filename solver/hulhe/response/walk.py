@@ -14,7 +14,7 @@ from hulhe.cards.symmetry import hand_orbits
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from, strength_on
 from hulhe.engine.game_tree.layout import Layouts, lay_out
-from hulhe.engine.game_tree.specs import Plays, Role, Task
+from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import slices
@@ -22,8 +22,8 @@ from hulhe.response.players import Player
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
-#: Side 0 is the player being measured. The hero responds to it, or is a second fixed player.
-RIVAL, HERO = 0, 1
+#: Side 0 is the player being measured. The responder responds to it, or is a second fixed player.
+TARGET, RESPONDER = 0, 1
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Root:
     class_of: Array  #: [hand]; blocked hands have classes too, with no value
     layout: Layouts
     tables: list[Tables]
-    rival_rows: Array  #: [hand]
-    hero_rows: Array  #: [hand]
+    target_rows: Array  #: [hand]
+    responder_rows: Array  #: [hand]
 
     @property
     def classes(self) -> int:
@@ -60,26 +60,26 @@ class Flop:
 
 
 class Walk:
-    """A hero in each of some `seats` against `rival`. With no `hero` given, it responds best.
+    """A responder in each of some `seats` against `target`. If none is given, it responds best.
 
-    A responder brings followers, who play as the rival would until some round and respond from
-    there on. A *channel* is the hero or a follower: channel `k` first deviates in round `k + 1`.
+    A responder brings followers, who play as the target would until some round and respond from
+    there on. A *channel* is the responder or a follower: channel `k` deviates from round `k + 1`.
     """
 
     def __init__(
-        self, rival: Player, hero: Player | None = None, seats: tuple[int, ...] = (0, 1)
+        self, target: Player, responder: Player | None = None, seats: tuple[int, ...] = (0, 1)
     ) -> None:
-        self.rival, self.hero, self.seats, self.game = rival, hero, seats, rival.game
+        self.target, self.responder, self.seats, self.game = target, responder, seats, target.game
         self.blocks = blocks_of(self.game.betting)
-        players = [rival] if hero is None else [rival, hero]
+        players = [target] if responder is None else [target, responder]
         self.symmetric = all(player.symmetric for player in players)
-        self.channels = max(1, self.game.rounds - 1) if hero is None else 1
+        self.channels = max(1, self.game.rounds - 1) if responder is None else 1
         self._batch = min(player.batch for player in players)
         boards, weights = deal_from(self.game, 0, NO_CARDS, self.symmetric)
         self.roots = [self._root(*pair) for pair in zip(boards, weights, strict=True)]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Walk, (self.rival, self.hero, self.seats)
+        return Walk, (self.target, self.responder, self.seats)
 
     def flops(self) -> Iterator[Flop]:
         """Every job, in a fixed order."""
@@ -88,20 +88,20 @@ class Walk:
             yield from (Flop(index, *pair) for pair in zip(boards, weights, strict=True))
 
     def run(self, flop: Flop, tally: TableSet | None = None) -> Array:
-        """float32 [seat, channel, entry, class] values of reaching a flop, summed over rival hands.
+        """float32 [seat, channel, entry, class] counterfactual values of reaching a flop.
 
-        In a round for which `tally` has tables, the hero's line values are added to them.
+        In a round for which `tally` has tables, the responder's leaf values are added to them.
         """
         root, walkers = self.roots[flop.root], self._walkers(tally or {})
         for walker, tables in zip(walkers, root.tables, strict=True):
             walker.enter(0, root.layout, tables)
         self._visit(walkers, 1, flop.board[None], np.ones(1), 1.0, tally or {})
         block, lane = self.blocks.positions(1)
-        by_hand = np.array([walker.values(1)[HERO:, block, :, lane] for walker in walkers])
+        by_hand = np.array([walker.values(1)[RESPONDER:, block, :, lane] for walker in walkers])
         return root.sum_by_class(by_hand.swapaxes(1, 2)).astype(np.float32)
 
     def along(self, boards: Array) -> Array:
-        """[board, seat] chips a hand that a fixed hero wins, given each complete board."""
+        """[board, seat] chips a hand that a fixed responder wins, given each complete board."""
         game, walkers, found = (
             self.game,
             self._walkers({}),
@@ -120,22 +120,22 @@ class Walk:
                     walker.enter(r, layout, Tables(policies[s], {}, {}))
                 for r, (layout, policies, _) in reversed(list(enumerate(path))):
                     walker.settle(r, layout, Tables(policies[s], {}, {}))
-                found[b, s] = walker.values(0)[HERO].sum(dtype=np.float64) / pairs
+                found[b, s] = walker.values(0)[RESPONDER].sum(dtype=np.float64) / pairs
         return found
 
     def first_round_values(self, root: Root) -> list[Array]:
-        """By seat, the hero's [hand, line] winnings within the first round alone."""
+        """By seat, the responder's [hand, leaf] winnings within the first round alone."""
         hands, found = len(root.class_of), []
         strength = strength_on(self.game, 0, root.board[None])
-        views = (root.rival_rows[None], np.arange(hands)[None])
-        layout = lay_out(self.game.deck(), strength, views, np.ones(1), np.ones(1))
+        bucketings = (root.target_rows[None], np.arange(hands)[None])
+        layout = lay_out(self.game.deck(), strength, bucketings, np.ones(1), np.ones(1))
         for seat, tables in zip(self.seats, root.tables, strict=True):
-            roles = [
-                Role(1 - seat, reaches=True),
-                Role(seat, Plays.BEST_BY_CLASS, Task.TALLY, RIVAL, HERO, column=1),
+            agents = [
+                AgentSpec(1 - seat, reaches=True),
+                AgentSpec(seat, Policy.BEST_BY_CLASS, Task.TALLY, TARGET, RESPONDER, bucketing=1),
             ]
-            tally = aligned_zeros(1, hands, self.blocks.chain(0, seat).line_count, WIDTH)
-            walker = Walker(self.blocks, self.game.deck(), [[roles] * self.game.rounds])
+            tally = aligned_zeros(1, hands, self.blocks.treeplex(0, seat).leaf_count, WIDTH)
+            walker = Walker(self.blocks, self.game.deck(), [[agents] * self.game.rounds])
             walker.settle(0, layout, Tables(tables.policy, {}, {(0, seat): tally}))
             found.append(tally[0, :, :, 0])
         return found
@@ -143,30 +143,33 @@ class Walk:
     def _root(self, board: Array, weight: float) -> Root:
         boards = board[None]
         orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(0))[0]
-        layout, policies, views = self._lay_out(0, boards, np.ones(1), 1.0)
+        layout, policies, bucketings = self._lay_out(0, boards, np.ones(1), 1.0)
         tables = [Tables(policy, {}, {}) for policy in policies]
         class_of = np.unique(orbits, return_inverse=True)[1]
-        own = views[0] if self.hero is None else views[1]
-        return Root(board, weight, class_of, layout, tables, views[0][0], own[0])
+        own = bucketings[0] if self.responder is None else bucketings[1]
+        return Root(board, weight, class_of, layout, tables, bucketings[0][0], own[0])
 
     def _walkers(self, tally: TableSet) -> list[Walker]:
-        casts = [
-            [self._roles(r, seat, (r, seat) in tally) for r in range(self.game.rounds)]
+        pass_specs = [
+            [self._agents(r, seat, (r, seat) in tally) for r in range(self.game.rounds)]
             for seat in self.seats
         ]
-        return [Walker(self.blocks, self.game.deck(), [cast]) for cast in casts]
+        return [Walker(self.blocks, self.game.deck(), [pass_spec]) for pass_spec in pass_specs]
 
-    def _roles(self, round_: int, seat: int, tallies: bool) -> list[Role]:
-        plays = Plays.ODDS
-        if self.hero is None:
-            plays = Plays.BEST_BY_HAND if round_ == self.game.rounds - 1 else Plays.BEST_BY_CLASS
+    def _agents(self, round_: int, seat: int, tallies: bool) -> list[AgentSpec]:
+        policy = Policy.FIXED
+        if self.responder is None:
+            policy = Policy.BEST_BY_HAND if round_ == self.game.rounds - 1 else Policy.BEST_BY_CLASS
         task = Task.TALLY if tallies else Task.VALUE
-        roles = [Role(1 - seat, reaches=True), Role(seat, plays, task, RIVAL, HERO, column=1)]
+        agents = [
+            AgentSpec(1 - seat, reaches=True),
+            AgentSpec(seat, policy, task, TARGET, RESPONDER, bucketing=1),
+        ]
         for channel in range(1, self.channels):
             task = Task.VALUE if round_ <= channel else Task.NOTHING
-            onward = HERO if round_ == channel else HERO + channel
-            roles.append(Role(seat, Plays.ODDS, task, RIVAL, onward))
-        return roles
+            onward = RESPONDER if round_ == channel else RESPONDER + channel
+            agents.append(AgentSpec(seat, Policy.FIXED, task, TARGET, onward))
+        return agents
 
     def _lay_out(
         self,
@@ -176,11 +179,11 @@ class Walk:
         chance: float,
         blocking: Array | None = None,
     ) -> tuple[Layouts, list[TableSet], tuple[Array, Array]]:
-        """Layouts, the odds that each of the hero's seats needs, and the rows in both views."""
-        rows, odds = self.rival.on(round_, boards)
-        own_odds: TableSet = odds
-        if self.hero is not None:
-            own_rows, own_odds = self.hero.on(round_, boards)
+        """Layouts, the tables that each of the responder's seats needs, and both players' rows."""
+        rows, realization = self.target.on(round_, boards)
+        own_realization: TableSet = realization
+        if self.responder is not None:
+            own_rows, own_realization = self.responder.on(round_, boards)
         elif round_ == self.game.rounds - 1:
             own_rows = rows
         else:
@@ -189,7 +192,10 @@ class Walk:
         strength = strength_on(self.game, round_, boards if blocking is None else blocking)
         layouts = lay_out(self.game.deck(), strength, (rows, own_rows), weights, chance * weights)
         policies = [
-            {(round_, seat): own_odds[round_, seat], (round_, 1 - seat): odds[round_, 1 - seat]}
+            {
+                (round_, seat): own_realization[round_, seat],
+                (round_, 1 - seat): realization[round_, 1 - seat],
+            }
             for seat in self.seats
         ]
         return layouts, policies, (rows, own_rows)

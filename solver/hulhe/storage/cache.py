@@ -32,7 +32,7 @@ def digest(*parts: str | Array) -> str:
     return hashed.hexdigest()[:32]
 
 
-def recall(name: str, folder: Path | None = None) -> dict[str, Array] | None:
+def load_cached(name: str, folder: Path | None = None) -> dict[str, Array] | None:
     """The arrays kept under a name, or None if they are absent or fail their checksum."""
     try:
         with _path(name, folder).open("rb") as file, np.load(file) as stored:
@@ -42,7 +42,7 @@ def recall(name: str, folder: Path | None = None) -> dict[str, Array] | None:
         return None
 
 
-def keep(name: str, arrays: dict[str, Array], folder: Path | None = None) -> None:
+def store_cached(name: str, arrays: dict[str, Array], folder: Path | None = None) -> None:
     """Keep arrays for later. A cache that cannot be written costs time, not the run."""
     path = _path(name, folder)
     with suppress(OSError, RunError):

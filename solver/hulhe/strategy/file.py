@@ -159,9 +159,9 @@ def _read_round(stored: Any, game: Game, r: int, count: int) -> Array:
     table: Array = stored[()].reshape(entries, len(rules.decisions), count, len(ACTIONS))
     one = certainty(table)
     for index, decision in enumerate(rules.decisions):
-        chances = [table[:, index, :, a].astype(np.float32) for a in range(len(ACTIONS))]
-        good = np.abs(chances[0] + chances[1] + chances[2] - one) <= 1e-5 * one
-        for action, chance in zip(ACTIONS, chances, strict=True):
+        action_probs = [table[:, index, :, a].astype(np.float32) for a in range(len(ACTIONS))]
+        good = np.abs(action_probs[0] + action_probs[1] + action_probs[2] - one) <= 1e-5 * one
+        for action, chance in zip(ACTIONS, action_probs, strict=True):
             good &= chance >= 0 if action in rules.actions(decision) else chance == 0
         if not good.all():
             entry, bucket = np.argwhere(~good)[0]

@@ -50,14 +50,14 @@ def mix(base: Strategy, other: Strategy, share: float) -> Strategy:
     return Strategy(base.name, Contents(base.buckets, tables, provenance={"method": "mixed"}))
 
 
-def _own_reach(rules: Round, chances: Array, entering: Array) -> dict[str, list[Array]]:
+def _own_reach(rules: Round, action_probs: Array, entering: Array) -> dict[str, list[Array]]:
     """By history in a round and by seat, from [decision, ..., action] and [seat, ...] on entry."""
     reach = {"": list(entering)}
     for d, decision in enumerate(rules.decisions):
         for action in rules.actions(decision):
             after = reach[decision + action] = list(reach[decision])
             seat = rules.actor(decision)
-            after[seat] = after[seat] * chances[d, ..., ACTIONS.index(action)]
+            after[seat] = after[seat] * action_probs[d, ..., ACTIONS.index(action)]
     return reach
 
 
@@ -73,8 +73,8 @@ def _entering(strategy: Strategy, pooled: Strategy) -> list[Array]:
         found.append(means.reshape(2, -1, count).astype(np.float32))
         if r < game.rounds - 1:
             table = strategy.contents.tables[r]
-            chances = table[:, :, own[r].ravel()].swapaxes(0, 1) / np.float32(certainty(table))
-            ends = _own_reach(rules, chances, reach)
+            action_probs = table[:, :, own[r].ravel()].swapaxes(0, 1) / np.float32(certainty(table))
+            ends = _own_reach(rules, action_probs, reach)
             reach = np.stack([ends[end] for end in rules.continuations], axis=2)
             reach = reach.reshape(2, -1, _SAMPLED_HANDS)
     return found

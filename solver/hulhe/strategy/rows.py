@@ -34,10 +34,10 @@ def node_rows(strategy: Strategy, board: str, history: str) -> list[Row]:
         if action != "/" and (at := game.betting.locate(whole[:i])).seat == place.seat:
             played = tables[at.round][at.entry, at.decision, :, ACTIONS.index(action)]
             reached &= played[buckets[at.round]] > 0
-    chances = _rounded(tables[place.round][place.entry, place.decision, buckets[-1]])
+    action_probs = _rounded(tables[place.round][place.entry, place.decision, buckets[-1]])
     deck, shown, own = game.deck(), format_cards(cards), buckets[-1].tolist()
     return [
-        (whole, place.seat, deck.hand_name(h), shown, own[h], bool(reached[h]), *chances[h])
+        (whole, place.seat, deck.hand_name(h), shown, own[h], bool(reached[h]), *action_probs[h])
         for h in np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
     ]
 
@@ -60,9 +60,9 @@ def all_rows(strategy: Strategy) -> Iterator[Row]:
                 after[rules.actor(decision)] &= table[:, index, :, ACTIONS.index(action)] > 0
         for entry, earlier in enumerate(game.betting.entries(r)):
             for index, decision in enumerate(rules.decisions):
-                seat, chances = rules.actor(decision), _rounded(table[entry, index])
+                seat, action_probs = rules.actor(decision), _rounded(table[entry, index])
                 for k, flag in enumerate(reached[decision][seat, entry].tolist()):
-                    yield earlier + decision, seat, *names[k], k, flag, *chances[k]
+                    yield earlier + decision, seat, *names[k], k, flag, *action_probs[k]
         entering = np.stack([reached[end] for end in rules.continuations], axis=2)
         entering = entering.reshape(2, -1, count)
 

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from hulhe.cfr.full_width import rates_at
+from hulhe.cfr.full_width import discounts_at
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.parallel.workers import Workers
@@ -70,7 +70,7 @@ def resolve(
         gap = inf
         for t in range(1, most + 1):
             for seat in (0, 1):
-                tree.learn(seat, weights[1 - seat], rates_at("dcfr", t), workers)
+                tree.learn(seat, weights[1 - seat], discounts_at("dcfr", t), workers)
             last = t == most or time.perf_counter() - start >= allowed
             if last or (t == due and target):
                 gap = max(0.0, (won(0, True) + won(1, True)) / 2)

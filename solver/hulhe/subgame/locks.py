@@ -26,7 +26,7 @@ def apply_lock(spot: Spot, tree: SpotTree, lock: Lock) -> None:
     history, hands, play = lock
     place = spot.locate(history)
     rules = tree.betting.rounds[place.round]
-    decision, chances = rules.decisions[place.decision], np.zeros(len(ACTIONS))
+    decision, action_probs = rules.decisions[place.decision], np.zeros(len(ACTIONS))
     for name, chance in play.items():
         if name not in ACTION_NAMES:
             raise unknown("action", str(name), ACTION_NAMES)
@@ -34,9 +34,9 @@ def apply_lock(spot: Spot, tree: SpotTree, lock: Lock) -> None:
             raise HulheError(f"The lock after {history!r} gives {name} {chance!r}, not 0 to 1.")
         if chance and name[0] not in rules.actions(decision):
             raise HulheError(f"The lock after {history!r} has {name}, which is not legal there.")
-        chances[ACTION_NAMES.index(name)] = chance
-    if abs(chances.sum() - 1) > 1e-5:
-        raise HulheError(f"The lock after {history!r} adds up to {chances.sum():g}, not to 1.")
+        action_probs[ACTION_NAMES.index(name)] = chance
+    if abs(action_probs.sum() - 1) > 1e-5:
+        raise HulheError(f"The lock after {history!r} adds up to {action_probs.sum():g}, not to 1.")
     chosen = parse_range(hands, spot.game.deck())
     if not np.isin(chosen, (0, 1)).all():
         raise HulheError(f"The lock's range {hands[:40]!r} has weights. Use probabilities instead.")
@@ -45,4 +45,4 @@ def apply_lock(spot: Spot, tree: SpotTree, lock: Lock) -> None:
             f"The lock after {history!r} is on {hands[:40]!r}, but seat {place.seat}, who acts "
             "there, has no such hand."
         )
-    tree.lock(place.round, place.entry, decision, chosen[tree.hands], chances)
+    tree.lock(place.round, place.entry, decision, chosen[tree.hands], action_probs)

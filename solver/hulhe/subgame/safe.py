@@ -14,7 +14,7 @@ import numpy as np
 
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import boards_of, canonical
-from hulhe.cfr.full_width import rates_at
+from hulhe.cfr.full_width import discounts_at
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import Place
 from hulhe.parallel.workers import Workers, thread_count
@@ -104,17 +104,17 @@ class Resolver:
             tree.clear_average()
             regrets, follows = np.zeros((2, len(own))), np.ones(len(own))
             for t in count(1):
-                rates = rates_at("dcfr", t)
-                tree.learn(seat, follows, rates, workers)
-                gain = tree.learn(1 - seat, own, rates, workers) - instead
+                discounts = discounts_at("dcfr", t)
+                tree.learn(seat, follows, discounts, workers)
+                gain = tree.learn(1 - seat, own, discounts, workers) - instead
                 regrets += [(1 - follows) * gain, -follows * gain]
-                regrets *= np.where(regrets > 0, rates[0], rates[1])
-                follows = _follow_chances(regrets)
+                regrets *= np.where(regrets > 0, discounts[0], discounts[1])
+                follows = _follow_probs(regrets)
                 if t >= self._iterations or time.perf_counter() >= deadline:
                     return
 
 
-def _follow_chances(regrets: Array) -> Array:
+def _follow_probs(regrets: Array) -> Array:
     follow, stop = regrets.clip(0) + 1e-30
     return np.asarray(follow / (follow + stop))
 

@@ -17,7 +17,7 @@ from hulhe.runtime.errors import HulheError
 from hulhe.strategy.query import cards_in, read_hand
 from hulhe.subgame.spot import Spot
 
-#: A hand that can meet less than this share of the rival's range has no EV: float32 is spent.
+#: A hand that can meet less than this share of the opponent's range has no EV: float32 is spent.
 _LEAST_MET = 1e-5
 
 
@@ -36,8 +36,8 @@ def play_of(tree: SpotTree, place: Place, board: int, hand: int) -> dict[str, fl
     """The probabilities by name of one of the deck's hands, at a place in the tree's betting."""
     decision = tree.betting.rounds[place.round].decisions[place.decision]
     node = board * tree.betting.entry_count(place.round) + place.entry
-    chances = tree.chances(place.round, node, decision)[np.searchsorted(tree.hands, hand)]
-    return dict(zip(ACTION_NAMES, chances.tolist(), strict=True))
+    action_probs = tree.action_probs(place.round, node, decision)[np.searchsorted(tree.hands, hand)]
+    return dict(zip(ACTION_NAMES, action_probs.tolist(), strict=True))
 
 
 class Solution:
@@ -70,7 +70,7 @@ class Solution:
     def decision(self, board: str | None = None, history: str | None = None) -> dict[str, Any]:
         """The seat to act, and each of its hands' weight, equity, EV and actions, as plain values.
 
-        An EV is net chips for the whole hand. It is None if no rival hand gets there.
+        An EV is net chips for the whole hand. It is None if no opponent hand gets there.
         """
         place, index = self._find(board, history)
         tree, depth, seat = self._tree, place.round, place.seat
@@ -82,11 +82,11 @@ class Solution:
                 tree.values(seat, self._ranges[1 - seat], False, workers)
         by_action = self._action_values(place, index, decision, reach[1 - seat])
         node = index * tree.betting.entry_count(depth) + place.entry
-        chances, rival = tree.chances(depth, node, decision), reach[1 - seat]
-        met = tree.against(depth, index, rival)[0]
-        known = met > _LEAST_MET * rival.sum()
+        action_probs, opponent = tree.action_probs(depth, node, decision), reach[1 - seat]
+        met = tree.against(depth, index, opponent)[0]
+        known = met > _LEAST_MET * opponent.sum()
         met = np.where(known, met, np.nan)
-        equity = (0.5 + 0.5 * self._lead(depth, index, rival) / met).clip(0, 1)
+        equity = (0.5 + 0.5 * self._lead(depth, index, opponent) / met).clip(0, 1)
         evs = by_action / met[:, None]
         live = tree.game.deck().live(tree.boards[depth][index])[tree.hands]
         legal = [ACTIONS.index(action) for action in rules.actions(decision)]
@@ -94,14 +94,14 @@ class Solution:
             tree.game.deck().hand_name(tree.hands[h]): {
                 "weight": float(reach[seat, h]),
                 "equity": _number(equity[h]),
-                "ev_chips": _number(chances[h] @ evs[h]),
-                "strategy": dict(zip(ACTION_NAMES, chances[h].tolist(), strict=True)),
+                "ev_chips": _number(action_probs[h] @ evs[h]),
+                "strategy": dict(zip(ACTION_NAMES, action_probs[h].tolist(), strict=True)),
                 "action_ev_chips": {ACTION_NAMES[a]: _number(evs[h, a]) for a in legal},
             }
             for h in np.flatnonzero(live & (self._ranges[seat] > 0))[::-1]
         }
         often = reach[seat] * np.nan_to_num(met)
-        overall = (often @ chances / often.sum()).tolist() if often.any() else None
+        overall = (often @ action_probs / often.sum()).tolist() if often.any() else None
         frequencies = overall and dict(zip(ACTION_NAMES, overall, strict=True))
         return {"seat": seat, "frequencies": frequencies, "hands": hands}
 
@@ -129,11 +129,13 @@ class Solution:
             earlier = board * len(tree.boards[d]) // len(tree.boards[depth])
             entry = place.entry * betting.entry_count(d) // betting.entry_count(depth)
             for n, action in enumerate(line):
-                chances = tree.chances(d, earlier * betting.entry_count(d) + entry, line[:n])
-                reach[rules.actor(line[:n])] *= chances[:, ACTIONS.index(action)]
+                action_probs = tree.action_probs(
+                    d, earlier * betting.entry_count(d) + entry, line[:n]
+                )
+                reach[rules.actor(line[:n])] *= action_probs[:, ACTIONS.index(action)]
         return reach
 
-    def _action_values(self, place: Place, board: int, decision: str, rival: Array) -> Array:
+    def _action_values(self, place: Place, board: int, decision: str, opponent: Array) -> Array:
         """[hand, action] counterfactual values, with later rounds' from the last pass."""
         tree, depth = self._tree, place.round
         rules = tree.betting.rounds[depth]
@@ -148,10 +150,12 @@ class Solution:
                 met, lead = tree.against(depth, board, reach)
                 chips = float(pay_at(rules, history, place.seat, stake))
                 return chips * (met if history.endswith("f") else lead)
-            chances = tree.chances(depth, node, history)
+            action_probs = tree.action_probs(depth, node, history)
             if rules.actor(history) == place.seat:
-                return np.asarray((chances * by_action(history, reach)).sum(axis=1))
-            onward = [(a, reach * chances[:, ACTIONS.index(a)]) for a in rules.actions(history)]
+                return np.asarray((action_probs * by_action(history, reach)).sum(axis=1))
+            onward = [
+                (a, reach * action_probs[:, ACTIONS.index(a)]) for a in rules.actions(history)
+            ]
             return np.asarray(sum(after(history + action, part) for action, part in onward))
 
         def by_action(history: str, reach: Array) -> Array:
@@ -159,13 +163,13 @@ class Solution:
             found = [after(history + a, reach) if a in legal else 0 * reach for a in ACTIONS]
             return np.transpose(found)
 
-        return by_action(decision, rival)
+        return by_action(decision, opponent)
 
-    def _lead(self, depth: int, board: int, rival: Array) -> Array:
-        """[hand] rival reach beaten less that lost to, averaged over the cards to come."""
+    def _lead(self, depth: int, board: int, opponent: Array) -> Array:
+        """[hand] opponent reach beaten less that lost to, averaged over the cards to come."""
         tree, last = self._tree, self._tree.depths[-1]
         count = len(tree.boards[last]) // len(tree.boards[depth])
-        leads = [tree.against(last, board * count + i, rival)[1] for i in range(count)]
+        leads = [tree.against(last, board * count + i, opponent)[1] for i in range(count)]
         ways = prod(map(tree.game.ways_to_deal, range(tree.round + depth + 1, tree.game.rounds)))
         return np.asarray(np.sum(leads, axis=0) / ways)
 

@@ -94,7 +94,7 @@ def spot_at(strategy: Strategy, round_: int, cards: list[int], entry: int) -> Sp
         table, line = strategy.contents.tables[r], rules.continuations[way]
         buckets = strategy.buckets.of(r, one_board(cards[: game.board_size(r)]))[0]
         for n, action in enumerate(line):
-            chances = table[earlier, rules.decisions.index(line[:n]), :, ACTIONS.index(action)]
-            ranges[rules.actor(line[:n])] *= chances[buckets] / certainty(table)
+            action_probs = table[earlier, rules.decisions.index(line[:n]), :, ACTIONS.index(action)]
+            ranges[rules.actor(line[:n])] *= action_probs[buckets] / certainty(table)
     pot = 2.0 * betting.stakes(round_)[entry]
     return Spot(game, round_, np.array(cards, np.int64), pot, ranges, entry)

@@ -28,7 +28,7 @@ from hulhe.strategy.file import Contents
 from hulhe.strategy.quantising import drop_rare_actions, quantise
 from hulhe.strategy.table import Strategy
 from hulhe.training import direct, plan
-from hulhe.training.checkpoint import Standing, read_standing, restore, resumable_standing
+from hulhe.training.checkpoint import RunState, read_run_state, restore, resumable_run_state
 from hulhe.training.loop import Training
 
 _VERSION = version("hulhe")
@@ -77,7 +77,7 @@ def solve_recipe(
     """Solve a recipe whose method and stopping rule are settled."""
     if plan.is_direct(recipe):
         return _solve_directly(recipe, resume, workers, progress)
-    plan.require_room(recipe)
+    plan.require_fit(recipe)
     with sole_use(checkpoint):
         return _iterate(recipe, checkpoint, resume, restriction, workers, progress)
 
@@ -88,12 +88,12 @@ def _solve_directly(
     if resume:
         raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
     direct.check(recipe)
-    plan.require_room(recipe)
+    plan.require_fit(recipe)
     buckets = build_buckets(recipe, workers, progress)
     start, cpu_start = time.perf_counter(), time.process_time()
     solved, notes = direct.solve_directly(recipe, buckets, progress)
-    standing = Standing({}, 0, time.perf_counter() - start, time.process_time() - cpu_start)
-    strategy = _strategy(recipe, buckets, _without_rare_actions(recipe, solved), standing)
+    run_state = RunState({}, 0, time.perf_counter() - start, time.process_time() - cpu_start)
+    strategy = _strategy(recipe, buckets, _without_rare_actions(recipe, solved), run_state)
     strategy.contents.provenance.update(notes)
     return strategy
 
@@ -109,11 +109,11 @@ def _iterate(
     identity = plan.identity(recipe) | (
         {"opponent or trust": restriction.digest} if restriction else {}
     )
-    standing = _starting_point(identity, checkpoint, resume)
+    run_state = _starting_point(identity, checkpoint, resume)
     blocks, buckets = blocks_of(abstract_betting(recipe)), build_buckets(recipe, workers, progress)
     if restriction and buckets.is_lossless:  # an opponent who tells suits apart gives them meaning
         buckets = Buckets.lossless(recipe.game, restriction.model.buckets.symmetric)
-    if standing.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
+    if run_state.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
         raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
     adversary = None
     if recipe.adversary and recipe.method == "cfr-br" and not restriction:
@@ -129,40 +129,40 @@ def _iterate(
     if resume and checkpoint:
         restore(checkpoint, blocks, solver.state())
     else:
-        standing.cpu_seconds = time.process_time() - cpu_start
+        run_state.cpu_seconds = time.process_time() - cpu_start
     measured: dict[int, Strategy] = {}
     threads = 1 if full_width.is_small(recipe.game, blocks) else workers.threads
     slow_to_measure = recipe.game.rounds > 2 and not buckets.is_lossless
 
     def so_far() -> Strategy:
-        return _strategy(recipe, buckets, _average_play(recipe, blocks, solver), standing)
+        return _strategy(recipe, buckets, _average_play(recipe, blocks, solver), run_state)
 
     def measure() -> Exploitability:
         measured.clear()
-        strategy = measured[standing.iterations] = so_far()
+        strategy = measured[run_state.iterations] = so_far()
         shown = progress if slow_to_measure else silent
         found = exploitability(strategy, threads=threads, cluster=workers.client, progress=shown)
         strategy.record(found.to_dict())
         return found
 
-    Training(recipe, solver, blocks, standing, checkpoint, workers, progress).run(measure)
-    return measured.get(standing.iterations) or so_far()
+    Training(recipe, solver, blocks, run_state, checkpoint, workers, progress).run(measure)
+    return measured.get(run_state.iterations) or so_far()
 
 
-def _starting_point(identity: dict[str, str], checkpoint: Path | None, resume: bool) -> Standing:
+def _starting_point(identity: dict[str, str], checkpoint: Path | None, resume: bool) -> RunState:
     if checkpoint is None:
         if resume:
             raise HulheError("Resuming needs the path of the checkpoint.")
-        return Standing(identity)
+        return RunState(identity)
     check_writable(checkpoint)
     if resume:
-        return resumable_standing(checkpoint, identity)
-    if is_file(checkpoint) and not read_standing(checkpoint).finished:
+        return resumable_run_state(checkpoint, identity)
+    if is_file(checkpoint) and not read_run_state(checkpoint).finished:
         raise HulheError(
             f"{checkpoint} holds an unfinished run. Go on with --resume, "
             "or delete it, or choose another output."
         )
-    return Standing(identity)
+    return RunState(identity)
 
 
 def _solver(
@@ -194,18 +194,18 @@ def _average_play(recipe: Recipe, blocks: Blocks, solver: Solver) -> list[Array]
 
 
 def _strategy(
-    recipe: Recipe, buckets: Buckets, solved: list[Array], standing: Standing
+    recipe: Recipe, buckets: Buckets, solved: list[Array], run_state: RunState
 ) -> Strategy:
     tables = translate(recipe.game.betting, abstract_betting(recipe), solved)
     provenance = {
         "version": _VERSION,
         "method": recipe.method,
         "seed": recipe.seed,
-        "iterations": standing.iterations,
-        "solve_seconds": standing.solve_seconds,
-        "cpu_seconds": standing.cpu_seconds,
+        "iterations": run_state.iterations,
+        "solve_seconds": run_state.solve_seconds,
+        "cpu_seconds": run_state.cpu_seconds,
     }
     stored = [quantise(table, recipe.bits) for table in tables]
     return Strategy(
-        recipe.name, Contents(buckets, stored, recipe.text, provenance, curve=standing.curve)
+        recipe.name, Contents(buckets, stored, recipe.text, provenance, curve=run_state.curve)
     )

@@ -22,7 +22,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass
-class Standing:
+class RunState:
     """Where a run has got to."""
 
     #: What must be the same for a run to go on, as text by name.
@@ -35,11 +35,11 @@ class Standing:
 
 
 def write_checkpoint(
-    path: Path, standing: Standing, blocks: Blocks, state: dict[str, TableSet]
+    path: Path, run_state: RunState, blocks: Blocks, state: dict[str, TableSet]
 ) -> None:
     """Replace the checkpoint, only once the new one is whole."""
     with writing(path, "checkpoint", FORMAT_VERSION) as file:
-        file["standing"] = json.dumps(asdict(standing))
+        file["standing"] = json.dumps(asdict(run_state))
         for name, tables in state.items():
             for (round_, seat), table in tables.items():
                 by_entry = blocks.to_entries(round_, table)
@@ -49,32 +49,32 @@ def write_checkpoint(
                 )
 
 
-def read_standing(path: Path) -> Standing:
+def read_run_state(path: Path) -> RunState:
     """A checkpoint's standing, without its tables."""
     with reading(path, "checkpoint", FORMAT_VERSION) as file:
         stored = json.loads(file["standing"].asstr()[()])
-        require_kinds("standing", stored, {k: type(one) for k, one in vars(Standing({})).items()})
+        require_kinds("standing", stored, {k: type(one) for k, one in vars(RunState({})).items()})
         whole_number("its count of iterations", stored["iterations"], 0)
         check_curve(stored["curve"])
-        return Standing(**stored)
+        return RunState(**stored)
 
 
-def resumable_standing(path: Path, identity: dict[str, str]) -> Standing:
+def resumable_run_state(path: Path, identity: dict[str, str]) -> RunState:
     """The standing of a checkpoint that the same run wrote."""
     if not is_file(path):
         raise HulheError(
             f"There is no checkpoint at {path} to resume. Leave out --resume to start."
         )
-    standing = read_standing(path)
-    for name in {**identity, **standing.identity}:
-        stored, wanted = standing.identity.get(name), identity.get(name)
+    run_state = read_run_state(path)
+    for name in {**identity, **run_state.identity}:
+        stored, wanted = run_state.identity.get(name), identity.get(name)
         if stored != wanted and name != "buckets":  # those are compared once they are built
             detail = f" ({stored}, not {wanted})" if name in ("method", "seed") else ""
             raise HulheError(
                 f"The checkpoint {path} is from a run with another {name}{detail}. "
                 "Give the options that it was started with, or another output."
             )
-    return standing
+    return run_state
 
 
 def restore(path: Path, blocks: Blocks, state: dict[str, TableSet]) -> None:

@@ -13,7 +13,7 @@ from hulhe.parallel.workers import Workers
 from hulhe.response.exploitability import Exploitability
 from hulhe.runtime.interrupts import deferred_interrupt
 from hulhe.runtime.progress import OnProgress, Progress
-from hulhe.training.checkpoint import Standing, write_checkpoint
+from hulhe.training.checkpoint import RunState, write_checkpoint
 
 _SECONDS_A_BATCH = 0.5
 #: There the tables travel with each batch.
@@ -26,11 +26,11 @@ _FIRST_CHECK = {"pcs": 2_000, "cfr-br": 2_000, "mccfr": 100_000}
 _FIRST_FULL_WIDTH_CHECK = 64
 
 
-def curve_point(standing: Standing, measure: Exploitability) -> dict[str, float]:
+def curve_point(run_state: RunState, measure: Exploitability) -> dict[str, float]:
     """One measure, as a point of the training curve."""
     return {
-        "iterations": standing.iterations,
-        "cpu_seconds": standing.cpu_seconds,
+        "iterations": run_state.iterations,
+        "cpu_seconds": run_state.cpu_seconds,
         "mbb": measure.mbb,
         "low_mbb": measure.interval_mbb[0],
         "high_mbb": measure.interval_mbb[1],
@@ -60,13 +60,13 @@ class Training:
         recipe: Recipe,
         solver: Solver,
         blocks: Blocks,
-        standing: Standing,
+        run_state: RunState,
         checkpoint: Path | None,
         workers: Workers,
         progress: OnProgress,
     ) -> None:
         self._recipe, self._solver, self._blocks = recipe, solver, blocks
-        self._standing, self._checkpoint, self._progress = standing, checkpoint, progress
+        self._run_state, self._checkpoint, self._progress = run_state, checkpoint, progress
         self._save_at = time.monotonic() + self._wait()
         self._batch, self._cpu_seconds = 8, workers.cpu_seconds
         travels = workers.cluster and recipe.method in sampled.METHODS
@@ -76,42 +76,42 @@ class Training:
 
     def run(self, measure: Callable[[], Exploitability]) -> None:
         """Train. On Ctrl-C, write the checkpoint and then raise KeyboardInterrupt."""
-        standing = self._standing
-        standing.finished = False
+        run_state = self._run_state
+        run_state.finished = False
         try:
             while self._fraction_done() < 1 and not self._target_met():
-                due = max(next_check(self._recipe, standing.curve), standing.iterations + 1)
+                due = max(next_check(self._recipe, run_state.curve), run_state.iterations + 1)
                 self._advance_to(due)
-                if standing.iterations == due:
-                    standing.curve.append(curve_point(standing, measure()))
+                if run_state.iterations == due:
+                    run_state.curve.append(curve_point(run_state, measure()))
         except KeyboardInterrupt:
             self._save()
             raise
-        standing.finished = True
+        run_state.finished = True
         self._save()
 
     def _target_met(self) -> bool:
-        curve, target = self._standing.curve, self._recipe.target
+        curve, target = self._run_state.curve, self._recipe.target
         return bool(
             target
             and curve
-            and curve[-1]["iterations"] == self._standing.iterations
+            and curve[-1]["iterations"] == self._run_state.iterations
             and curve[-1]["high_mbb"] < target
         )
 
     def _fraction_done(self) -> float:
-        recipe, standing = self._recipe, self._standing
+        recipe, run_state = self._recipe, self._run_state
         return max(
-            standing.iterations / (recipe.iterations or inf),
-            standing.solve_seconds / (60 * (recipe.minutes or inf)),
+            run_state.iterations / (recipe.iterations or inf),
+            run_state.solve_seconds / (60 * (recipe.minutes or inf)),
         )
 
     def _advance_to(self, due: float) -> None:
-        standing, end = self._standing, min(due, self._recipe.iterations or inf)
+        run_state, end = self._run_state, min(due, self._recipe.iterations or inf)
         with deferred_interrupt() as interrupted:
-            while standing.iterations < end and self._fraction_done() < 1:
+            while run_state.iterations < end and self._fraction_done() < 1:
                 whole = max(1, self._batch // self._stride) * self._stride
-                self._run_batch(int(min(whole, end - standing.iterations)))
+                self._run_batch(int(min(whole, end - run_state.iterations)))
                 if interrupted.is_set():
                     break
                 if time.monotonic() >= self._save_at:
@@ -119,20 +119,20 @@ class Training:
                 self._report()
 
     def _run_batch(self, count: int) -> None:
-        standing, start, cpu_start = self._standing, time.perf_counter(), self._cpu_seconds()
-        self._solver.advance(standing.iterations, count)
+        run_state, start, cpu_start = self._run_state, time.perf_counter(), self._cpu_seconds()
+        self._solver.advance(run_state.iterations, count)
         seconds = time.perf_counter() - start
-        standing.iterations += count
-        standing.solve_seconds += seconds
-        standing.cpu_seconds += self._cpu_seconds() - cpu_start
-        left = 60 * (self._recipe.minutes or inf) - standing.solve_seconds
+        run_state.iterations += count
+        run_state.solve_seconds += seconds
+        run_state.cpu_seconds += self._cpu_seconds() - cpu_start
+        left = 60 * (self._recipe.minutes or inf) - run_state.solve_seconds
         fitting = count * min(self._seconds_a_batch, left) / max(seconds, 1e-6)
         self._batch = max(1, int(min(16 * self._batch, fitting)))
 
     def _report(self) -> None:
-        standing, note = self._standing, f"{self._standing.iterations:,} iterations"
-        if standing.curve:
-            note += f", last measured {standing.curve[-1]['mbb']:.4g} mbb/g"
+        run_state, note = self._run_state, f"{self._run_state.iterations:,} iterations"
+        if run_state.curve:
+            note += f", last measured {run_state.curve[-1]['mbb']:.4g} mbb/g"
         fraction = None if self._recipe.target else min(1.0, self._fraction_done())
         self._progress(Progress("Solving", fraction, note))
 
@@ -141,11 +141,11 @@ class Training:
         if self._checkpoint:
             with deferred_interrupt():
                 write_checkpoint(
-                    self._checkpoint, self._standing, self._blocks, self._solver.state()
+                    self._checkpoint, self._run_state, self._blocks, self._solver.state()
                 )
         took = time.monotonic() - start
         self._save_at = time.monotonic() + max(self._wait(), took / _CHECKPOINT_SHARE)
 
     def _wait(self) -> float:
         least, most = _SECONDS_BETWEEN_CHECKPOINTS
-        return min(max(self._standing.solve_seconds / 10, least), most)
+        return min(max(self._run_state.solve_seconds / 10, least), most)

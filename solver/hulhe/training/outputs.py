@@ -16,7 +16,7 @@ from hulhe.storage.files import check_writable, is_file, numbered_paths
 from hulhe.storage.locking import in_use, sole_use
 from hulhe.strategy.table import Strategy
 from hulhe.training.api import solve_recipe
-from hulhe.training.checkpoint import Standing
+from hulhe.training.checkpoint import RunState
 from hulhe.training.loop import curve_point
 
 _SUFFIX = ".checkpoint"
@@ -94,8 +94,10 @@ def measure_and_save(
         if strategy.measured is None:
             measure = exploitability(strategy, threads=threads, cluster=cluster, progress=progress)
             strategy.record(measure.to_dict())
-            standing = Standing({}, provenance["iterations"], cpu_seconds=provenance["cpu_seconds"])
-            strategy.contents.curve.append(curve_point(standing, measure))
+            run_state = RunState(
+                {}, provenance["iterations"], cpu_seconds=provenance["cpu_seconds"]
+            )
+            strategy.contents.curve.append(curve_point(run_state, measure))
         chips, margin = provenance.get("lp_value_chips"), 0.0
         if chips is None:
             chips, margin = self_play_value(strategy, threads, progress)

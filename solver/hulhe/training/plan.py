@@ -135,7 +135,7 @@ def memory_bytes(recipe: Recipe) -> int:
     return solver + bucket_tables + 2 * table_bytes(blocks_of(game.betting), counts, False)
 
 
-def require_room(recipe: Recipe) -> None:
+def require_fit(recipe: Recipe) -> None:
     """Refuse a solve that will not fit in memory, naming what would."""
     remedy = "Use fewer buckets."
     if is_lossless(recipe):

@@ -38,9 +38,9 @@ def hand_grid(names: list[str]) -> list[list[str]]:
     return [listed[i : i + _GRID_COLUMNS] for i in range(0, len(listed), _GRID_COLUMNS)]
 
 
-def stripes(chances: list[float]) -> str:
+def stripes(action_probs: list[float]) -> str:
     """CSS variables for where a cell's raise and call stripes end, from fold, call, raise."""
-    return f"--r:{chances[2]:.1%};--c:{chances[2] + chances[1]:.1%}"
+    return f"--r:{action_probs[2]:.1%};--c:{action_probs[2] + action_probs[1]:.1%}"
 
 
 def curve_plot(curve: list[dict[str, float]]) -> dict[str, Any] | None:

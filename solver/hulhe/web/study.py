@@ -8,7 +8,7 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
-from hulhe.game.dealing import NOBODY, Stand, replay
+from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.wording import action_labels, class_name, seat_name
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
@@ -32,54 +32,54 @@ class Study:
     def spot(self, board: str, history: str) -> dict[str, Any]:
         """The path so far, and then the cards to pick, the end of the hand, or a decision."""
         game, cards, stands = self._game, cards_in(self._game, board), replay(self._game, history)
-        stand = stands[-1]
+        betting_state = stands[-1]
         found: dict[str, Any] = {
             "strategy": self._strategy.name,
             "game": game.name,
             "deck": [format_cards([card]) for card in self._deck.cards],
             "path": [self._step(*pair) for pair in pairwise(stands)],
-            "round": game.round_name(stand.round),
-            "pot": sum(stand.paid),
-            "board_size": game.board_size(stand.round),
-            "over": stand.seat == NOBODY,
+            "round": game.round_name(betting_state.round),
+            "pot": sum(betting_state.paid),
+            "board_size": game.board_size(betting_state.round),
+            "over": betting_state.seat == NOBODY,
         }
-        if stand.seat == NOBODY or len(cards) < game.board_size(stand.round):
+        if betting_state.seat == NOBODY or len(cards) < game.board_size(betting_state.round):
             return found
-        cards = cards[: game.board_size(stand.round)]
+        cards = cards[: game.board_size(betting_state.round)]
         ranges = np.ones((2, 1)) * self._deck.live(one_board(cards))
         for earlier, action in zip(stands, history.replace("/", ""), strict=False):
-            ranges[earlier.seat] *= self._chances(earlier, cards)[:, ACTIONS.index(action)]
-        chances, own, rival = (
-            self._chances(stand, cards),
-            ranges[stand.seat],
-            ranges[1 - stand.seat],
+            ranges[earlier.seat] *= self._action_probs(earlier, cards)[:, ACTIONS.index(action)]
+        action_probs, own, opponent = (
+            self._action_probs(betting_state, cards),
+            ranges[betting_state.seat],
+            ranges[1 - betting_state.seat],
         )
-        often = own * (self._apart @ rival)
+        often = own * (self._apart @ opponent)
         hands = {
             self._deck.hand_name(hand): {
                 "class": self._classes[hand],
                 "weight": float(own[hand]),
-                "rival_weight": float(rival[hand]),
-                "strategy": dict(zip(ACTION_NAMES, chances[hand].tolist(), strict=True)),
+                "rival_weight": float(opponent[hand]),
+                "strategy": dict(zip(ACTION_NAMES, action_probs[hand].tolist(), strict=True)),
             }
             for hand in np.flatnonzero(self._deck.live(one_board(cards))[0])[::-1]
         }
-        overall = (often @ chances / often.sum()).tolist() if often.any() else None
+        overall = (often @ action_probs / often.sum()).tolist() if often.any() else None
         return found | {
-            "actor": seat_name(game, stand.seat),
-            "rival": seat_name(game, 1 - stand.seat),
+            "actor": seat_name(game, betting_state.seat),
+            "rival": seat_name(game, 1 - betting_state.seat),
             "choices": [
                 {
                     "action": action,
                     "label": label,
-                    "history": (stand.after(action) or stand).history,
+                    "history": (betting_state.after(action) or betting_state).history,
                 }
-                for action, label in action_labels(stand).items()
+                for action, label in action_labels(betting_state).items()
             ],
             "frequencies": overall and dict(zip(ACTION_NAMES, overall, strict=True)),
             "grid": hand_grid(list(dict.fromkeys(self._classes))),
             "hands": hands,
-            "can_resolve": stand.round > 0 and overall is not None,
+            "can_resolve": betting_state.round > 0 and overall is not None,
         }
 
     def resolved(self, board: str, history: str) -> dict[str, Any]:
@@ -101,22 +101,24 @@ class Study:
         solved = {"gap": gap, "iterations": solution.iterations, "seconds": solution.solve_seconds}
         return found | {"frequencies": decision["frequencies"], "solved": solved}
 
-    def _step(self, stand: Stand, after: Stand) -> dict[str, Any]:
-        action = next(name for name in stand.legal if stand.after(name) is after)
+    def _step(self, betting_state: BettingState, after: BettingState) -> dict[str, Any]:
+        action = next(name for name in betting_state.legal if betting_state.after(name) is after)
         return {
-            "history": stand.history,
-            "actor": seat_name(self._game, stand.seat),
+            "history": betting_state.history,
+            "actor": seat_name(self._game, betting_state.seat),
             "action": action,
-            "label": action_labels(stand)[action],
-            "board_size": self._game.board_size(stand.round),
+            "label": action_labels(betting_state)[action],
+            "board_size": self._game.board_size(betting_state.round),
         }
 
-    def _chances(self, stand: Stand, cards: list[int]) -> Array:
+    def _action_probs(self, betting_state: BettingState, cards: list[int]) -> Array:
         """[hand, action], with zeros for a hand that the board blocks."""
-        board = cards[: self._game.board_size(stand.round)]
+        board = cards[: self._game.board_size(betting_state.round)]
         live = np.flatnonzero(self._deck.live(one_board(board))[0])
         names = [self._deck.hand_name(hand) for hand in live.tolist()]
-        table, groups = self._strategy.ask_board(format_cards(board), names, [stand.history])
+        table, groups = self._strategy.ask_board(
+            format_cards(board), names, [betting_state.history]
+        )
         found = np.zeros((len(self._deck.hands), len(ACTIONS)))
         found[live] = table[0, groups]
         return found

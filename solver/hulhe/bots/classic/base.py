@@ -6,7 +6,7 @@ import numpy as np
 
 from hulhe.game.bot import Reply, View
 from hulhe.game.rules import Game
-from hulhe.opponents.contexts import Moment, moments_in
+from hulhe.opponents.contexts import DecisionContext, contexts_in
 from hulhe.opponents.model import require_holdem
 
 
@@ -15,14 +15,14 @@ class Classic:
 
     def __init__(self, game: Game, seed: int) -> None:
         require_holdem(game, "A classic bot")
-        self.dice = np.random.default_rng(seed)
+        self.rng = np.random.default_rng(seed)
 
     def act(self, view: View) -> Reply:
-        wanted = self.choose(view, moments_in(view.game, view.history))
+        wanted = self.choose(view, contexts_in(view.game, view.history))
         return wanted if wanted in view.legal else "call"
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        """Its wish at the last of a hand's moments. A fold with nothing owed becomes a check."""
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        """Its wish at the last of a hand's decisions. A fold with nothing owed becomes a check."""
         raise NotImplementedError
 
 
@@ -31,7 +31,7 @@ def board_in(view: View, round_: int) -> str:
     return view.board[: 2 * view.game.board_sizes[round_]]
 
 
-def rivals(view: View) -> list[int]:
+def opponents(view: View) -> list[int]:
     """The other seats that have not folded."""
     return [seat for seat, out in enumerate(view.folded) if not out and seat != view.seat]
 
@@ -41,11 +41,11 @@ def offset(view: View, seat: int) -> int:
     return (seat - view.seat) % len(view.paid)
 
 
-def position(moment: Moment) -> str:
+def position(context: DecisionContext) -> str:
     """Before the flop: "late" is the dealer, and at a full table the seat before it too."""
-    if moment.seats == 2:
+    if context.seats == 2:
         return "late"
-    behind = moment.seats - 1 - moment.seat
-    if moment.seat < 2:  # the blinds have paid already, and act last
+    behind = context.seats - 1 - context.seat
+    if context.seat < 2:  # the blinds have paid already, and act last
         return "middle"
-    return "late" if behind < 1 + (moment.seats > 6) else "middle" if behind < 4 else "early"
+    return "late" if behind < 1 + (context.seats > 6) else "middle" if behind < 4 else "early"

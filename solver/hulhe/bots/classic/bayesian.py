@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from hulhe.bots.classic.base import Classic, board_in, offset, rivals
+from hulhe.bots.classic.base import Classic, board_in, offset, opponents
 from hulhe.bots.classic.hand_classes import CLASSES, card_tables, classes_of
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import parse_cards
 from hulhe.game.bot import View
 from hulhe.game.rules import Game
-from hulhe.opponents.contexts import Moment, moments_in
+from hulhe.opponents.contexts import DecisionContext, contexts_in
 from hulhe.opponents.expert import likelihood
 from hulhe.opponents.frequencies import USUAL
 from hulhe.runtime.arrays import Array
@@ -36,8 +36,8 @@ def _first_counts() -> Array:
     """[round, whether owing, place, action] for a player who mostly bets the better hands."""
     strengths = (np.arange(_PLACES) + 0.5) / _PLACES
     rows = [[likelihood(strengths, usual, action) for action in range(3)] for usual in USUAL[:2]]
-    chances = 0.7 * np.transpose(rows, (0, 2, 1)) + 0.3 * np.array(USUAL[:2])[:, None]
-    return np.tile(_PRIOR_ACTIONS * chances, (4, 1, 1, 1))
+    action_probs = 0.7 * np.transpose(rows, (0, 2, 1)) + 0.3 * np.array(USUAL[:2])[:, None]
+    return np.tile(_PRIOR_ACTIONS * action_probs, (4, 1, 1, 1))
 
 
 def _card_nodes(view: View, round_: int) -> tuple[Array, Array, Array]:
@@ -58,9 +58,9 @@ class Bayesian(Classic):
 
     def observe(self, view: View) -> None:
         """Count actions under the class shown, or else under the classes that they suggest."""
-        self._bluffing, moments = False, moments_in(view.game, view.history)
-        for round_, seat in {(one.round, one.seat) for one in moments if one.seat != view.seat}:
-            own = [one for one in moments if (one.round, one.seat) == (round_, seat)]
+        self._bluffing, contexts = False, contexts_in(view.game, view.history)
+        for round_, seat in {(one.round, one.seat) for one in contexts if one.seat != view.seat}:
+            own = [one for one in contexts if (one.round, one.seat) == (round_, seat)]
             belief, _, places = _card_nodes(view, round_)
             counts = self._counts[offset(view, seat)]
             belief = _updated(belief, places, counts, own)
@@ -71,16 +71,16 @@ class Bayesian(Classic):
                     places, belief, _PLACES
                 )
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        now, chance = moments[-1], 1.0
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        now, chance = contexts[-1], 1.0
         prior, wins, places = _card_nodes(view, now.round)
-        for seat in rivals(view):
-            own = [one for one in moments if one.seat == seat]
+        for seat in opponents(view):
+            own = [one for one in contexts if one.seat == seat]
             earlier = [one for one in own if one.round < now.round][-1:]
             evidence = earlier + [one for one in own if one.round == now.round]
             chance *= _updated(prior, places, self._counts[offset(view, seat)], evidence) @ wins
         if now.round and not (now.owed or self._bluffing) and now.active == 2:
-            self._bluffing = self.dice.random() < _BLUFFS
+            self._bluffing = self.rng.random() < _BLUFFS
         if self._bluffing:
             chance = 1 - (1 - chance) / 2
         if chance * now.active > 1 + 2 * _MARGIN * (now.level + 1):
@@ -90,10 +90,12 @@ class Bayesian(Classic):
         return "call" if chance * final_pot >= now.to_call + later else "fold"
 
 
-def _updated(prior: Array, places: Array, counts: Array, evidence: Sequence[Moment]) -> Array:
+def _updated(
+    prior: Array, places: Array, counts: Array, evidence: Sequence[DecisionContext]
+) -> Array:
     """Bayes' rule, over the opposing classes."""
     belief = prior
-    for moment in evidence:
-        seen = counts[moment.round, min(moment.owed, 1)]
-        belief = belief * (seen[:, moment.choice] / seen.sum(axis=1))[places]
+    for context in evidence:
+        seen = counts[context.round, min(context.owed, 1)]
+        belief = belief * (seen[:, context.choice] / seen.sum(axis=1))[places]
     return np.asarray(belief / belief.sum())

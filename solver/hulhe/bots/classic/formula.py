@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hulhe.bots.classic.base import rivals
+from hulhe.bots.classic.base import opponents
 from hulhe.bots.classic.outlook import DECK, hand_number, outlook
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import BET, Moment
+from hulhe.opponents.contexts import BET, DecisionContext
 from hulhe.runtime.arrays import Array
 
 ANY_HAND = np.ones(len(DECK.hands))
@@ -18,7 +18,7 @@ _STARTING_SHARES = (0.85, 0.55, 0.12)
 _LATER_COST = (5, 4, 1, 0)
 
 
-def before_the_flop(view: View, now: Moment) -> str:
+def before_the_flop(view: View, now: DecisionContext) -> str:
     """By the hand's rank in roll-outs."""
     better = (1 - outlook("").strength[hand_number(view.hand)]) * (now.seats / 2) ** 0.8
     calls, raises, raises_again = _STARTING_SHARES
@@ -28,16 +28,16 @@ def before_the_flop(view: View, now: Moment) -> str:
 
 
 def assess(view: View, ranges: Sequence[Array] = ()) -> tuple[float, float]:
-    """Strength against all rivals at once, and mean potential. With no `ranges`, any hand."""
+    """Strength against all opponents at once, and mean potential. With no `ranges`, any hand."""
     board, hand = outlook(view.board), hand_number(view.hand)
     found = [board.against(hand, one) for one in ranges]
     each, potentials = zip(
-        *found or [board.against(hand, ANY_HAND)] * len(rivals(view)), strict=True
+        *found or [board.against(hand, ANY_HAND)] * len(opponents(view)), strict=True
     )
     return float(np.prod(each)), float(np.mean(potentials))
 
 
-def after_the_flop(now: Moment, strength: float, potential: float) -> str:
+def after_the_flop(now: DecisionContext, strength: float, potential: float) -> str:
     """The first of the five rules that acts."""
     optimistic, later = strength + (1 - strength) * potential, _LATER_COST[now.round]
     if optimistic >= 0.85:

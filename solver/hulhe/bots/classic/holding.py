@@ -7,7 +7,7 @@ import numpy as np
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import CATEGORY_SHIFT, dealt_strengths
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 
 _TWO_PAIR, _STRAIGHT = 2, 4
 #: A straight, a flush, or both at once.
@@ -50,10 +50,10 @@ def holding(hand: str, board: str) -> Holding:
     return Holding(bool(own > common), bool(strong and own > common), int(outs))
 
 
-def by_the_book(view: View, moment: Moment) -> str:
+def by_the_book(view: View, context: DecisionContext) -> str:
     """Bet strong hands, call with a pair or with a draw that has the pot odds, or else fold."""
     found = holding(view.hand, view.board)
     if found.strong:
-        return "raise" if moment.level < 2 else "call"
-    has_odds = found.outs / 46 * (moment.pot + moment.to_call) >= moment.to_call
+        return "raise" if context.level < 2 else "call"
+    has_odds = found.outs / 46 * (context.pot + context.to_call) >= context.to_call
     return "call" if found.paired or has_odds else "fold"

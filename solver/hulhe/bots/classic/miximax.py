@@ -15,7 +15,7 @@ from hulhe.cards.ranking import strengths
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.bot import View
 from hulhe.game.rules import Game
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 from hulhe.opponents.network import softmax
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
@@ -74,13 +74,15 @@ class Miximax(Classic):
         self._onward: dict[int, list[Array]] = {}
 
     def observe(self, view: View) -> None:
-        rival, self._hands = 1 - view.seat, self._hands + 1
-        shown = outlook(view.board).strength[hand_number(view.shown[rival])] if view.shown else None
-        self._model.add(view.history, rival, shown)
+        opponent, self._hands = 1 - view.seat, self._hands + 1
+        shown = (
+            outlook(view.board).strength[hand_number(view.shown[opponent])] if view.shown else None
+        )
+        self._model.add(view.history, opponent, shown)
         if self._hands % _HANDS_A_SEARCH == 0:
             self._onward.clear()
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
         if view.seat not in self._onward:
             self._onward[view.seat] = self._search(view.seat)
         at = self._betting.locate(view.history)
@@ -88,7 +90,7 @@ class Miximax(Classic):
         onward = self._onward[view.seat][at.round][entry] @ _next_cells(view)[:, None]
         actions = self._betting.rounds[at.round].actions(within)
         values = [self._value(view.seat, at.round, entry, within + one, onward) for one in actions]
-        chosen = self.dice.choice(len(actions), p=self.mix(np.array(values)).ravel())
+        chosen = self.rng.choice(len(actions), p=self.mix(np.array(values)).ravel())
         return ACTION_NAMES[ACTIONS.index(actions[chosen])]
 
     def mix(self, values: Array) -> Array:
@@ -97,7 +99,7 @@ class Miximax(Classic):
         return np.asarray(best / best.sum(axis=0))
 
     def _search(self, seat: int) -> list[Array]:
-        wins, rules = self._model.win_chances(1 - seat, _CELLS), self._betting.rounds[-1]
+        wins, rules = self._model.win_probs(1 - seat, _CELLS), self._betting.rounds[-1]
         stakes = self._stakes[-1] + [max(rules.paid(end)) for end in rules.continuations]
         found = [stakes[..., None] * (2 * wins - 1)]
         for r in (3, 2, 1):
@@ -118,7 +120,9 @@ class Miximax(Classic):
         values = np.array([self._value(seat, r, entries, within + one, onward) for one in actions])
         if rules.actor(within) == seat:
             return np.asarray((self.mix(values) * values).sum(axis=0))
-        return np.asarray((self._model.chances(r, entries, within)[..., None] * values).sum(axis=0))
+        return np.asarray(
+            (self._model.action_probs(r, entries, within)[..., None] * values).sum(axis=0)
+        )
 
 
 class Miximix(Miximax):

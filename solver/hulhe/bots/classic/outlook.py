@@ -22,15 +22,15 @@ _ROLL_OUTS = 3000
 def _shares(shown: Array, stride: int, out: Array) -> None:
     """Fill [board, hand] shares of a sample of the hands that each beats, with ties as halves."""
     for b in range(len(shown)):
-        row, found, rivals = shown[b], out[b], 0
+        row, found, opponents = shown[b], out[b], 0
         for j in range(b % stride, len(row), stride):
-            rival = row[j]
-            if rival >= 0:
-                rivals += 1
+            opponent = row[j]
+            if opponent >= 0:
+                opponents += 1
                 for h in range(len(row)):
-                    found[h] += np.float32(row[h] > rival) + np.float32(row[h] >= rival)
+                    found[h] += np.float32(row[h] > opponent) + np.float32(row[h] >= opponent)
         for h in range(len(row)):
-            found[h] *= np.float32(0.5 / rivals)
+            found[h] *= np.float32(0.5 / opponents)
 
 
 def sampled_shares(shown: Array) -> Array:
@@ -106,12 +106,12 @@ class Outlook:
         strength, behind = float(now @ weights / weights.sum()), weights @ (1 - now)
         if not self.draws or behind == 0:
             return strength, 0.0
-        rivals = np.flatnonzero((now < 1) & (weights > 0))
+        opponents = np.flatnonzero((now < 1) & (weights > 0))
         later = self.later[self.later[:, hand] >= 0]
-        own, theirs = later[:, hand, None], later[:, rivals]
+        own, theirs = later[:, hand, None], later[:, opponents]
         wins, ties = ((own > theirs) & (theirs >= 0)).sum(axis=0), (own == theirs).sum(axis=0)
-        gains = wins * (1 - now[rivals]) + ties / 2 * (now[rivals] == 0)
-        return strength, float(gains @ weights[rivals] / (len(later) - 2) / behind)
+        gains = wins * (1 - now[opponents]) + ties / 2 * (now[opponents] == 0)
+        return strength, float(gains @ weights[opponents] / (len(later) - 2) / behind)
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,7 @@ from hulhe.bots.classic.base import Classic
 from hulhe.bots.classic.outlook import hand_number, starting_equity
 from hulhe.cards.odds import odds
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 
 #: Against one opponent. With more, it wants the same equity against each.
 _RAISES_FROM = 0.65
@@ -21,8 +21,8 @@ def _equity(hand: str, board: str) -> float:
 class PotOdds(Classic):
     """Takes every opposing hand as equally likely."""
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        now, equity = moments[-1], _equity(view.hand, view.board)
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        now, equity = contexts[-1], _equity(view.hand, view.board)
         if equity >= _RAISES_FROM:
             return "raise"
         wins = equity ** (now.active - 1)

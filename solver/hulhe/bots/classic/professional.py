@@ -7,7 +7,7 @@ from hulhe.bots.classic.formula import after_the_flop, assess
 from hulhe.bots.classic.outlook import DECK, hand_number
 from hulhe.cards.ranges import parse_range
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 
 #: The hands that raise, and those that call: with no raise yet, after one, and after more.
 _CHARTS = {
@@ -36,8 +36,8 @@ _RANGES = {
 class Professional(Classic):
     """After the flop it bets by formula, with no model of its opponents."""
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        now, hand = moments[-1], hand_number(view.hand)
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        now, hand = contexts[-1], hand_number(view.hand)
         if now.round:
             return after_the_flop(now, *assess(view))
         raises, calls = _RANGES[position(now)][min(view.history.count("r"), 2)]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hulhe.bots.classic.base import Classic, offset, rivals
+from hulhe.bots.classic.base import Classic, offset, opponents
 from hulhe.bots.classic.formula import assess
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.bot import View
 from hulhe.game.rules import Game
-from hulhe.opponents.contexts import CALL, FOLD, RAISE, Moment, moments_in
+from hulhe.opponents.contexts import CALL, FOLD, RAISE, DecisionContext, contexts_in
 from hulhe.opponents.features import board_features, features_of
 from hulhe.opponents.frequencies import Frequencies
 from hulhe.opponents.network import Network
@@ -69,16 +69,16 @@ class QLearner(Classic):
         self._seen = [Frequencies(self._generic) for _ in range(game.seats)]
 
     def observe(self, view: View) -> None:
-        for moment in moments_in(view.game, view.history):
-            self._seen[offset(view, moment.seat)].add([moment])
+        for context in contexts_in(view.game, view.history):
+            self._seen[offset(view, context.seat)].add([context])
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        return best_action(view, action_values(self.weights.q, self.state(view, moments)))
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        return best_action(view, action_values(self.weights.q, self.state(view, contexts)))
 
-    def state(self, view: View, moments: Sequence[Moment]) -> Array:
+    def state(self, view: View, contexts: Sequence[DecisionContext]) -> Array:
         """The Q network's inputs. Of several opponents, they describe the last who acted."""
-        now, (strength, potential), others = moments[-1], assess(view), rivals(view)
-        acted = [one for one in moments if one.seat in others]
+        now, (strength, potential), others = contexts[-1], assess(view), opponents(view)
+        acted = [one for one in contexts if one.seat in others]
         style, predicted = self._seen[offset(view, acted[-1].seat if acted else others[0])], 0.5
         if acted and acted[-1].round:
             seated = [self._seen[offset(view, seat)] for seat in range(now.seats)]
@@ -90,7 +90,11 @@ class QLearner(Classic):
             [
                 *(strength, potential, predicted, *(now.round == r for r in range(4))),
                 *(now.active, now.waiting > 0, now.seat == 0, now.to_call, now.level),
-                *(view.pot / view.game.big_blind, now.rival_bets, *board_features(view.board)[:3]),
+                *(
+                    view.pot / view.game.big_blind,
+                    now.opponent_bets,
+                    *board_features(view.board)[:3],
+                ),
                 *(style.overall()[RAISE], style.broad(0, 1)[FOLD], style.broad(now.round, 1)[FOLD]),
             ]
         )

@@ -7,7 +7,7 @@ from hulhe.bots.classic.base import Classic, position
 from hulhe.bots.classic.holding import by_the_book
 from hulhe.cards.notation import parse_cards
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 
 _PLAYS_FROM = {"early": 19, "middle": 13, "late": 10}
 _RAISES_FROM = 24
@@ -32,8 +32,8 @@ def rating(hand: str) -> int:
 class Safe(Classic):
     """After the flop it plays by the book."""
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        now = moments[-1]
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        now = contexts[-1]
         if now.round:
             return by_the_book(view, now)
         score = rating(view.hand)

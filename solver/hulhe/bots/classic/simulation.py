@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hulhe.cards.ranking import card_bits, strength_of
-from hulhe.game.dealing import Stand
+from hulhe.game.dealing import BettingState
 from hulhe.jit.decorators import helper, kernel
 from hulhe.opponents.contexts import CALL, FOLD, RAISE
 from hulhe.runtime.arrays import Array
 
 #: In a later round, a hand's strength is the share that it beats of this many random hands.
-RIVALS = 16
+OPPONENTS = 16
 
 
 class Table(NamedTuple):
@@ -32,10 +32,19 @@ class Table(NamedTuple):
     replies: Array
 
     @classmethod
-    def at(cls, stand: Stand, thresholds: Array, replies: Array) -> "Table":
+    def at(cls, betting_state: BettingState, thresholds: Array, replies: Array) -> "Table":
         """For whoever is to act."""
-        game, place = stand.game, (stand.round, stand.seat, stand.raises, stand.waiting)
-        lists = (stand.paid, stand.folded, game.raise_sizes, game.caps, game.first_seats)
+        game, place = (
+            betting_state.game,
+            (betting_state.round, betting_state.seat, betting_state.raises, betting_state.waiting),
+        )
+        lists = (
+            betting_state.paid,
+            betting_state.folded,
+            game.raise_sizes,
+            game.caps,
+            game.first_seats,
+        )
         paid, folded, sizes, caps, first_seats = (np.array(one, np.int64) for one in lists)
         return cls(*place, paid, folded, sizes, caps, first_seats, thresholds, replies)
 
@@ -45,7 +54,7 @@ class Trials(NamedTuple):
 
     boards: Array  #: [card] complete
     holes: Array  #: [seat, card]
-    rivals: Array  #: [RIVALS, card] which may clash with the board
+    opponents: Array  #: [RIVALS, card] which may clash with the board
     strengths: Array  #: [round, seat], given for the present round
     ranks: Array  #: [seat] at the showdown; scratch
 
@@ -60,12 +69,14 @@ def _rank(trials: Trials, t: int, first_round: int) -> None:
             continue
         shares, met = trials.strengths[t, round_], 1
         shares.fill(0.5)
-        for i in range(RIVALS):
-            held = card_bits(trials.rivals[t, i], 2)
+        for i in range(OPPONENTS):
+            held = card_bits(trials.opponents[t, i], 2)
             if not board & held:
-                rival, met = strength_of(board | held, False), met + 1
+                opponent, met = strength_of(board | held, False), met + 1
                 for seat in range(len(ranks)):
-                    shares[seat] += 0.5 * (int(ranks[seat] > rival) + int(ranks[seat] >= rival))
+                    shares[seat] += 0.5 * (
+                        int(ranks[seat] > opponent) + int(ranks[seat] >= opponent)
+                    )
         for seat in range(len(ranks)):
             shares[seat] /= met
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from hulhe.bots.classic.tight_passive import TightPassive
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 
 #: How often it bets in place of a check, or raises a single bet in place of a call.
 _AGGRESSIVENESS = 0.4
@@ -15,9 +15,9 @@ _RANDOM_FACTOR = 0.1
 class TightAggressive(TightPassive):
     """Bluffs only after the flop."""
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        now, usual = moments[-1], super().choose(view, moments)
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        now, usual = contexts[-1], super().choose(view, contexts)
         presses = now.level <= 1 if usual == "call" else now.round and not now.owed
-        if presses and self.dice.random() < _AGGRESSIVENESS:
+        if presses and self.rng.random() < _AGGRESSIVENESS:
             return "raise"
-        return "call" if usual == "fold" and self.dice.random() < _RANDOM_FACTOR else usual
+        return "call" if usual == "fold" and self.rng.random() < _RANDOM_FACTOR else usual

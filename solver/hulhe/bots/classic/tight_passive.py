@@ -9,7 +9,7 @@ from hulhe.bots.classic.holding import by_the_book
 from hulhe.bots.classic.outlook import DECK, hand_number
 from hulhe.cards.ranges import parse_range
 from hulhe.game.bot import View
-from hulhe.opponents.contexts import Moment
+from hulhe.opponents.contexts import DecisionContext
 
 #: Our own lists, from grade 2 up. Each includes the next, and grade 1 is every other hand.
 _GRADES = (
@@ -25,8 +25,8 @@ _CALLS_FROM = {"late": 2, "middle": 3, "early": 4}
 class TightPassive(Classic):
     """Never bluffs."""
 
-    def choose(self, view: View, moments: Sequence[Moment]) -> str:
-        now = moments[-1]
+    def choose(self, view: View, contexts: Sequence[DecisionContext]) -> str:
+        now = contexts[-1]
         if now.round:
             return by_the_book(view, now)
         grade, where = _GRADE[hand_number(view.hand)], position(now)

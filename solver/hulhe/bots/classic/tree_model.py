@@ -63,7 +63,7 @@ class TreeModel:
         if strength is not None:
             self._shown[*summaries[-2:], min(int(strength * _RANKS), _RANKS - 1)] += 1
 
-    def chances(self, r: int, entries: slice, within: str) -> Array:
+    def action_probs(self, r: int, entries: slice, within: str) -> Array:
         """[legal action, entry] probabilities at one of the opponent's decisions."""
         rules, counts = self._betting.rounds[r], self._actions[r][within]
         legal = rules.actions(within)
@@ -72,8 +72,8 @@ class TreeModel:
         summaries = self._before[rules.actor(within)][r][entries]
         return np.asarray(_smoothed(counts, broad, _PRIOR_ACTIONS)[summaries].T)
 
-    def win_chances(self, seat: int, cells: int) -> Array:
-        """[river entry, continuation, cell] chances that a strength in that cell wins."""
+    def win_probs(self, seat: int, cells: int) -> Array:
+        """[river entry, continuation, cell] probabilities that a strength in that cell wins."""
         raises = np.arange(_SUMMARIES)[:, None] // 3
         tilted = ((np.arange(_RANKS) + 0.5) / _RANKS) ** (0.3 + raises)
         overall = _smoothed(self._shown.sum(axis=(0, 1)), np.full(_RANKS, 1 / _RANKS), _RANKS)

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hulhe.engine.treeplex import Chain, Templates
+from hulhe.engine.treeplex import Templates, Treeplex
 from hulhe.game.betting import Betting, Round
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
-#: Added to the value of an illegal line, so that no best response picks it.
+#: Added to the value of an illegal leaf, so that no best response picks it.
 _FORBIDDEN = -1e30
 
 
@@ -30,9 +30,9 @@ class BlockArrays(NamedTuple):
     below: Array  #: [block, 2] the range of next-round blocks whose values this block clears
     packing: Array  #: [n, 4] staging block and lane, packed block and lane
     packing_start: Array  #: [round] the round's first row of `packing`
-    legal: Array  #: [round, order, move, lane] 1 or 0
-    even: Array  #: [round, order, move, lane] equal probabilities for the legal moves
-    penalty: Array  #: [round, order, line, lane] 0, or hugely negative for an illegal line
+    legal: Array  #: [round, order, sequence, lane] 1 or 0
+    uniform: Array  #: [round, order, sequence, lane] equal probabilities for the legal sequences
+    penalty: Array  #: [round, order, leaf, lane] 0, or hugely negative for an illegal leaf
 
 
 class Blocks:
@@ -63,10 +63,10 @@ class Blocks:
     def __reduce__(self) -> tuple[object, ...]:
         return blocks_of, (self.betting,)
 
-    def chain(self, round_: int, seat: int) -> Chain:
+    def treeplex(self, round_: int, seat: int) -> Treeplex:
         """A seat's view of a round."""
         first = self.templates.last if round_ == self.last_round else self.templates.early
-        return first if seat == self.betting.rounds[round_].first_seat else first.rival
+        return first if seat == self.betting.rounds[round_].first_seat else first.opponent
 
     def order(self, round_: int, seat: int) -> int:
         """0 for the seat that acts first in a round, and 1 for the other."""
@@ -91,22 +91,26 @@ class Blocks:
         return block, lane
 
     def _arrays(self, staged: list[Array]) -> BlockArrays:
-        widest, rounds = self.templates.early.rival, len(self.counts)
+        widest, rounds = self.templates.early.opponent, len(self.counts)
         start = np.cumsum([0, *self.counts])
         pay = aligned_zeros(start[-1], 2, widest.end_count, WIDTH)
-        legal, even, penalty = (aligned_zeros(rounds, 2, widest.move_count, WIDTH) for _ in "123")
+        legal, uniform, penalty = (
+            aligned_zeros(rounds, 2, widest.sequence_count, WIDTH) for _ in "123"
+        )
         for round_, rules in enumerate(self.betting.rounds):
             stakes = np.array(self.betting.stakes(round_))[self.entries[round_]]
             for seat in (0, 1):
-                chain, order = self.chain(round_, seat), self.order(round_, seat)
-                for i, end in enumerate(chain.ends):
+                treeplex, order = self.treeplex(round_, seat), self.order(round_, seat)
+                for i, end in enumerate(treeplex.ends):
                     if end in rules.ends:
                         pay[start[round_] : start[round_ + 1], order, i] = pay_at(
                             rules, end, seat, stakes
                         )
-                for table, column in zip((legal, even, penalty), masks(rules, chain), strict=True):
+                for table, column in zip(
+                    (legal, uniform, penalty), masks(rules, treeplex), strict=True
+                ):
                     table[round_, order, : len(column)] = np.array(column)[:, None]
-        return BlockArrays(start, pay, *self._links(start, staged), legal, even, penalty)
+        return BlockArrays(start, pay, *self._links(start, staged), legal, uniform, penalty)
 
     def _links(self, start: Array, staged: list[Array]) -> tuple[Array, Array, Array, Array]:
         template = self.templates.early.continuations
@@ -126,8 +130,8 @@ class Blocks:
             below[own.start] = start[round_ + 1 : round_ + 3]
             block, lane = np.nonzero(led_to >= 0)
             to_block, to_lane = (one[led_to[block, lane]] for one in self.positions(round_ + 1))
-            moves = [spare + block, lane, start[round_ + 1] + to_block, to_lane]
-            packing.append(np.column_stack(moves))
+            copies = [spare + block, lane, start[round_ + 1] + to_block, to_lane]
+            packing.append(np.column_stack(copies))
             spare += len(led_to)
         packing_start = np.cumsum([len(part) for part in [*packing, packing[0]]])
         return child, below, np.concatenate(packing), packing_start
@@ -140,7 +144,7 @@ def blocks_of(betting: Betting) -> Blocks:
 
 
 def _packed(histories: list[str]) -> Array:
-    """In alphabetical order, so that the lines after an action never played fill whole blocks."""
+    """In alphabetical order, so that the leaves after an action never played fill whole blocks."""
     spare = -len(histories) % WIDTH
     return np.pad(np.argsort(histories), (0, spare), constant_values=-1).reshape(-1, WIDTH)
 
@@ -152,13 +156,13 @@ def pay_at(rules: Round, end: str, seat: int, stakes: Array) -> Array:
     return np.asarray(sign * (stakes + rules.paid(end)[loser]))
 
 
-def masks(rules: Round, chain: Chain) -> tuple[list[float], list[float], list[float]]:
-    """Legal moves, even probabilities and line penalties. Off the game's tree, a player calls."""
+def masks(rules: Round, treeplex: Treeplex) -> tuple[list[float], list[float], list[float]]:
+    """Legal sequences, uniform play and leaf penalties. Off the game's tree, a player calls."""
     actions = {
         decision: rules.actions(decision) if decision in rules.decisions else "c"
-        for decision in chain.decisions
+        for decision in treeplex.decisions
     }
-    legal = {move: move[-1] in actions[move[:-1]] for move in chain.moves}
-    even = [legal[move] / len(actions[move[:-1]]) for move in chain.moves]
-    allowed = [all(legal[line[:n]] for n in range(len(line), 0, -2)) for line in chain.lines]
-    return [*map(float, legal.values())], even, [0.0 if on else _FORBIDDEN for on in allowed]
+    legal = {sequence: sequence[-1] in actions[sequence[:-1]] for sequence in treeplex.sequences}
+    uniform = [legal[sequence] / len(actions[sequence[:-1]]) for sequence in treeplex.sequences]
+    allowed = [all(legal[leaf[:n]] for n in range(len(leaf), 0, -2)) for leaf in treeplex.leaves]
+    return [*map(float, legal.values())], uniform, [0.0 if on else _FORBIDDEN for on in allowed]

@@ -1,4 +1,4 @@
-"""Between a strategy's action probabilities and the engine's tables of lines.
+"""Between a strategy's action probabilities and the engine's tables of leaves.
 
 Probabilities are [entry, decision, bucket, action] for one round, with both seats' decisions in
 the order of `Round.decisions` and the actions fold, call, raise.
@@ -14,54 +14,56 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 
-def odds_table(
-    blocks: Blocks, round_: int, seat: int, probabilities: Array, one: float = 1
+def realization_table(
+    blocks: Blocks, round_: int, seat: int, probabilities: Array, certain: float = 1
 ) -> Array:
-    """A seat's [block, bucket, line, lane] odds, from probabilities in which `one` is certainty."""
-    chain, decisions = blocks.chain(round_, seat), blocks.betting.rounds[round_].decisions
-    table = aligned_zeros(blocks.counts[round_], probabilities.shape[2], chain.line_count, WIDTH)
+    """A seat's [block, bucket, leaf, lane] realization weights. `certain` is a probability of 1."""
+    treeplex, decisions = blocks.treeplex(round_, seat), blocks.betting.rounds[round_].decisions
+    table = aligned_zeros(blocks.counts[round_], probabilities.shape[2], treeplex.leaf_count, WIDTH)
     for block, entries in enumerate(blocks.entries[round_]):
-        chances = [
-            probabilities[entries, decisions.index(move[:-1]), :, ACTIONS.index(move[-1])]
-            / np.float32(one)
-            if move[:-1] in decisions
-            else float(move[-1] == "c")
-            for move in chain.moves
+        action_probs = [
+            probabilities[entries, decisions.index(sequence[:-1]), :, ACTIONS.index(sequence[-1])]
+            / np.float32(certain)
+            if sequence[:-1] in decisions
+            else float(sequence[-1] == "c")
+            for sequence in treeplex.sequences
         ]
-        for line, odds in enumerate(formulas.line_odds(chain, chances)):
-            table[block, :, line] = np.transpose(odds)
+        for leaf, realization in enumerate(formulas.to_realization(treeplex, action_probs)):
+            table[block, :, leaf] = np.transpose(realization)
     return table
 
 
-def pin_table(blocks: Blocks, round_: int, seat: int, shares: Array) -> Array:
-    """A seat's [block, bucket, move, lane] pins, from probabilities that may sum to less than 1."""
-    chain, decisions = blocks.chain(round_, seat), blocks.betting.rounds[round_].decisions
-    by_move = np.zeros((len(shares), shares.shape[2], chain.move_count), np.float32)
-    for i, move in enumerate(chain.moves):
-        if move[:-1] in decisions:
-            by_move[..., i] = shares[:, decisions.index(move[:-1]), :, ACTIONS.index(move[-1])]
-    return blocks.to_lanes(round_, by_move)
+def forced_table(blocks: Blocks, round_: int, seat: int, shares: Array) -> Array:
+    """A seat's [block, bucket, sequence, lane] forced probabilities. They may sum to under 1."""
+    treeplex, decisions = blocks.treeplex(round_, seat), blocks.betting.rounds[round_].decisions
+    by_sequence = np.zeros((len(shares), shares.shape[2], treeplex.sequence_count), np.float32)
+    for i, sequence in enumerate(treeplex.sequences):
+        if sequence[:-1] in decisions:
+            by_sequence[..., i] = shares[
+                :, decisions.index(sequence[:-1]), :, ACTIONS.index(sequence[-1])
+            ]
+    return blocks.to_lanes(round_, by_sequence)
 
 
 def fill_probabilities(
-    blocks: Blocks, round_: int, seat: int, weights: Array, out: Array, by_move: bool
+    blocks: Blocks, round_: int, seat: int, weights: Array, out: Array, by_sequence: bool
 ) -> None:
-    """Write a seat's decisions in `out`, from [block, bucket, line or move, lane] weights.
+    """Write a seat's decisions in `out`, from [block, bucket, leaf or sequence, lane] weights.
 
     A decision with no weight was never reached, and checks or calls.
     """
-    chain, rules = blocks.chain(round_, seat), blocks.betting.rounds[round_]
+    treeplex, rules = blocks.treeplex(round_, seat), blocks.betting.rounds[round_]
     for block, entries in enumerate(blocks.entries[round_]):
         used = entries >= 0
-        lines = np.ascontiguousarray(weights[block].transpose(1, 2, 0)[:, used])
-        if by_move:
-            reach = dict(zip(chain.moves, lines, strict=True))
+        leaves = np.ascontiguousarray(weights[block].transpose(1, 2, 0)[:, used])
+        if by_sequence:
+            reach = dict(zip(treeplex.sequences, leaves, strict=True))
         else:
-            reach = formulas.move_odds(chain, list(lines))
+            reach = formulas.sequence_weights(treeplex, list(leaves))
         for index, decision in enumerate(rules.decisions):
             if rules.actor(decision) != seat:
                 continue
-            found = np.zeros((len(ACTIONS), *lines.shape[1:]), np.float32)
+            found = np.zeros((len(ACTIONS), *leaves.shape[1:]), np.float32)
             for action in rules.actions(decision):
                 found[ACTIONS.index(action)] = reach[decision + action]
             passive = "c" if "c" in rules.actions(decision) else rules.actions(decision)[0]

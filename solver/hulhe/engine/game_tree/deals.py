@@ -17,7 +17,7 @@ from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 
 #: Gives the [board, hand] buckets of a round's [board, card] boards, in a layout's two views.
-Views: TypeAlias = Callable[[int, Array], tuple[Array, Array]]
+Bucketings: TypeAlias = Callable[[int, Array], tuple[Array, Array]]
 
 NO_CARDS = np.zeros(0, np.int64)
 
@@ -85,17 +85,19 @@ def sampled_deals(game: Game, orders: Array, branching: tuple[int, ...]) -> list
 class Deals:
     """The layouts of a forest of boards, and its depth-first steps."""
 
-    def __init__(self, game: Game, blocks: Blocks, levels: list[Level], views: Views) -> None:
+    def __init__(
+        self, game: Game, blocks: Blocks, levels: list[Level], bucketings: Bucketings
+    ) -> None:
         self.levels, self._blocks = levels, blocks
         self._first = np.cumsum([0, *(len(level.boards) for level in levels)]).tolist()
         self._children = [
             np.searchsorted(later.parents, np.arange(len(level.boards) + 1)).tolist()
             for level, later in pairwise(levels)
         ]
-        chances = [levels[0].weights]
+        action_probs = [levels[0].weights]
         for level in levels[1:]:
-            chances.append(chances[-1][level.parents] * level.weights)
-        seen = [views(round_, level.boards) for round_, level in enumerate(levels)]
+            action_probs.append(action_probs[-1][level.parents] * level.weights)
+        seen = [bucketings(round_, level.boards) for round_, level in enumerate(levels)]
         self.layouts: Layouts = lay_out(
             game.deck(),
             np.concatenate([strength_on(game, r, one.blocking) for r, one in enumerate(levels)]),
@@ -104,7 +106,7 @@ class Deals:
                 np.concatenate([pair[1] for pair in seen]),
             ),
             np.concatenate([level.weights for level in levels]),
-            np.concatenate(chances),
+            np.concatenate(action_probs),
         )
 
     def children(self, round_: int, board: int) -> range:

@@ -7,7 +7,7 @@ import numpy as np
 from hulhe.engine import formulas
 from hulhe.engine.game_tree.blocks import BlockArrays
 from hulhe.engine.game_tree.layout import Layouts
-from hulhe.engine.game_tree.specs import Plays, Task
+from hulhe.engine.game_tree.specs import Policy, Task
 from hulhe.engine.game_tree.sweeps import (
     Board,
     Scratch,
@@ -22,16 +22,16 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 _matched = unrolled(formulas.matched)
-_line_odds = unrolled(formulas.line_odds)
+_to_realization = unrolled(formulas.to_realization)
 _blended = unrolled(formulas.blended)
-_onward_odds = unrolled(formulas.onward_odds)
+_onward_reach = unrolled(formulas.onward_reach)
 _instant_regrets = unrolled(formulas.instant_regrets)
 _discounted = unrolled(formulas.discounted)
-_with_pins = unrolled(formulas.with_pins)
-_best_pinned_chances = unrolled(formulas.best_pinned_chances)
+_with_forced = unrolled(formulas.with_forced)
+_best_forced_probs = unrolled(formulas.best_forced_probs)
 _regrets_when = unrolled(formulas.regrets_when)
 
-_ODDS, _REGRETS, _BEST_BY_CLASS, _BEST_BY_HAND = map(int, Plays)
+_ODDS, _REGRETS, _BEST_BY_CLASS, _BEST_BY_HAND = map(int, Policy)
 _NOTHING, _VALUE, _LEARN, _TALLY = map(int, Task)
 
 
@@ -53,85 +53,99 @@ class Flow(NamedTuple):
 class Choices(NamedTuple):
     """How each side plays on the board in hand, as [side, a run of rows for each class, lane]."""
 
-    chances: Array  #: by move
-    odds: Array  #: by line
-    faced: Array  #: one blending side's odds, as its rivals face them
+    action_probs: Array  #: by sequence
+    realization: Array  #: by leaf
+    faced: Array  #: one blending side's realization weights, as its opponents face them
 
 
 @helper
-def _read_odds(
-    chain: Any,
+def _read_policy(
+    treeplex: Any,
     table: Array,
     buckets: Array,
     regrets: bool,
-    even: Array,
+    uniform: Array,
     tremble: float,
-    chances: Array,
-    odds: Array,
+    action_probs: Array,
+    realization: Array,
 ) -> None:
-    moves = chain.move_count
+    sequences = treeplex.sequence_count
     for k in range(len(buckets)):
         if regrets:
             found = _matched(
-                chain, rows(table, buckets[k], moves), rows(even, 0, moves), splat(tremble)
+                treeplex,
+                rows(table, buckets[k], sequences),
+                rows(uniform, 0, sequences),
+                splat(tremble),
             )
-            put(chances, k, found)
-            put(odds, k, _line_odds(chain, found))
+            put(action_probs, k, found)
+            put(realization, k, _to_realization(treeplex, found))
         else:
-            put(odds, k, rows(table, buckets[k], chain.line_count))
+            put(realization, k, rows(table, buckets[k], treeplex.leaf_count))
 
 
 @helper
-def _blend(chain: Any, table: Array, buckets: Array, share: float, odds: Array, out: Array) -> None:
-    lines = chain.line_count
+def _blend(
+    treeplex: Any, table: Array, buckets: Array, share: float, realization: Array, out: Array
+) -> None:
+    leaves = treeplex.leaf_count
     for k in range(len(buckets)):
-        weights = rows(table, buckets[k], lines)
-        put(out, k, _blended(chain, rows(odds, k, lines), weights, splat(share)))
+        weights = rows(table, buckets[k], leaves)
+        put(out, k, _blended(treeplex, rows(realization, k, leaves), weights, splat(share)))
 
 
 @helper
-def _pin(chain: Any, table: Array, buckets: Array, chances: Array, odds: Array) -> None:
-    moves = chain.move_count
+def _pin(
+    treeplex: Any, table: Array, buckets: Array, action_probs: Array, realization: Array
+) -> None:
+    sequences = treeplex.sequence_count
     for k in range(len(buckets)):
-        played = _with_pins(chain, rows(chances, k, moves), rows(table, buckets[k], moves))
-        put(odds, k, _line_odds(chain, played))
+        played = _with_forced(
+            treeplex, rows(action_probs, k, sequences), rows(table, buckets[k], sequences)
+        )
+        put(realization, k, _to_realization(treeplex, played))
 
 
 @helper
 def _reply_pinned(
-    chain: Any, table: Array, buckets: Array, options: Array, legal: Array, odds: Array
+    treeplex: Any, table: Array, buckets: Array, cf_values: Array, legal: Array, realization: Array
 ) -> None:
-    moves, lines = chain.move_count, chain.line_count
+    sequences, leaves = treeplex.sequence_count, treeplex.leaf_count
     for k in range(len(buckets)):
-        pins = rows(table, buckets[k], moves)
-        played = _best_pinned_chances(chain, rows(options, k, lines), rows(legal, 0, moves), pins)
-        put(odds, k, _line_odds(chain, played))
+        forced_probs = rows(table, buckets[k], sequences)
+        played = _best_forced_probs(
+            treeplex, rows(cf_values, k, leaves), rows(legal, 0, sequences), forced_probs
+        )
+        put(realization, k, _to_realization(treeplex, played))
 
 
 @helper
 def _learn(
-    chain: Any,
+    treeplex: Any,
     table: Array,
     buckets: Array,
-    chances: Array,
-    options: Array,
+    action_probs: Array,
+    cf_values: Array,
     legal: Array,
     step: Any,
     chance: float,
-    pins: Array,
-    pinned: Array,
+    forced_probs: Array,
+    is_forced: Array,
 ) -> None:
-    """`pinned` has each class's row in `pins`, or is empty."""
-    moves, weight = chain.move_count, splat(step.regret_weight * chance)
+    """`is_forced` has each class's row in `forced_probs`, or is empty."""
+    sequences, weight = treeplex.sequence_count, splat(step.regret_weight * chance)
     discounts = step.keep_positive != 1 or step.keep_negative != 1
     for k in range(len(buckets)):
-        own, values = rows(chances, k, moves), rows(options, k, chain.line_count)
-        if len(pinned):
-            played = _with_pins(chain, own, rows(pins, pinned[k], moves))
-            gains = _regrets_when(chain, own, played, values)
+        own, values = rows(action_probs, k, sequences), rows(cf_values, k, treeplex.leaf_count)
+        if len(is_forced):
+            played = _with_forced(treeplex, own, rows(forced_probs, is_forced[k], sequences))
+            instant_regrets = _regrets_when(treeplex, own, played, values)
         else:
-            gains = _instant_regrets(chain, own, values)
-        regrets = rows(table, buckets[k], moves) + weight * rows(legal, 0, moves) * gains
+            instant_regrets = _instant_regrets(treeplex, own, values)
+        regrets = (
+            rows(table, buckets[k], sequences)
+            + weight * rows(legal, 0, sequences) * instant_regrets
+        )
         if discounts:
             regrets = _discounted(regrets, splat(step.keep_positive), splat(step.keep_negative))
         put(table, buckets[k], regrets)
@@ -147,34 +161,34 @@ def _add_rows(table: Array, buckets: Array, added: Array, weight: float) -> None
 
 @helper
 def _average(
-    chain: Any,
+    treeplex: Any,
     table: Array,
     buckets: Array,
     classes: Array,
     mass: Array,
-    odds: Array,
+    realization: Array,
     weight: float,
 ) -> None:
-    lines = chain.line_count
+    leaves = treeplex.leaf_count
     for k in range(len(buckets)):
-        played = splat(weight) * row(mass, classes[k].first_slot) * rows(odds, k, lines)
-        put(table, buckets[k], rows(table, buckets[k], lines) + played)
+        played = splat(weight) * row(mass, classes[k].first_slot) * rows(realization, k, leaves)
+        put(table, buckets[k], rows(table, buckets[k], leaves) + played)
 
 
 @helper
 def _pass_reach(
-    chain: Any,
+    treeplex: Any,
     class_of: Array,
     classes: int,
-    odds: Array,
+    realization: Array,
     children: Array,
     block: int,
     reach: Array,
     goes_on: Array,
 ) -> None:
     for k in range(classes):
-        put(goes_on, k, _onward_odds(chain, rows(odds, k, chain.line_count)))
-    put(goes_on, classes, zeros(chain.continuation_count))
+        put(goes_on, k, _onward_reach(treeplex, rows(realization, k, treeplex.leaf_count)))
+    put(goes_on, classes, zeros(treeplex.continuation_count))
     for j in range(len(children)):
         child = children[j]
         if child != len(reach) - 1:
@@ -208,7 +222,7 @@ def _unreached(reach: Array) -> bool:
 def _enter(
     first: Any,
     step: Any,
-    roles: Array,
+    agents: Array,
     blocks: BlockArrays,
     boards: Layouts,
     tables: TableArrays,
@@ -219,36 +233,62 @@ def _enter(
     """Fill the next round's reach under one board, and clear its values."""
     r, b = step.round, step.first_board
     classes, class_of = boards.head[b].classes, boards.class_of[b]
-    for side in range(len(roles)):
-        role, reach = roles[side], flow.reach[side]
-        chances, odds, even = choices.chances[side], choices.odds[side], blocks.even[r, role.order]
-        buckets, regrets = boards.buckets[b, role.column, :classes], role.plays == _REGRETS
-        pinned = boards.buckets[b, 1, : classes if role.pinned else 0]
+    for side in range(len(agents)):
+        agent, reach = agents[side], flow.reach[side]
+        action_probs, realization, uniform = (
+            choices.action_probs[side],
+            choices.realization[side],
+            blocks.uniform[r, agent.order],
+        )
+        buckets, regrets = boards.buckets[b, agent.bucketing, :classes], agent.policy == _REGRETS
+        is_forced = boards.buckets[b, 1, : classes if agent.is_forced else 0]
         for local in range(step.first_block, step.end_block):
             block = blocks.start[r] + local
-            if role.task != _NOTHING:
+            if agent.task != _NOTHING:
                 for below in range(blocks.below[block, 0], blocks.below[block, 1]):
                     for h in range(len(class_of)):
                         put(flow.value, (side, below, h), splat(0))
-            if not role.reaches:
+            if not agent.reaches:
                 continue
-            table, children = tables.policy[2 * r + role.seat][local], blocks.child[block]
-            tally = tables.tally[2 * r + role.seat][local if role.blends or role.pinned else 0]
-            if role.order == 0:
-                _read_odds(first, table, buckets, regrets, even, step.tremble, chances, odds)
-                _pin(first, tally, pinned, chances, odds)
-                if role.blends:
-                    _blend(first, tally, buckets, step.blend, odds, odds)
-                _pass_reach(first, class_of, classes, odds, children, block, reach, work.options)
-            else:
-                _read_odds(first.rival, table, buckets, regrets, even, step.tremble, chances, odds)
-                _pin(first.rival, tally, pinned, chances, odds)
-                if role.blends:
-                    _blend(first.rival, tally, buckets, step.blend, odds, odds)
-                _pass_reach(
-                    first.rival, class_of, classes, odds, children, block, reach, work.options
+            table, children = tables.policy[2 * r + agent.seat][local], blocks.child[block]
+            tally = tables.tally[2 * r + agent.seat][
+                local if agent.blends or agent.is_forced else 0
+            ]
+            if agent.order == 0:
+                _read_policy(
+                    first, table, buckets, regrets, uniform, step.tremble, action_probs, realization
                 )
-        if role.reaches:
+                _pin(first, tally, is_forced, action_probs, realization)
+                if agent.blends:
+                    _blend(first, tally, buckets, step.blend, realization, realization)
+                _pass_reach(
+                    first, class_of, classes, realization, children, block, reach, work.cf_values
+                )
+            else:
+                _read_policy(
+                    first.opponent,
+                    table,
+                    buckets,
+                    regrets,
+                    uniform,
+                    step.tremble,
+                    action_probs,
+                    realization,
+                )
+                _pin(first.opponent, tally, is_forced, action_probs, realization)
+                if agent.blends:
+                    _blend(first.opponent, tally, buckets, step.blend, realization, realization)
+                _pass_reach(
+                    first.opponent,
+                    class_of,
+                    classes,
+                    realization,
+                    children,
+                    block,
+                    reach,
+                    work.cf_values,
+                )
+        if agent.reaches:
             _copy_lanes(
                 reach, blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]], 0, 2
             )
@@ -256,9 +296,9 @@ def _enter(
 
 @helper
 def _value_side(
-    chain: Any,
+    treeplex: Any,
     step: Any,
-    roles: Array,
+    agents: Array,
     side: int,
     b: int,
     local: int,
@@ -270,10 +310,10 @@ def _value_side(
     work: Scratch,
     looks: bool,
 ) -> None:
-    """Do one side's task for one board and block. If it only `looks`, find its pinned reply."""
-    r, role, head = step.round, roles[side], boards.head[b]
-    rival, block = roles[role.rival], blocks.start[r] + local
-    own, theirs = 2 * r + role.seat, 2 * r + rival.seat
+    """Do one side's task for one board and block. If it only `looks`, find its forced reply."""
+    r, agent, head = step.round, agents[side], boards.head[b]
+    opponent, block = agents[agent.opponent], blocks.start[r] + local
+    own, theirs = 2 * r + agent.seat, 2 * r + opponent.seat
     classes = boards.classes[b, : head.classes + 1]
     board = Board(
         boards.ties[b, : head.ties + 1],
@@ -284,39 +324,44 @@ def _value_side(
         boards.cards[b, : head.cards],
         boards.by_card[b],
     )
-    buckets = boards.buckets[b, role.column, : head.classes]
-    rival_buckets = boards.buckets[b, rival.column, : head.classes]
-    reach, value = flow.reach[role.rival, block], flow.value[side, block]
-    rival_odds, penalty = choices.odds[role.rival], blocks.penalty[r, role.order]
+    buckets = boards.buckets[b, agent.bucketing, : head.classes]
+    opponent_buckets = boards.buckets[b, opponent.bucketing, : head.classes]
+    reach, value = flow.reach[agent.opponent, block], flow.value[side, block]
+    opponent_realization, penalty = (
+        choices.realization[agent.opponent],
+        blocks.penalty[r, agent.order],
+    )
 
-    average = tables.tally[theirs][local if rival.averages else 0]
-    upcoming = Upcoming(average, rival_buckets[: head.classes if rival.averages else 0])
-    faced = choices.faced if rival.blends else rival_odds
-    if rival.blends:
-        _blend(chain.rival, average, rival_buckets, step.blend, rival_odds, faced)
-    gather(chain, board, reach, faced, blocks.pay[block, role.order], work, upcoming)
+    average = tables.tally[theirs][local if opponent.averages else 0]
+    upcoming = Upcoming(average, opponent_buckets[: head.classes if opponent.averages else 0])
+    faced = choices.faced if opponent.blends else opponent_realization
+    if opponent.blends:
+        _blend(
+            treeplex.opponent, average, opponent_buckets, step.blend, opponent_realization, faced
+        )
+    gather(treeplex, board, reach, faced, blocks.pay[block, agent.order], work, upcoming)
 
     next_board, next_block = (
         (b + 1, local) if b + 1 < step.end_board else (step.first_board, local + 1)
     )
-    fetches = rival.plays <= _REGRETS and next_block < step.end_block
+    fetches = opponent.policy <= _REGRETS and next_block < step.end_block
     upcoming = Upcoming(
         tables.policy[theirs][next_block if fetches else 0],
         boards.buckets[
-            next_board, rival.column, : boards.head[next_board].classes if fetches else 0
+            next_board, opponent.bucketing, : boards.head[next_board].classes if fetches else 0
         ],
     )
-    if chain.showdown and role.plays == _BEST_BY_HAND:
-        add_best_by_hand(chain, board, reach, penalty, head.weight, value, work, upcoming)
+    if treeplex.showdown and agent.policy == _BEST_BY_HAND:
+        add_best_by_hand(treeplex, board, reach, penalty, head.weight, value, work, upcoming)
     else:
         add_by_class(
-            chain,
+            treeplex,
             board,
             reach,
-            choices.odds[side],
-            role.plays == _BEST_BY_CLASS and not role.pinned,
+            choices.realization[side],
+            agent.policy == _BEST_BY_CLASS and not agent.is_forced,
             penalty,
-            flow.value[role.onward],
+            flow.value[agent.onward],
             blocks.child[block],
             head.weight * np.float32(not looks),
             value,
@@ -324,37 +369,50 @@ def _value_side(
             upcoming,
         )
 
-    legal, pins = blocks.legal[r, role.order], tables.tally[own][local if role.pinned else 0]
-    pinned = boards.buckets[b, 1, : head.classes if role.pinned else 0]
+    legal, forced_probs = (
+        blocks.legal[r, agent.order],
+        tables.tally[own][local if agent.is_forced else 0],
+    )
+    is_forced = boards.buckets[b, 1, : head.classes if agent.is_forced else 0]
     if looks:
-        _reply_pinned(chain, pins, pinned, work.options, legal, choices.odds[side])
+        _reply_pinned(
+            treeplex, forced_probs, is_forced, work.cf_values, legal, choices.realization[side]
+        )
         return
-    if rival.averages:
+    if opponent.averages:
         weight = step.average_weight * head.chance
-        _average(chain.rival, average, rival_buckets, classes, work.mass, rival_odds, weight)
-    if role.task == _LEARN:
-        regret, own_chances = tables.regret[own][local], choices.chances[side]
+        _average(
+            treeplex.opponent,
+            average,
+            opponent_buckets,
+            classes,
+            work.mass,
+            opponent_realization,
+            weight,
+        )
+    if agent.task == _LEARN:
+        regret, own_probs = tables.regret[own][local], choices.action_probs[side]
         _learn(
-            chain,
+            treeplex,
             regret,
             buckets,
-            own_chances,
-            work.options,
+            own_probs,
+            work.cf_values,
             legal,
             step,
             head.chance,
-            pins,
-            pinned,
+            forced_probs,
+            is_forced,
         )
-    elif role.task == _TALLY:
-        _add_rows(tables.tally[own][local], buckets, work.options, head.chance)
+    elif agent.task == _TALLY:
+        _add_rows(tables.tally[own][local], buckets, work.cf_values, head.chance)
 
 
 @helper
 def _settle(
     first: Any,
     step: Any,
-    roles: Array,
+    agents: Array,
     blocks: BlockArrays,
     boards: Layouts,
     tables: TableArrays,
@@ -365,64 +423,69 @@ def _settle(
     """Do every side's task on a run of sibling boards."""
     r = step.round
     packing = blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]]
-    for side in range(len(roles)):
-        if roles[side].task != _NOTHING and roles[side].onward == side:
+    for side in range(len(agents)):
+        if agents[side].task != _NOTHING and agents[side].onward == side:
             _copy_lanes(flow.value[side], packing, 2, 0)
     # Boards are the inner loop, so that one block's reach and values stay in the cache.
     for local in range(step.first_block, step.end_block):
         idle = True
-        for side in range(len(roles)):
-            role = roles[side]
-            if role.task != _NOTHING:
-                reach = flow.reach[role.rival, blocks.start[r] + local]
-                idle = idle and role.task != _LEARN and _unreached(reach)
+        for side in range(len(agents)):
+            agent = agents[side]
+            if agent.task != _NOTHING:
+                reach = flow.reach[agent.opponent, blocks.start[r] + local]
+                idle = idle and agent.task != _LEARN and _unreached(reach)
         if idle:
             continue
         for b in range(step.first_board, step.end_board):
-            for side in range(len(roles)):
-                role = roles[side]
-                if role.plays > _REGRETS or not (role.reaches or role.task != _NOTHING):
+            for side in range(len(agents)):
+                agent = agents[side]
+                if agent.policy > _REGRETS or not (agent.reaches or agent.task != _NOTHING):
                     continue
-                table, even = tables.policy[2 * r + role.seat][local], blocks.even[r, role.order]
-                buckets = boards.buckets[b, role.column, : boards.head[b].classes]
+                table, uniform = (
+                    tables.policy[2 * r + agent.seat][local],
+                    blocks.uniform[r, agent.order],
+                )
+                buckets = boards.buckets[b, agent.bucketing, : boards.head[b].classes]
                 args = (
                     table,
                     buckets,
-                    role.plays == _REGRETS,
-                    even,
+                    agent.policy == _REGRETS,
+                    uniform,
                     step.tremble,
-                    choices.chances[side],
-                    choices.odds[side],
+                    choices.action_probs[side],
+                    choices.realization[side],
                 )
-                pins = (
-                    tables.tally[2 * r + role.seat][local if role.pinned else 0],
-                    boards.buckets[b, 1, : len(buckets) if role.pinned else 0],
-                    choices.chances[side],
-                    choices.odds[side],
+                forced_probs = (
+                    tables.tally[2 * r + agent.seat][local if agent.is_forced else 0],
+                    boards.buckets[b, 1, : len(buckets) if agent.is_forced else 0],
+                    choices.action_probs[side],
+                    choices.realization[side],
                 )
-                if role.order == 0:
-                    _read_odds(first, *args)
-                    _pin(first, *pins)
+                if agent.order == 0:
+                    _read_policy(first, *args)
+                    _pin(first, *forced_probs)
                 else:
-                    _read_odds(first.rival, *args)
-                    _pin(first.rival, *pins)
-            for side in range(len(roles)):
-                if roles[side].task == _NOTHING:
+                    _read_policy(first.opponent, *args)
+                    _pin(first.opponent, *forced_probs)
+            for side in range(len(agents)):
+                if agents[side].task == _NOTHING:
                     continue
-                rest = (step, roles, side, b, local, blocks, boards, tables, flow, choices, work)
-                passes = 2 if roles[side].pinned and roles[side].plays == _BEST_BY_CLASS else 1
+                rest = (step, agents, side, b, local, blocks, boards, tables, flow, choices, work)
+                passes = (
+                    2 if agents[side].is_forced and agents[side].policy == _BEST_BY_CLASS else 1
+                )
                 for left in range(passes, 0, -1):
-                    if roles[side].order == 0:
+                    if agents[side].order == 0:
                         _value_side(first, *rest, left > 1)
                     else:
-                        _value_side(first.rival, *rest, left > 1)
+                        _value_side(first.opponent, *rest, left > 1)
 
 
 @kernel
 def run_steps(
     templates: Any,
     steps: Array,
-    casts: Array,
+    pass_specs: Array,
     blocks: BlockArrays,
     boards: Layouts,
     tables: TableArrays,
@@ -433,10 +496,10 @@ def run_steps(
     """Run `STEP` records in order."""
     for i in range(len(steps)):
         step = steps[i]
-        roles = casts[step.cast, step.round]
+        agents = pass_specs[step.pass_spec, step.round]
         if step.enters:
-            _enter(templates.early, step, roles, blocks, boards, tables, flow, choices, work)
-        elif step.round < casts.shape[1] - 1:
-            _settle(templates.early, step, roles, blocks, boards, tables, flow, choices, work)
+            _enter(templates.early, step, agents, blocks, boards, tables, flow, choices, work)
+        elif step.round < pass_specs.shape[1] - 1:
+            _settle(templates.early, step, agents, blocks, boards, tables, flow, choices, work)
         else:
-            _settle(templates.last, step, roles, blocks, boards, tables, flow, choices, work)
+            _settle(templates.last, step, agents, blocks, boards, tables, flow, choices, work)

@@ -4,7 +4,7 @@ Hands of equal strength and equal buckets act alike, and form a *class*. Card re
 running sum for each card, so a class has one *slot* for each card that its hands hold, after a
 first slot for the class as a whole. Sums are then updated once a slot, not twice a hand.
 
-A rival class counts once in the sums while it ties, and twice when it has been passed. The
+An opponent class counts once in the sums while it ties, and twice when it has been passed. The
 second count is put off until the card is next needed: a slot names the earlier one that it owes.
 """
 
@@ -83,18 +83,22 @@ def layout_bytes(deck: Deck) -> int:
 
 
 def lay_out(
-    deck: Deck, strength: Array, views: tuple[Array, Array], weights: Array, chances: Array
+    deck: Deck,
+    strength: Array,
+    bucketings: tuple[Array, Array],
+    weights: Array,
+    action_probs: Array,
 ) -> Layouts:
     """Lay out boards from [board, hand] strengths and buckets.
 
     A negative strength blocks a hand; before the showdown, all other strengths are zero.
     """
-    first, second = (np.ascontiguousarray(view, np.int32) for view in views)
+    first, second = (np.ascontiguousarray(view, np.int32) for view in bucketings)
     # Equal pairs of buckets must sort together. If unequal ones collide, a class is split in
     # two, which is harmless; that never happens for equal views, or a second view below 2,048.
     keys = weakest_first(strength, (first << 11) + second & (1 << 21) - 1)
     layouts = _empty(deck, len(keys))
-    layouts.head["weight"], layouts.head["chance"] = weights, chances
+    layouts.head["weight"], layouts.head["chance"] = weights, action_probs
     _lay_out(keys, first, second, deck.card_pairs, layouts, _Work.of(deck))
     return layouts
 

@@ -12,10 +12,10 @@ import numpy as np
 from hulhe.runtime.arrays import Array
 
 
-class Plays(IntEnum):
-    """Where a side's odds come from."""
+class Policy(IntEnum):
+    """Where a side's realization weights come from."""
 
-    ODDS = 0  #: read from its policy table
+    FIXED = 0  #: read from its policy table
     REGRETS = 1  #: regret matching on its policy table
     BEST_BY_CLASS = 2  #: each class's best reply
     BEST_BY_HAND = 3  #: each hand's best reply; only at the showdown
@@ -27,40 +27,44 @@ class Task(IntEnum):
     NOTHING = 0
     VALUE = 1  #: each hand's counterfactual value
     LEARN = 2  #: that, and regrets are added to its regret table
-    TALLY = 3  #: that, and line values are added to its tally table
+    TALLY = 3  #: that, and leaf values are added to its tally table
 
 
 @dataclass(frozen=True)
-class Role:
+class AgentSpec:
     """One side's part in one round. Sides are settled in order, so list a responder first."""
 
     seat: int
-    plays: Plays = Plays.ODDS
+    policy: Policy = Policy.FIXED
     task: Task = Task.NOTHING
-    rival: int = 0  #: the side that it is valued against
+    opponent: int = 0  #: the side that it is valued against
     onward: int = 0  #: the side whose next-round values it builds on
-    column: int = 0  #: which of a layout's two views of the buckets indexes its tables
-    reaches: bool = False  #: whether it is some side's rival, and so needs reach passed down
-    averages: bool = False  #: whether, as a rival, it adds its reach and odds to its tally table
-    blends: bool = False  #: whether rivals face a step's `blend` of that average, and not it alone
-    #: Whether its tally table, by the second view, holds shares of its moves that it cannot change.
-    pinned: bool = False
+    bucketing: int = 0  #: which of a layout's two views of the buckets indexes its tables
+    reaches: bool = False  #: whether it is some side's opponent, and so needs reach passed down
+    averages: bool = False  #: whether, as an opponent, it adds its reach and realization weights to its tally table
+    blends: bool = (
+        False  #: whether opponents face a step's `blend` of that average, and not it alone
+    )
+    #: Whether its tally table, by the second view, holds shares of its sequences that it cannot change.
+    is_forced: bool = False
 
 
-_ROLE = np.dtype([(field.name, "i8") for field in fields(Role)] + [("order", "i8")], align=True)
+_AGENT = np.dtype(
+    [(field.name, "i8") for field in fields(AgentSpec)] + [("order", "i8")], align=True
+)
 
 
-def role_array(casts: list[list[list[Role]]], first_seats: list[int]) -> Array:
-    """[cast, round, side] records. A step names its cast, so one walk can alternate players."""
+def spec_array(pass_specs: list[list[list[AgentSpec]]], first_seats: list[int]) -> Array:
+    """[pass, round, side] records. A step names its pass, so one walk can alternate players."""
     return np.array(
         [
             [
-                [(*astuple(role), role.seat != first) for role in sides]
-                for sides, first in zip(cast, first_seats, strict=True)
+                [(*astuple(agent), agent.seat != first) for agent in sides]
+                for sides, first in zip(pass_spec, first_seats, strict=True)
             ]
-            for cast in casts
+            for pass_spec in pass_specs
         ],
-        _ROLE,
+        _AGENT,
     )
 
 
@@ -71,7 +75,7 @@ STEP = np.dtype(
         (name, "i8")
         for name in (
             "enters",
-            "cast",
+            "pass_spec",
             "round",
             "first_board",
             "end_board",

@@ -9,7 +9,7 @@ from hulhe.cards.deck import CARD_ENTRIES, Deck
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.kernel import Choices, Flow, TableArrays, run_steps
 from hulhe.engine.game_tree.layout import Layouts, lay_out, slot_capacity
-from hulhe.engine.game_tree.specs import STEP, Role, role_array, step
+from hulhe.engine.game_tree.specs import STEP, AgentSpec, spec_array, step
 from hulhe.engine.game_tree.sweeps import Scratch
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
@@ -41,11 +41,13 @@ class Tables:
 class Walker:
     """Reach and values for some sides. Threads may share one if they work on different blocks."""
 
-    def __init__(self, blocks: Blocks, deck: Deck, casts: list[list[list[Role]]]) -> None:
+    def __init__(self, blocks: Blocks, deck: Deck, pass_specs: list[list[list[AgentSpec]]]) -> None:
         self.blocks, self._deck = blocks, deck
         self._templates = Static(blocks.templates)
-        self._casts = role_array(casts, [rules.first_seat for rules in blocks.betting.rounds])
-        shape = (self._casts.shape[2], blocks.total, len(deck.hands), WIDTH)
+        self._pass_specs = spec_array(
+            pass_specs, [rules.first_seat for rules in blocks.betting.rounds]
+        )
+        shape = (self._pass_specs.shape[2], blocks.total, len(deck.hands), WIDTH)
         self._flow = Flow(aligned_zeros(*shape), aligned_zeros(*shape))
         self._flow.reach[:, 0, :, 0] = 1
         self._local = threading.local()
@@ -57,7 +59,7 @@ class Walker:
         run_steps(
             self._templates,
             steps,
-            self._casts,
+            self._pass_specs,
             self.blocks.arrays,
             boards,
             tables.arrays(),
@@ -89,22 +91,22 @@ class Walker:
         self.run(np.array([record], STEP), boards, tables)
 
     def _scratch(self) -> tuple[Choices, Scratch]:
-        widest, classes = self.blocks.templates.early.rival, len(self._deck.hands) + 1
-        sides, lines = self._casts.shape[2], widest.line_count
+        widest, classes = self.blocks.templates.early.opponent, len(self._deck.hands) + 1
+        agents, leaves = self._pass_specs.shape[2], widest.leaf_count
         slots = slot_capacity(self._deck)
         return (
             Choices(
-                chances=aligned_zeros(sides, classes * widest.move_count, WIDTH),
-                odds=aligned_zeros(sides, classes * lines, WIDTH),
-                faced=aligned_zeros(classes * lines, WIDTH),
+                action_probs=aligned_zeros(agents, classes * widest.sequence_count, WIDTH),
+                realization=aligned_zeros(agents, classes * leaves, WIDTH),
+                faced=aligned_zeros(classes * leaves, WIDTH),
             ),
             Scratch(
                 mass=aligned_zeros(slots, WIDTH),
                 by_slot=aligned_zeros(slots, WIDTH),
-                sums=aligned_zeros(CARD_ENTRIES * lines, WIDTH),
-                folds=aligned_zeros(classes * lines, WIDTH),
-                shown=aligned_zeros(classes * lines, WIDTH),
-                options=aligned_zeros(classes * lines, WIDTH),
+                sums=aligned_zeros(CARD_ENTRIES * leaves, WIDTH),
+                folds=aligned_zeros(classes * leaves, WIDTH),
+                shown=aligned_zeros(classes * leaves, WIDTH),
+                cf_values=aligned_zeros(classes * leaves, WIDTH),
             ),
         )
 
@@ -113,5 +115,5 @@ def compile_engine(blocks: Blocks, deck: Deck) -> None:
     """Compile or load the kernel now, so that no later timing includes it."""
     nothing = np.zeros((0, len(deck.hands)), np.int32)
     boards = lay_out(deck, nothing, (nothing, nothing), np.zeros(0), np.zeros(0))
-    walker = Walker(blocks, deck, [[[Role(0)]] * len(blocks.counts)])
+    walker = Walker(blocks, deck, [[[AgentSpec(0)]] * len(blocks.counts)])
     walker.run(np.zeros(0, STEP), boards, Tables({}, {}, {}))

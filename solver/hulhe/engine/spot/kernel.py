@@ -1,6 +1,6 @@
 """The kernels for one spot. A spot has too few betting sequences to fill lanes, so hands do.
 
-Only the sweep needs each hand's lines side by side, and rows are transposed on the way in and out.
+Only the sweep needs each hand's leaves side by side, and rows are transposed on the way in and out.
 A *node* is a board and an entry. Its *stem* is the board before it and the same entry.
 """
 
@@ -18,20 +18,20 @@ from hulhe.runtime.arrays import Array, Int
 
 _matched = unrolled(formulas.matched)
 _unless_locked = unrolled(formulas.unless_locked)
-_best_chances = unrolled(formulas.best_chances)
-_line_odds = unrolled(formulas.line_odds)
-_by_move = unrolled(formulas.by_move)
-_onward_odds = unrolled(formulas.onward_odds)
+_best_probs = unrolled(formulas.best_probs)
+_to_realization = unrolled(formulas.to_realization)
+_by_sequence = unrolled(formulas.by_sequence)
+_onward_reach = unrolled(formulas.onward_reach)
 _onward_totals = unrolled(formulas.onward_totals)
 _payoffs = unrolled(formulas.payoffs)
 _instant_regrets = unrolled(formulas.instant_regrets)
 _discounted = unrolled(formulas.discounted)
 _dot = unrolled(formulas.dot)
-_lines_across = unrolled(transposing.lines_across)
+_leaves_across = unrolled(transposing.leaves_across)
 _hands_across = unrolled(transposing.hands_across)
 
 #: What is kept of positive and of negative regrets, and the weight in the average.
-Rates: TypeAlias = tuple[float, float, float]
+Discounts: TypeAlias = tuple[float, float, float]
 
 RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b", "u1")], True)
 
@@ -39,7 +39,7 @@ RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b
 class Mode(IntEnum):
     """How the side that is valued plays."""
 
-    LEARN = 0  #: by its regrets, which are updated, as is the rival's average
+    LEARN = 0  #: by its regrets, which are updated, as is the opponent's average
     FOLLOW = 1  #: by its table
     RESPOND = 2  #: best, within its locks
 
@@ -59,34 +59,36 @@ class Street(NamedTuple):
     chance: float  #: the probability of one of them, given two hands
 
 
-class Side(NamedTuple):
-    """One player in one round. A [group, move] axis is flat, as a run of moves for each group."""
+class PlayerTables(NamedTuple):
+    """One player in one round. A [group, sequence] axis is flat: a run of rows for each group."""
 
-    table: Array  #: [node, [group, move], lane] regrets, or the average's weights
-    locks: Array  #: [lock, [group, move], lane] fixed probabilities, or -1; lock 0 fixes nothing
+    table: Array  #: [node, [group, sequence], lane] regrets, or the average's weights
+    locks: (
+        Array  #: [lock, [group, sequence], lane] fixed probabilities, or -1; lock 0 fixes nothing
+    )
     lock_of: Array  #: [entry]
-    even: Array  #: [move, lane]
-    legal: Array  #: [move, lane]
+    uniform: Array  #: [sequence, lane]
+    legal: Array  #: [sequence, lane]
     pay: Array  #: [entry, end, lane]
 
 
 class Sweep(NamedTuple):
-    """One thread's working rows, with each hand's or card's lines across the lanes."""
+    """One thread's working rows, with each hand's or card's leaves across the lanes."""
 
-    lost: Array  #: [hand] chips against that rival hand, were every showdown lost
+    lost: Array  #: [hand] chips against that opponent hand, were every showdown lost
     shown: Array  #: [hand] chips at stake against it in showdowns
-    options: Array  #: [hand] the value of each line
+    cf_values: Array  #: [hand] the value of each leaf
     sums: Array  #: [card]
 
 
 @inlined
-def _chances(chain: Any, side: Side, node: int, lock: int, group: int) -> Rows:
-    moves = chain.move_count
-    table = rows(side.table, (node, group), moves)
-    chances = _matched(chain, table, rows(side.even, 0, moves), splat(0))
+def _action_probs(treeplex: Any, player: PlayerTables, node: int, lock: int, group: int) -> Rows:
+    sequences = treeplex.sequence_count
+    table = rows(player.table, (node, group), sequences)
+    action_probs = _matched(treeplex, table, rows(player.uniform, 0, sequences), splat(0))
     if lock:
-        return _unless_locked(chances, rows(side.locks, (lock, group), moves))
-    return chances
+        return _unless_locked(action_probs, rows(player.locks, (lock, group), sequences))
+    return action_probs
 
 
 @inlined
@@ -102,8 +104,8 @@ def _add_hands(count: Any, ranked: Array, source: Array, sums: Array, every: Row
 
 @helper
 def _sweep(count: Any, showdown: bool, ranked: Array, start: Int, work: Sweep) -> None:
-    """As in `sweeps`: a rival's stake is gained once when it ties, and again when it is passed."""
-    lost, shown, options, sums = work
+    """As in `sweeps`: a stake is gained once when it ties, and again when it is passed."""
+    lost, shown, cf_values, sums = work
     for card in range(CARD_ENTRIES):
         put(sums, card, zeros(count))
     every = _add_hands(count, ranked[start:], lost, sums, zeros(count))
@@ -116,7 +118,7 @@ def _sweep(count: Any, showdown: bool, ranked: Array, start: Int, work: Sweep) -
             held = tied[i]
             others = every - rows(sums, held.card_a, count) - rows(sums, held.card_b, count)
             itself = rows(lost, held.hand, count) + rows(shown, held.hand, count)
-            put(options, held.hand, others + itself)
+            put(cf_values, held.hand, others + itself)
         if showdown:
             every = _add_hands(count, tied, shown, sums, every)
         start = end
@@ -124,7 +126,7 @@ def _sweep(count: Any, showdown: bool, ranked: Array, start: Int, work: Sweep) -
 
 @kernel
 def sweep_board(count: Any, street: Street, board: int, work: Sweep) -> None:
-    """Fill `work.options` from `lost` and `shown`, which have `count` rows for each hand."""
+    """Fill `work.cf_values` from `lost` and `shown`, which have `count` rows for each hand."""
     _sweep(count, True, street.ranked[board], street.blocked[board], work)
 
 
@@ -136,9 +138,9 @@ def _find_children(street: Street, node: int, blank: int, children: Array) -> No
 
 @kernel
 def pass_down(
-    chain: Any,
+    treeplex: Any,
     street: Street,
-    side: Side,
+    player: PlayerTables,
     stems: tuple[int, int],
     reach: Array,
     onward: Array,
@@ -147,27 +149,29 @@ def pass_down(
 ) -> None:
     """From a side's [stem, group, lane] reach, fill that of the next round's stems."""
     for stem in range(*stems):
-        parent, entry = divmod(stem, len(side.lock_of))
+        parent, entry = divmod(stem, len(player.lock_of))
         for board in range(parent * street.siblings, (parent + 1) * street.siblings):
-            node = board * len(side.lock_of) + entry
+            node = board * len(player.lock_of) + entry
             _find_children(street, node, len(onward) - 1, children)
             for g in range(reach.shape[1]):
-                odds = _line_odds(chain, _chances(chain, side, node, side.lock_of[entry], g))
+                realization = _to_realization(
+                    treeplex, _action_probs(treeplex, player, node, player.lock_of[entry], g)
+                )
                 here = row(reach, (stem, g)) * row(street.live, (board, g))
-                put(work.sums, 0, here * _onward_odds(chain, odds))
+                put(work.sums, 0, here * _onward_reach(treeplex, realization))
                 for j in range(len(children)):
                     put(onward, (children[j], g), row(work.sums, j))
 
 
 @kernel
 def pass_up(
-    chain: Any,
+    treeplex: Any,
     street: Street,
-    own: Side,
-    rival: Side,
+    own: PlayerTables,
+    opponent: PlayerTables,
     stems: tuple[int, int],
     mode: int,
-    rates: Rates,
+    discounts: Discounts,
     average: Array,
     reach: Array,
     value: Array,
@@ -175,42 +179,57 @@ def pass_up(
     children: Array,
     work: Sweep,
 ) -> None:
-    """Fill a side's [stem, group, lane] `value`, from the rival's reach and later values."""
-    moves, entries = chain.move_count, len(own.lock_of)
-    keep_positive, keep_negative, weight = splat(rates[0]), splat(rates[1]), splat(rates[2])
+    """Fill a side's [stem, group, lane] `value`, from the opponent's reach and later values."""
+    sequences, entries = treeplex.sequence_count, len(own.lock_of)
+    keep_positive, keep_negative, weight = (
+        splat(discounts[0]),
+        splat(discounts[1]),
+        splat(discounts[2]),
+    )
     for stem in range(*stems):
         parent, entry = divmod(stem, entries)
-        lock, rival_lock = own.lock_of[entry], rival.lock_of[entry]
+        lock, opponent_lock = own.lock_of[entry], opponent.lock_of[entry]
         for g in range(value.shape[1]):
             put(value, (stem, g), splat(0))
         for board in range(parent * street.siblings, (parent + 1) * street.siblings):
             node = board * entries + entry
             for g in range(value.shape[1]):
-                odds = _line_odds(chain.rival, _chances(chain.rival, rival, node, rival_lock, g))
-                played = row(reach, (stem, g)) * row(street.live, (board, g)) * odds
+                realization = _to_realization(
+                    treeplex.opponent,
+                    _action_probs(treeplex.opponent, opponent, node, opponent_lock, g),
+                )
+                played = row(reach, (stem, g)) * row(street.live, (board, g)) * realization
                 if mode == _LEARN:
-                    before = rows(average, (node, g), chain.rival.move_count)
-                    put(average, (node, g), before + weight * _by_move(chain.rival, played))
-                folds, shown = _payoffs(chain, played, rows(own.pay, (entry, 0), chain.end_count))
-                put(work.lost, g, _lines_across(folds - shown))
-                put(work.shown, g, _lines_across(shown))
+                    before = rows(average, (node, g), treeplex.opponent.sequence_count)
+                    put(
+                        average,
+                        (node, g),
+                        before + weight * _by_sequence(treeplex.opponent, played),
+                    )
+                folds, shown = _payoffs(
+                    treeplex, played, rows(own.pay, (entry, 0), treeplex.end_count)
+                )
+                put(work.lost, g, _leaves_across(folds - shown))
+                put(work.shown, g, _leaves_across(shown))
             ranked, blocked = street.ranked[board], street.blocked[board]
-            _sweep(chain.rows_a_hand, chain.showdown, ranked, blocked, work)
+            _sweep(treeplex.rows_a_hand, treeplex.showdown, ranked, blocked, work)
             _find_children(street, node, len(onward) - 1, children)
             for g in range(value.shape[1]):
-                options = _hands_across(chain, rows(work.options, g, chain.rows_a_group))
-                if not chain.showdown:
-                    later = rows_across(onward, children, g, chain.continuation_count)
-                    options = options + _onward_totals(chain, later)
-                legal = rows(own.legal, 0, moves)
+                cf_values = _hands_across(treeplex, rows(work.cf_values, g, treeplex.rows_a_group))
+                if not treeplex.showdown:
+                    later = rows_across(onward, children, g, treeplex.continuation_count)
+                    cf_values = cf_values + _onward_totals(treeplex, later)
+                legal = rows(own.legal, 0, sequences)
                 if mode == _RESPOND:
-                    locked = rows(own.locks, (lock, g), moves)
-                    chances = _best_chances(chain, options, legal, locked)
+                    locked = rows(own.locks, (lock, g), sequences)
+                    action_probs = _best_probs(treeplex, cf_values, legal, locked)
                 else:
-                    chances = _chances(chain, own, node, lock, g)
+                    action_probs = _action_probs(treeplex, own, node, lock, g)
                 if mode == _LEARN:
-                    gains = legal * _instant_regrets(chain, chances, options)
-                    regrets = rows(own.table, (node, g), moves) + gains
+                    instant_regrets = legal * _instant_regrets(treeplex, action_probs, cf_values)
+                    regrets = rows(own.table, (node, g), sequences) + instant_regrets
                     put(own.table, (node, g), _discounted(regrets, keep_positive, keep_negative))
-                won = _dot(_line_odds(chain, chances), options) * row(street.live, (board, g))
+                won = _dot(_to_realization(treeplex, action_probs), cf_values) * row(
+                    street.live, (board, g)
+                )
                 put(value, (stem, g), row(value, (stem, g)) + splat(street.chance) * won)

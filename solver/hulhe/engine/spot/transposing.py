@@ -1,6 +1,6 @@
-"""Formulas that turn rows with hands in the lanes into rows with lines in them, and back."""
+"""Formulas that turn rows with hands in the lanes into rows with leaves in them, and back."""
 
-from hulhe.engine.treeplex import Chain
+from hulhe.engine.treeplex import Treeplex
 from hulhe.jit.simd import Row, Rows
 from hulhe.runtime.lanes import WIDTH
 
@@ -19,15 +19,15 @@ def _transposed(square: list[Row]) -> list[Row]:
     return square
 
 
-def lines_across(by_line: Rows) -> Rows:
-    """From a row for each line with hands in the lanes, each hand's rows with lines in them."""
-    padded = by_line + by_line[-1:] * (-len(by_line) % WIDTH)
+def leaves_across(by_leaf: Rows) -> Rows:
+    """From a row for each leaf with hands in the lanes, each hand's rows with leaves in them."""
+    padded = by_leaf + by_leaf[-1:] * (-len(by_leaf) % WIDTH)
     squares = [_transposed(padded[i : i + WIDTH]) for i in range(0, len(padded), WIDTH)]
     return [square[hand] for hand in range(WIDTH) for square in squares]
 
 
-def hands_across(chain: Chain, by_hand: Rows) -> Rows:
-    """The reverse of `lines_across`."""
-    count = chain.rows_a_hand
-    lines = [one for i in range(count) for one in _transposed(by_hand[i::count])]
-    return lines[: chain.line_count]
+def hands_across(treeplex: Treeplex, by_hand: Rows) -> Rows:
+    """The reverse of `leaves_across`."""
+    count = treeplex.rows_a_hand
+    leaves = [one for i in range(count) for one in _transposed(by_hand[i::count])]
+    return leaves[: treeplex.leaf_count]

@@ -12,7 +12,7 @@ import numpy as np
 from hulhe.arena.baseline import Baseline
 from hulhe.arena.pair_values import ExactValues, RoundValues, has_exact_values
 from hulhe.arena.played import Played
-from hulhe.bots.known_policy import OpenBook
+from hulhe.bots.known_policy import KnownPolicy
 from hulhe.cards.deck import card_masks
 from hulhe.game.betting import ACTIONS
 from hulhe.game.rng import key_of
@@ -28,17 +28,22 @@ _IMAGINED_HANDS = {1: 16, 2: 8}
 _PAIRS_AT_ONCE = 100_000
 
 
-class Luck:
-    """For two named players. `books` has the strategy of each, or None."""
+class VarianceReducer:
+    """For two named players. `known_policies` has the strategy of each, or None."""
 
     def __init__(
         self,
         game: Game,
         names: Sequence[str],
-        books: Sequence[OpenBook | None],
+        known_policies: Sequence[KnownPolicy | None],
         values: Sequence[Baseline | ExactValues],
     ) -> None:
-        self._game, self._names, self._books, self._values = game, names, books, values
+        self._game, self._names, self._known_policies, self._values = (
+            game,
+            names,
+            known_policies,
+            values,
+        )
 
     def removed(self, played: Played, key: int) -> Array:
         """[hand, player] chips. `key` seeds the sampling."""
@@ -46,38 +51,41 @@ class Luck:
         for seat, values in enumerate(self._values):
             order = slice(None, None, 1 - 2 * seat)
             rows = np.flatnonzero(played.seats[:, 0] == seat)
-            scorer = _Scorer(self._game, self._names[order], self._books[order], values)
+            scorer = _Scorer(self._game, self._names[order], self._known_policies[order], values)
             for part in slices(len(rows), max(1, _PAIRS_AT_ONCE // scorer.pairs)):
                 own_key = key_of(key, seat, part.start)
                 first[rows[part]] = (1 - 2 * seat) * scorer.score(played.part(rows[part]), own_key)
         return np.column_stack([first, -first])
 
 
-def lucks(
+def reducers(
     game: Game,
-    pairings: Sequence[tuple[Sequence[str], Sequence[OpenBook | None]]],
+    pairings: Sequence[tuple[Sequence[str], Sequence[KnownPolicy | None]]],
     workers: Workers,
     progress: OnProgress,
-) -> list[Luck]:
+) -> list[VarianceReducer]:
     """One for each pair of names and books. They share the baseline, which is large."""
     if game.seats != 2:
         raise HulheError(f"DIVAT and AIVAT need two seats, not {game.seats}. Use duplicate or raw.")
     found, baseline = [], None
-    for names, books in pairings:
+    for names, known_policies in pairings:
         values: list[Baseline | ExactValues]
-        if any(books) and has_exact_values(game):
-            values = [ExactValues(game, _models(order)) for order in (books, books[::-1])]
+        if any(known_policies) and has_exact_values(game):
+            values = [
+                ExactValues(game, _models(order))
+                for order in (known_policies, known_policies[::-1])
+            ]
         else:
             baseline = baseline or Baseline(game, workers, progress)
             values = [baseline, baseline]
-        found.append(Luck(game, names, books, values))
+        found.append(VarianceReducer(game, names, known_policies, values))
     return found
 
 
-def _models(books: Sequence[OpenBook | None]) -> list[OpenBook]:
+def _models(known_policies: Sequence[KnownPolicy | None]) -> list[KnownPolicy]:
     """A known strategy stands in for an unknown one, so that values are those of self-play."""
-    known = [book for book in books if book]
-    return [book or known[0] for book in books] if known else []
+    known = [known_policy for known_policy in known_policies if known_policy]
+    return [known_policy or known[0] for known_policy in known_policies] if known else []
 
 
 def _mean(weights: Array, values: Array) -> Array:
@@ -91,14 +99,19 @@ class _Scorer:
         self,
         game: Game,
         names: Sequence[str],
-        books: Sequence[OpenBook | None],
+        known_policies: Sequence[KnownPolicy | None],
         values: Baseline | ExactValues,
     ) -> None:
-        self._game, self._names, self._books, self._values = game, names, books, values
-        self._models, self._all = _models(books), len(game.deck().hands)
-        imagined = _IMAGINED_HANDS.get(sum(map(bool, books)), 1)
+        self._game, self._names, self._known_policies, self._values = (
+            game,
+            names,
+            known_policies,
+            values,
+        )
+        self._models, self._all = _models(known_policies), len(game.deck().hands)
+        imagined = _IMAGINED_HANDS.get(sum(map(bool, known_policies)), 1)
         count = self._all if isinstance(values, ExactValues) else min(imagined, self._all)
-        self._counts = [count if book else 1 for book in books]
+        self._counts = [count if known_policy else 1 for known_policy in known_policies]
         self.pairs = self._counts[0] * self._counts[1]
 
     def _imagine(self, held: Array, count: int, rng: np.random.Generator) -> Array:
@@ -143,10 +156,12 @@ class _Scorer:
         """The terms for one round's known actions, which also narrow `weights`."""
         rules, total = self._game.betting.rounds[round_], np.zeros(len(lines))
         for decision in rules.decisions:
-            for action in rules.actions(decision) if self._books[rules.actor(decision)] else "":
+            for action in (
+                rules.actions(decision) if self._known_policies[rules.actor(decision)] else ""
+            ):
                 rows = np.flatnonzero(np.char.startswith(lines, decision + action))
                 total[rows] += _mean(weights[rows], found.values[decision][rows])
-                weights[rows] *= found.chances[decision][rows, ..., ACTIONS.index(action)]
+                weights[rows] *= found.action_probs[decision][rows, ..., ACTIONS.index(action)]
                 for row in rows[weights[rows, 0, 0] == 0][:1]:
                     raise self._not_its_play(rules.actor(decision), played.part(slice(row, None)))
                 total[rows] -= _mean(weights[rows], found.values[decision + action][rows])
