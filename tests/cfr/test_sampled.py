@@ -9,7 +9,7 @@ from hulhe.cfr.coarsening import coarsen
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.conversion import realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal
-from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
+from hulhe.engine.game_tree.specs import AgentSpec, Policy
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.catalog import GAMES
 from tests.helpers import make_game, write_recipe
@@ -37,13 +37,15 @@ def test_facing_a_blend_is_facing_the_mixed_odds(seat):
     current, average = (random_realization(blocks, buckets, seat, rng) for _ in range(2))
     seen = {key: rng.random((1, one.shape[1], 1, 1)) < 0.7 for key, one in average.items()}
 
-    def best_values(policy, tally, blend):
-        player = AgentSpec(seat, reaches=True, averages=blend > 0, blends=blend > 0)
-        replying = AgentSpec(1 - seat, Policy.BEST_BY_CLASS, Task.VALUE, opponent=1)
+    def best_values(policy, average, blend):
+        player = AgentSpec(
+            seat=seat, policy=Policy.FIXED, reaches=True, averages=blend > 0, blends=blend > 0
+        )
+        replying = AgentSpec.best_responder(1 - seat, opponent=1, onward=0)
         walker = Walker(blocks, game.deck(), [[[replying, player]] * game.rounds])
         steps = deals.steps(0, range(1))
         steps["blend"], steps["average_weight"] = blend, 0
-        walker.run(steps, deals.layouts, Tables(policy, {}, tally))
+        walker.run(steps, deals.layouts, Tables(policy, strategy_sum=average))
         return walker.values(0)[0, 0, :, 0]
 
     weights = {key: np.float32(7) * one * seen[key] for key, one in average.items()}

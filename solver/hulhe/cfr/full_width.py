@@ -46,7 +46,7 @@ def discounts_at(method: str, t: int) -> tuple[float, float, float]:
 
 
 def add_discounted(regret: Array, instant_regrets: Array, method: str, t: int) -> None:
-    """Add one iteration's gains to some regrets, and then discount them."""
+    """Add one iteration's instantaneous regrets to the sums, and then discount those."""
     keep_positive, keep_negative, _ = map(np.float32, discounts_at(method, t))
     regret += instant_regrets
     regret *= np.where(regret > 0, keep_positive, keep_negative) * (np.abs(regret) > 1e-18)
@@ -80,7 +80,7 @@ def full_width_bytes(
 class FullWidth:
     """Where no row is shared between boards, regrets change in place as the walk passes.
 
-    Otherwise a pass adds to a table of gains, which is applied when the pass is over.
+    Otherwise a pass adds to a table of instantaneous regrets, which is applied at its end.
     """
 
     def __init__(self, buckets: Buckets, blocks: Blocks, method: str, workers: Workers) -> None:
@@ -92,8 +92,10 @@ class FullWidth:
         self._policy = (
             new_tables(blocks, buckets.counts, True) if method == "pcfr+" else self._regret
         )
-        self._gains = self._regret if self._in_place else new_tables(blocks, buckets.counts, True)
-        self._tables = Tables(self._policy, self._gains, self._average)
+        self._instant_regrets = (
+            self._regret if self._in_place else new_tables(blocks, buckets.counts, True)
+        )
+        self._tables = Tables(self._policy, self._instant_regrets, self._average)
         self._pass_specs, self._local = alternating_passes(game.rounds), threading.local()
         self._walker = Walker(blocks, self._deck, self._pass_specs)
 
@@ -136,7 +138,7 @@ class FullWidth:
                 steps = self._rated(self._steps, t, seat)
                 run_by_blocks(self._walker, steps, self._deals.layouts, self._tables, workers)
             if not self._in_place:
-                self._apply_gains(int(t[0]), int(seat[0]))
+                self._apply_instant_regrets(int(t[0]), int(seat[0]))
 
     def _rated(self, steps: Array, t: Array, seats: Array) -> Array:
         """One copy of some steps for each pass, with that pass's seat, discounts and weight."""
@@ -168,9 +170,9 @@ class FullWidth:
             main.values(split)[0] += values
         main.run(self._rated(up, t, seat), deals.layouts, self._tables)
 
-    def _apply_gains(self, t: int, seat: int) -> None:
+    def _apply_instant_regrets(self, t: int, seat: int) -> None:
         for key in (key for key in self._regret if key[1] == seat):
-            regret, instant_regrets = self._regret[key], self._gains[key]
+            regret, instant_regrets = self._regret[key], self._instant_regrets[key]
             add_discounted(regret, instant_regrets, self._method, t)
             if self._policy is not self._regret:
                 np.add(regret, instant_regrets, out=self._policy[key])

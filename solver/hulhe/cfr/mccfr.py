@@ -23,7 +23,7 @@ _FOLD, _SHOWDOWN = -1, -2
 #: By action, `child` is a node and `sequence` a table row; both are -1 where it is illegal.
 _NODE = np.dtype(
     [(name, "i8") for name in ("seat", "round", "block", "lane")]
-    + [("child", "i8", 3), ("move", "i8", 3), ("pay", "f8")]
+    + [("child", "i8", 3), ("sequence", "i8", 3), ("pay", "f8")]
 )
 _ITERATIONS_A_BATCH = 1024
 

@@ -17,7 +17,7 @@ from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal
 from hulhe.engine.game_tree.layout import Layouts
-from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
+from hulhe.engine.game_tree.specs import AgentSpec, PassSpec
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
@@ -59,7 +59,9 @@ class Restricted:
         self._regret = new_tables(blocks, counts, by_sequence=True)
         self._average = new_tables(blocks, counts, by_sequence=False)
         self._adversary = new_tables(blocks, counts[:-1] if self._samples else counts, True)
-        self._gains = new_tables(blocks, [] if self._samples else counts, by_sequence=True)
+        self._instant_regrets = new_tables(
+            blocks, [] if self._samples else counts, by_sequence=True
+        )
         self.hold_to(restriction, workers)
 
     def hold_to(self, restriction: Restriction, workers: Workers) -> None:
@@ -105,11 +107,11 @@ class Restricted:
     def _bucketings(self, round_: int, boards: Array) -> tuple[Array, Array]:
         return self._buckets.of(round_, boards), self._model.of(round_, boards)
 
-    def _pass_specs(self, seat: int) -> list[list[list[AgentSpec]]]:
+    def _pass_specs(self, seat: int) -> list[PassSpec]:
         rounds, is_forced = self._recipe.game.rounds, self._is_forced
-        learns = partial(AgentSpec, policy=Policy.REGRETS, task=Task.LEARN, opponent=1, onward=0)
-        waits = partial(AgentSpec, policy=Policy.REGRETS, reaches=True)
-        against_model = [[learns(seat), AgentSpec(1 - seat, reaches=True, bucketing=1)]] * rounds
+        learns = partial(AgentSpec.learner, opponent=1, onward=0)
+        waits = AgentSpec.waiting
+        against_model = [[learns(seat), AgentSpec.fixed(1 - seat, bucketing=1)]] * rounds
         if self._samples:
             return [adversarial_pass(self._recipe, seat, 0, is_forced), against_model]
         return [
@@ -125,10 +127,10 @@ class Restricted:
             return opponents | {key: one for key, one in own.items() if key[1] == seat}
 
         regret = paired(self._regret, self._adversary)
-        instant_regrets = regret if self._samples else self._gains
+        instant_regrets = regret if self._samples else self._instant_regrets
         return (
-            Tables(regret, instant_regrets, paired(self._average, self._held)),
-            Tables(paired(self._regret, self._held), instant_regrets, {}),
+            Tables(regret, instant_regrets, self._average, forced_probs=self._held),
+            Tables(paired(self._regret, self._held), instant_regrets),
         )
 
     def _weighted(self, steps: Array) -> tuple[Array, Array]:
@@ -153,15 +155,15 @@ class Restricted:
             walker.run(free, layouts, tables[_FREE])
             if self._model_share:
                 walker.run(modelled, layouts, tables[_MODEL])
-            self._apply_gains(self._regret, seat, t)
+            self._apply_instant_regrets(self._regret, seat, t)
             replying["pass_spec"], replying["average_weight"] = (
                 _ADVERSARY,
                 discounts_at("dcfr", t)[2],
             )
             walker.run(replying, layouts, tables[_FREE])
-            self._apply_gains(self._adversary, 1 - seat, t)
+            self._apply_instant_regrets(self._adversary, 1 - seat, t)
 
-    def _apply_gains(self, regret: TableSet, seat: int, t: int) -> None:
+    def _apply_instant_regrets(self, regret: TableSet, seat: int, t: int) -> None:
         for r in range(self._recipe.game.rounds):
-            add_discounted(regret[r, seat], self._gains[r, seat], "dcfr", t)
-            self._gains[r, seat].fill(0)
+            add_discounted(regret[r, seat], self._instant_regrets[r, seat], "dcfr", t)
+            self._instant_regrets[r, seat].fill(0)

@@ -20,7 +20,7 @@ from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
 from hulhe.engine.game_tree.layout import Layouts
-from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
+from hulhe.engine.game_tree.specs import AgentSpec, PassSpec
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
@@ -55,18 +55,16 @@ def _adversary_counts(recipe: Recipe) -> list[int]:
 
 def adversarial_pass(
     recipe: Recipe, seat: int, bucketing: int = 1, is_forced: bool = False
-) -> list[list[AgentSpec]]:
+) -> PassSpec:
     """A learner, and an adversary who learns before the last round and replies best in it.
 
     This is the hybrid opponent of Johanson, Bard, Burch and Bowling (2012), except that its
-    trunk is every round but the last, in the buckets of a `bucketing`.
+    trunk is every round but the last, in one `bucketing` of the layouts.
     """
-    learns = partial(AgentSpec, policy=Policy.REGRETS, task=Task.LEARN, reaches=True)
+    learns = partial(AgentSpec.learner, reaches=True)
     learner = learns(seat, opponent=0, onward=1, averages=True, blends=recipe.blend > 0)
     learning = learns(1 - seat, opponent=1, onward=0, bucketing=bucketing, is_forced=is_forced)
-    replying = AgentSpec(
-        1 - seat, Policy.BEST_BY_CLASS, Task.VALUE, opponent=1, onward=0, is_forced=is_forced
-    )
+    replying = AgentSpec.best_responder(1 - seat, opponent=1, onward=0, is_forced=is_forced)
     return [[learning, learner]] * (recipe.game.rounds - 1) + [[replying, learner]]
 
 

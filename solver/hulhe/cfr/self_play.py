@@ -1,9 +1,9 @@
-"""The roles of two players who learn against each other in turn."""
+"""The passes of two players who learn against each other in turn."""
 
-from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
+from hulhe.engine.game_tree.specs import AgentSpec, PassSpec
 
 
-def alternating_passes(rounds: int) -> list[list[list[AgentSpec]]]:
+def alternating_passes(rounds: int) -> list[PassSpec]:
     """In pass `s`, seat `s` updates its regrets and the other seat its average.
 
     The waiting seat's reach is at hand anyway, and this pairing is the one for which alternating
@@ -12,8 +12,8 @@ def alternating_passes(rounds: int) -> list[list[list[AgentSpec]]]:
     return [
         [
             [
-                AgentSpec(seat, Policy.REGRETS, Task.LEARN, opponent=1, onward=0),
-                AgentSpec(1 - seat, Policy.REGRETS, reaches=True, averages=True),
+                AgentSpec.learner(seat, opponent=1, onward=0),
+                AgentSpec.waiting(1 - seat, averages=True),
             ]
         ]
         * rounds

@@ -31,3 +31,8 @@ def inlined(function: Function) -> Function:
     return cast(
         Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
     )
+
+
+def accessor(function: Function) -> Function:
+    """The same for one that returns a view of an array, which a call cannot do without counting."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))

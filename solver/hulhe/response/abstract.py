@@ -66,10 +66,12 @@ def abstract_exploitability(
     return table.game.to_mbb(float(won))
 
 
-def _tally(walk: Walk, shapes: dict[tuple[int, int], tuple[int, ...]], flop: Flop) -> TableSet:
-    tally = {key: aligned_zeros(*shape) for key, shape in shapes.items()}
-    walk.run(flop, tally)
-    return tally
+def _summed_values(
+    walk: Walk, shapes: dict[tuple[int, int], tuple[int, ...]], flop: Flop
+) -> TableSet:
+    value_sum = {key: aligned_zeros(*shape) for key, shape in shapes.items()}
+    walk.run(flop, value_sum)
+    return value_sum
 
 
 def _respond_in(
@@ -79,9 +81,9 @@ def _respond_in(
     shapes = {(round_, seat): realization[round_, seat].shape for seat in (0, 1)}
     totals: dict[tuple[int, int], Array] = {key: np.zeros(shape) for key, shape in shapes.items()}
     flops, stage = list(walk.flops()), f"Abstract response, {walk.game.round_name(round_)}"
-    for i, tally in enumerate(workers.map(partial(_tally, walk, shapes), flops)):
+    for i, value_sum in enumerate(workers.map(partial(_summed_values, walk, shapes), flops)):
         for key, total in totals.items():
-            total += tally[key] * (flops[i].weight * walk.roots[flops[i].root].weight)
+            total += value_sum[key] * (flops[i].weight * walk.roots[flops[i].root].weight)
         progress(Progress(stage, (i + 1) / len(flops)))
     for (_, seat), total in totals.items():
         treeplex, best = walk.blocks.treeplex(round_, seat), realization[round_, seat]

@@ -6,6 +6,7 @@ best play there depends on all the flops together.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import comb
 
 import numpy as np
@@ -14,7 +15,7 @@ from hulhe.cards.symmetry import hand_orbits
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from, strength_on
 from hulhe.engine.game_tree.layout import Layouts, lay_out
-from hulhe.engine.game_tree.specs import AgentSpec, Policy, Task
+from hulhe.engine.game_tree.specs import AgentSpec, Task
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import slices
@@ -22,7 +23,7 @@ from hulhe.response.players import Player
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
-#: Side 0 is the player being measured. The responder responds to it, or is a second fixed player.
+#: Agent 0 is the player being measured. The responder responds to it, or is a second fixed player.
 TARGET, RESPONDER = 0, 1
 
 
@@ -87,15 +88,15 @@ class Walk:
             boards, weights = deal_from(self.game, 1, root.board, self.symmetric)
             yield from (Flop(index, *pair) for pair in zip(boards, weights, strict=True))
 
-    def run(self, flop: Flop, tally: TableSet | None = None) -> Array:
+    def run(self, flop: Flop, value_sum: TableSet | None = None) -> Array:
         """float32 [seat, channel, entry, class] counterfactual values of reaching a flop.
 
-        In a round for which `tally` has tables, the responder's leaf values are added to them.
+        In a round for which `value_sum` has tables, the responder's leaf values are added to them.
         """
-        root, walkers = self.roots[flop.root], self._walkers(tally or {})
+        root, walkers = self.roots[flop.root], self._walkers(value_sum or {})
         for walker, tables in zip(walkers, root.tables, strict=True):
-            walker.enter(0, root.layout, tables)
-        self._visit(walkers, 1, flop.board[None], np.ones(1), 1.0, tally or {})
+            walker.pass_down(0, root.layout, tables)
+        self._visit(walkers, 1, flop.board[None], np.ones(1), 1.0, value_sum or {})
         block, lane = self.blocks.positions(1)
         by_hand = np.array([walker.values(1)[RESPONDER:, block, :, lane] for walker in walkers])
         return root.sum_by_class(by_hand.swapaxes(1, 2)).astype(np.float32)
@@ -117,9 +118,9 @@ class Walk:
             for s, walker in enumerate(walkers):
                 walker.values(0).fill(0)
                 for r, (layout, policies, _) in enumerate(path[:-1]):
-                    walker.enter(r, layout, Tables(policies[s], {}, {}))
+                    walker.pass_down(r, layout, Tables(policies[s]))
                 for r, (layout, policies, _) in reversed(list(enumerate(path))):
-                    walker.settle(r, layout, Tables(policies[s], {}, {}))
+                    walker.pass_up(r, layout, Tables(policies[s]))
                 found[b, s] = walker.values(0)[RESPONDER].sum(dtype=np.float64) / pairs
         return found
 
@@ -131,44 +132,45 @@ class Walk:
         layout = lay_out(self.game.deck(), strength, bucketings, np.ones(1), np.ones(1))
         for seat, tables in zip(self.seats, root.tables, strict=True):
             agents = [
-                AgentSpec(1 - seat, reaches=True),
-                AgentSpec(seat, Policy.BEST_BY_CLASS, Task.TALLY, TARGET, RESPONDER, bucketing=1),
+                AgentSpec.fixed(1 - seat),
+                AgentSpec.best_responder(
+                    seat, opponent=TARGET, onward=RESPONDER, bucketing=1, task=Task.SUM_VALUES
+                ),
             ]
-            tally = aligned_zeros(1, hands, self.blocks.treeplex(0, seat).leaf_count, WIDTH)
+            value_sum = aligned_zeros(1, hands, self.blocks.treeplex(0, seat).leaf_count, WIDTH)
             walker = Walker(self.blocks, self.game.deck(), [[agents] * self.game.rounds])
-            walker.settle(0, layout, Tables(tables.policy, {}, {(0, seat): tally}))
-            found.append(tally[0, :, :, 0])
+            walker.pass_up(0, layout, Tables(tables.policy, value_sum={(0, seat): value_sum}))
+            found.append(value_sum[0, :, :, 0])
         return found
 
     def _root(self, board: Array, weight: float) -> Root:
         boards = board[None]
         orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(0))[0]
         layout, policies, bucketings = self._lay_out(0, boards, np.ones(1), 1.0)
-        tables = [Tables(policy, {}, {}) for policy in policies]
+        tables = [Tables(policy) for policy in policies]
         class_of = np.unique(orbits, return_inverse=True)[1]
         own = bucketings[0] if self.responder is None else bucketings[1]
         return Root(board, weight, class_of, layout, tables, bucketings[0][0], own[0])
 
-    def _walkers(self, tally: TableSet) -> list[Walker]:
+    def _walkers(self, value_sum: TableSet) -> list[Walker]:
         pass_specs = [
-            [self._agents(r, seat, (r, seat) in tally) for r in range(self.game.rounds)]
+            [self._agents(r, seat, (r, seat) in value_sum) for r in range(self.game.rounds)]
             for seat in self.seats
         ]
         return [Walker(self.blocks, self.game.deck(), [pass_spec]) for pass_spec in pass_specs]
 
-    def _agents(self, round_: int, seat: int, tallies: bool) -> list[AgentSpec]:
-        policy = Policy.FIXED
+    def _agents(self, round_: int, seat: int, sums_values: bool) -> list[AgentSpec]:
+        own = partial(AgentSpec.valued, seat, opponent=TARGET)
+        responds = own
         if self.responder is None:
-            policy = Policy.BEST_BY_HAND if round_ == self.game.rounds - 1 else Policy.BEST_BY_CLASS
-        task = Task.TALLY if tallies else Task.VALUE
-        agents = [
-            AgentSpec(1 - seat, reaches=True),
-            AgentSpec(seat, policy, task, TARGET, RESPONDER, bucketing=1),
-        ]
+            is_last = round_ == self.game.rounds - 1
+            responds = partial(AgentSpec.best_responder, seat, opponent=TARGET, by_hand=is_last)
+        task = Task.SUM_VALUES if sums_values else Task.VALUE
+        agents = [AgentSpec.fixed(1 - seat), responds(onward=RESPONDER, bucketing=1, task=task)]
         for channel in range(1, self.channels):
             task = Task.VALUE if round_ <= channel else Task.NOTHING
             onward = RESPONDER if round_ == channel else RESPONDER + channel
-            agents.append(AgentSpec(seat, Policy.FIXED, task, TARGET, onward))
+            agents.append(own(onward=onward, task=task))
         return agents
 
     def _lay_out(
@@ -176,7 +178,7 @@ class Walk:
         round_: int,
         boards: Array,
         weights: Array,
-        chance: float,
+        chance_prob: float,
         blocking: Array | None = None,
     ) -> tuple[Layouts, list[TableSet], tuple[Array, Array]]:
         """Layouts, the tables that each of the responder's seats needs, and both players' rows."""
@@ -190,7 +192,9 @@ class Walk:
             # Only one board of each orbit is walked, so only sums over orbits of hands are right.
             own_rows = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
         strength = strength_on(self.game, round_, boards if blocking is None else blocking)
-        layouts = lay_out(self.game.deck(), strength, (rows, own_rows), weights, chance * weights)
+        layouts = lay_out(
+            self.game.deck(), strength, (rows, own_rows), weights, chance_prob * weights
+        )
         policies = [
             {
                 (round_, seat): own_realization[round_, seat],
@@ -206,17 +210,19 @@ class Walk:
         round_: int,
         boards: Array,
         weights: Array,
-        chance: float,
-        tally: TableSet,
+        chance_prob: float,
+        value_sum: TableSet,
     ) -> None:
         last = round_ == self.game.rounds - 1
         for part in slices(len(boards), self._batch if last else 1):
-            layouts, policies, _ = self._lay_out(round_, boards[part], weights[part], chance)
-            tables = [Tables(policy, {}, tally) for policy in policies]
+            layouts, policies, _ = self._lay_out(round_, boards[part], weights[part], chance_prob)
+            tables = [Tables(policy, value_sum=value_sum) for policy in policies]
             if not last:
                 for walker, own in zip(walkers, tables, strict=True):
-                    walker.enter(round_, layouts, own)
+                    walker.pass_down(round_, layouts, own)
                 later = deal_from(self.game, round_ + 1, boards[part.start], self.symmetric)
-                self._visit(walkers, round_ + 1, *later, chance * weights[part.start], tally)
+                self._visit(
+                    walkers, round_ + 1, *later, chance_prob * weights[part.start], value_sum
+                )
             for walker, own in zip(walkers, tables, strict=True):
-                walker.settle(round_, layouts, own)
+                walker.pass_up(round_, layouts, own)

@@ -95,7 +95,7 @@ class Blocks:
         start = np.cumsum([0, *self.counts])
         pay = aligned_zeros(start[-1], 2, widest.end_count, WIDTH)
         legal, uniform, penalty = (
-            aligned_zeros(rounds, 2, widest.sequence_count, WIDTH) for _ in "123"
+            aligned_zeros(rounds, 2, widest.sequence_count, WIDTH) for _ in range(3)
         )
         for round_, rules in enumerate(self.betting.rounds):
             stakes = np.array(self.betting.stakes(round_))[self.entries[round_]]

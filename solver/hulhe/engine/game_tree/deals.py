@@ -16,7 +16,7 @@ from hulhe.engine.game_tree.specs import STEP, step
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 
-#: Gives the [board, hand] buckets of a round's [board, card] boards, in a layout's two views.
+#: Gives the [board, hand] buckets of a round's [board, card] boards, in a layout's two bucketings.
 Bucketings: TypeAlias = Callable[[int, Array], tuple[Array, Array]]
 
 NO_CARDS = np.zeros(0, np.int64)
@@ -94,9 +94,9 @@ class Deals:
             np.searchsorted(later.parents, np.arange(len(level.boards) + 1)).tolist()
             for level, later in pairwise(levels)
         ]
-        action_probs = [levels[0].weights]
+        chance_probs = [levels[0].weights]
         for level in levels[1:]:
-            action_probs.append(action_probs[-1][level.parents] * level.weights)
+            chance_probs.append(chance_probs[-1][level.parents] * level.weights)
         seen = [bucketings(round_, level.boards) for round_, level in enumerate(levels)]
         self.layouts: Layouts = lay_out(
             game.deck(),
@@ -106,25 +106,25 @@ class Deals:
                 np.concatenate([pair[1] for pair in seen]),
             ),
             np.concatenate([level.weights for level in levels]),
-            np.concatenate(action_probs),
+            np.concatenate(chance_probs),
         )
 
     def children(self, round_: int, board: int) -> range:
         """The next level's boards under one board."""
         return range(*self._children[round_][board : board + 2])
 
-    def single(self, enters: bool, round_: int, board: int) -> Array:
-        """The one step that enters or settles a board."""
-        return np.array([self._step(enters, round_, range(board, board + 1))], STEP)
+    def single(self, down: bool, round_: int, board: int) -> Array:
+        """The one step that passes down or up through a board."""
+        return np.array([self._step(down, round_, range(board, board + 1))], STEP)
 
     def steps(self, round_: int, boards: range) -> Array:
         """The steps that walk a run of sibling boards and everything under them."""
         return np.array(self._walk(round_, boards), STEP)
 
-    def _step(self, enters: bool, round_: int, boards: range) -> tuple[float, ...]:
+    def _step(self, down: bool, round_: int, boards: range) -> tuple[float, ...]:
         first = self._first[round_]
         laid_out = range(first + boards.start, first + boards.stop)
-        return step(enters, round_, laid_out, self._blocks.counts[round_])
+        return step(down, round_, laid_out, self._blocks.counts[round_])
 
     def _walk(self, round_: int, boards: range) -> list[tuple[float, ...]]:
         if round_ == len(self.levels) - 1:

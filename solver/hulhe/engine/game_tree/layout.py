@@ -22,7 +22,7 @@ def _record(**fields: str) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
-_HEAD = _record(classes="i8", ties="i8", cards="i8", weight="f4", chance="f4")
+_HEAD = _record(classes="i8", ties="i8", cards="i8", weight="f4", chance_prob="f4")
 _CLASS = _record(first_hand="u2", first_pair="u2", first_slot="u2")
 _HAND = _record(hand="u2", card_a="u1", card_b="u1", slot_a="u2", slot_b="u2")
 _PAIR = _record(
@@ -45,7 +45,7 @@ class Layouts(NamedTuple):
     """A batch of boards; every array's first axis is the board. Slot 0 never holds any mass."""
 
     head: Array  #: counts, the weight under the parent board, and the weight under the root
-    buckets: Array  #: int32 [view, class] table rows, in two abstractions
+    buckets: Array  #: int32 [bucketing, class] table rows, in two abstractions
     ties: Array  #: [rank] the first class of each rank, then the number of classes
     classes: Array  #: [class], then one more record that closes the last
     hands: Array  #: weakest first
@@ -87,7 +87,7 @@ def lay_out(
     strength: Array,
     bucketings: tuple[Array, Array],
     weights: Array,
-    action_probs: Array,
+    chance_probs: Array,
 ) -> Layouts:
     """Lay out boards from [board, hand] strengths and buckets.
 
@@ -95,10 +95,10 @@ def lay_out(
     """
     first, second = (np.ascontiguousarray(view, np.int32) for view in bucketings)
     # Equal pairs of buckets must sort together. If unequal ones collide, a class is split in
-    # two, which is harmless; that never happens for equal views, or a second view below 2,048.
+    # two, which is harmless; that never happens for equal bucketings, or a second one below 2,048.
     keys = weakest_first(strength, (first << 11) + second & (1 << 21) - 1)
     layouts = _empty(deck, len(keys))
-    layouts.head["weight"], layouts.head["chance"] = weights, action_probs
+    layouts.head["weight"], layouts.head["chance_prob"] = weights, chance_probs
     _lay_out(keys, first, second, deck.card_pairs, layouts, _Work.of(deck))
     return layouts
 

@@ -1,15 +1,16 @@
 """The Python side of a walk: tables, buffers, and the call into the kernel."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES, Deck
 from hulhe.engine.game_tree.blocks import Blocks
-from hulhe.engine.game_tree.kernel import Choices, Flow, TableArrays, run_steps
+from hulhe.engine.game_tree.kernel import Choices, Flow, TableArrays, Traversal, run_steps
 from hulhe.engine.game_tree.layout import Layouts, lay_out, slot_capacity
-from hulhe.engine.game_tree.specs import STEP, AgentSpec, spec_array, step
+from hulhe.engine.game_tree.specs import STEP, AgentSpec, PassSpec, spec_array, step
 from hulhe.engine.game_tree.sweeps import Scratch
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
@@ -25,23 +26,27 @@ TableSet = dict[tuple[int, int], Array]
 
 @dataclass(frozen=True)
 class Tables:
-    """The tables that a walk reads (`policy`) and adds to. Policy and regret may be the same."""
+    """The tables that a walk reads and adds to. `policy` and `regret` may be the same."""
 
-    policy: TableSet
-    regret: TableSet
-    tally: TableSet
+    policy: TableSet  #: regrets by sequence, or a fixed realization plan by leaf
+    regret: TableSet = field(default_factory=dict)  #: by sequence
+    strategy_sum: TableSet = field(default_factory=dict)  #: the average strategy's weights, by leaf
+    value_sum: TableSet = field(default_factory=dict)  #: counterfactual values, by leaf
+    #: By sequence and in the second bucketing: shares of its play that an agent cannot change.
+    forced_probs: TableSet = field(default_factory=dict)
 
+    @cached_property
     def arrays(self) -> TableArrays:
         """In the form that the kernel takes."""
         keys = [(round_, seat) for round_ in range(_MOST_ROUNDS) for seat in (0, 1)]
-        sets = (self.policy, self.regret, self.tally)
-        return TableArrays(*(tuple(one.get(key, _ABSENT) for key in keys) for one in sets))
+        sets = (getattr(self, name) for name in TableArrays._fields)
+        return TableArrays(*(tuple(tables.get(key, _ABSENT) for key in keys) for tables in sets))
 
 
 class Walker:
-    """Reach and values for some sides. Threads may share one if they work on different blocks."""
+    """Reach and values for some agents. Threads may share one if they work on different blocks."""
 
-    def __init__(self, blocks: Blocks, deck: Deck, pass_specs: list[list[list[AgentSpec]]]) -> None:
+    def __init__(self, blocks: Blocks, deck: Deck, pass_specs: list[PassSpec]) -> None:
         self.blocks, self._deck = blocks, deck
         self._templates = Static(blocks.templates)
         self._pass_specs = spec_array(
@@ -56,38 +61,30 @@ class Walker:
         """Run `STEP` records."""
         if not hasattr(self._local, "scratch"):
             self._local.scratch = self._scratch()
-        run_steps(
-            self._templates,
-            steps,
-            self._pass_specs,
-            self.blocks.arrays,
-            boards,
-            tables.arrays(),
-            self._flow,
-            *self._local.scratch,
-        )
+        traversal = Traversal(self.blocks.arrays, boards, self._flow, *self._local.scratch)
+        run_steps(self._templates, steps, self._pass_specs, tables.arrays, traversal)
 
-    def enter(self, round_: int, board: Layouts, tables: Tables) -> None:
+    def pass_down(self, round_: int, board: Layouts, tables: Tables) -> None:
         """Pass reach down through the one board of a layout."""
         self._run_one(True, round_, board, tables)
 
-    def settle(self, round_: int, boards: Layouts, tables: Tables) -> None:
+    def pass_up(self, round_: int, boards: Layouts, tables: Tables) -> None:
         """Add the values of all the boards of a layout to their round's."""
         self._run_one(False, round_, boards, tables)
 
     def reach(self, round_: int) -> Array:
-        """A view of a round's [side, block, hand, lane] reach."""
+        """A view of a round's [agent, block, hand, lane] reach."""
         return self._flow.reach[:, self._blocks_of(round_)]
 
     def values(self, round_: int) -> Array:
-        """A view of a round's [side, block, hand, lane] counterfactual values, in chips."""
+        """A view of a round's [agent, block, hand, lane] counterfactual values, in chips."""
         return self._flow.value[:, self._blocks_of(round_)]
 
     def _blocks_of(self, round_: int) -> slice:
         return slice(*self.blocks.arrays.start[round_ : round_ + 2])
 
-    def _run_one(self, enters: bool, round_: int, boards: Layouts, tables: Tables) -> None:
-        record = step(enters, round_, range(len(boards.head)), self.blocks.counts[round_])
+    def _run_one(self, down: bool, round_: int, boards: Layouts, tables: Tables) -> None:
+        record = step(down, round_, range(len(boards.head)), self.blocks.counts[round_])
         self.run(np.array([record], STEP), boards, tables)
 
     def _scratch(self) -> tuple[Choices, Scratch]:
@@ -115,5 +112,5 @@ def compile_engine(blocks: Blocks, deck: Deck) -> None:
     """Compile or load the kernel now, so that no later timing includes it."""
     nothing = np.zeros((0, len(deck.hands)), np.int32)
     boards = lay_out(deck, nothing, (nothing, nothing), np.zeros(0), np.zeros(0))
-    walker = Walker(blocks, deck, [[[AgentSpec(0)]] * len(blocks.counts)])
-    walker.run(np.zeros(0, STEP), boards, Tables({}, {}, {}))
+    walker = Walker(blocks, deck, [[[AgentSpec.fixed(0)]] * len(blocks.counts)])
+    walker.run(np.zeros(0, STEP), boards, Tables({}))
