@@ -6,7 +6,7 @@ from typer.main import get_command
 
 import hulhe
 from hulhe.abstraction.recipe import load_recipe
-from hulhe.cli.main import app
+from hulhe.cli.commands import app
 from hulhe.game.acpc import parse_definition
 from tests.helpers import TESTS
 

@@ -1,0 +1,57 @@
+"""The ranges that a strategy brings to a decision, also along lines that it never takes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hulhe.cards.deck import one_board
+from hulhe.game.betting import ACTIONS, Betting, Place
+from hulhe.runtime.arrays import Array
+from hulhe.strategy.quantising import certainty
+from hulhe.strategy.table import Strategy
+
+#: An action that less of a range takes than this is one that the strategy never takes.
+LEAST_SHARE = 1e-3
+
+
+class Reached(NamedTuple):
+    """Both ranges at a decision."""
+
+    ranges: Array  #: [seat, hand] probabilities of getting there; 0 where the board blocks a hand
+    #: The histories that end in an action which the strategy never takes. Such an action says
+    #: nothing of the hand, so the player is assumed to keep the range that they had before it.
+    assumed: tuple[str, ...]
+
+
+def history_of(betting: Betting, place: Place) -> str:
+    """The betting that leads to a decision, with its slashes."""
+    rules = betting.rounds[place.round]
+    return betting.entries(place.round)[place.entry] + rules.decisions[place.decision]
+
+
+def actions_before(betting: Betting, place: Place) -> Iterator[tuple[str, Place, int]]:
+    """Each earlier action: the history that it ends, where it was taken, and its number."""
+    history = history_of(betting, place)
+    for length, action in enumerate(history):
+        if action != "/":
+            yield history[: length + 1], betting.locate(history[:length]), ACTIONS.index(action)
+
+
+def ranges_at(strategy: Strategy, cards: Sequence[int], place: Place) -> Reached:
+    """The ranges at a decision on a board, when both seats follow a strategy."""
+    game, assumed = strategy.game, []
+    boards = [one_board(cards[: game.board_size(r)]) for r in range(place.round + 1)]
+    ranges = np.ones((2, len(game.deck().hands)))
+    buckets = [strategy.buckets.of(r, board)[0] for r, board in enumerate(boards[:-1])]
+    for history, at, action in actions_before(game.betting, place):
+        if at.round == len(buckets):
+            buckets.append(strategy.buckets.of(at.round, boards[-1])[0])
+        table = strategy.contents.tables[at.round]
+        before = ranges[at.seat] * game.deck().live(boards[at.round])[0]
+        after = before * table[at.entry, at.decision, buckets[at.round], action] / certainty(table)
+        if after.sum() < LEAST_SHARE * before.sum():
+            assumed.append(history)
+        else:
+            ranges[at.seat] = after
+    return Reached(ranges * game.deck().live(boards[-1]), tuple(assumed))
