@@ -1,5 +1,6 @@
 """The public names, listed once. `__init__.py` imports each on first use."""
 
+from .abstraction.recipe import Recipe as Recipe
 from .adapters.acpc_client import join_acpc as join_acpc
 from .adapters.acpc_seat import AcpcSeat as AcpcSeat
 from .adapters.openspiel import from_openspiel as from_openspiel
@@ -14,21 +15,29 @@ from .arena.results import MatchStopped as MatchStopped
 from .arena.scoring import score as score
 from .bots.adaptive import Adaptive as Adaptive
 from .cards.odds import odds as odds
+from .cfr.rules import DCFR as DCFR
+from .cfr.rules import RegretRule as RegretRule
 from .countering.api import Counter as Counter
 from .countering.api import counter as counter
 from .game.bot import Bot as Bot
 from .game.bot import View as View
+from .game.rules import Game as Game
 from .histories.reading import read_hands as read_hands
 from .histories.record import Hand as Hand
 from .histories.summary import summarise_hands as summarise_hands
+from .lp.api import sequence_form as sequence_form
 from .opponents.model import Model as Model
 from .opponents.model import load_model as load_model
 from .opponents.training import model as model
 from .response.abstract import abstract_exploitability as abstract_exploitability
+from .response.differences import diff as diff
 from .response.exploitability import Exploitability as Exploitability
 from .response.exploitability import exploitability as exploitability
 from .response.head_to_head import Value as Value
 from .response.head_to_head import value as value
+from .response.responding import best_response as best_response
+from .response.values import action_values as action_values
+from .response.values import ranges as ranges
 from .runtime.errors import HulheError as HulheError
 from .runtime.errors import RunError as RunError
 from .runtime.progress import Progress as Progress
@@ -36,9 +45,13 @@ from .strategy.exporting import export as export
 from .strategy.functions import tabulate as tabulate
 from .strategy.loading import load as load
 from .strategy.table import Strategy as Strategy
+from .study.flops import flop_report as flop_report
+from .study.reviewing import review as review
 from .subgame.api import resolve as resolve
+from .subgame.file import load_spot as load_spot
 from .subgame.safe import Resolver as Resolver
 from .subgame.solution import Solution as Solution
 from .training.api import solve as solve
 from .training.describe import abstract as abstract
+from .training.solver import Solver as Solver
 from .web.report import write_report as write_report
