@@ -39,7 +39,7 @@ def play(
     if text:
         _play_in_text(session)
         return
-    from hulhe.web.pages import table_app
+    from hulhe.web.table import table_app
 
     serve(table_app(session), port, browser)
 

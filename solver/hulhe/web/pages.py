@@ -1,8 +1,7 @@
-"""The two local pages: studying a strategy, and playing a bot."""
+"""The page for studying a strategy."""
 
 from typing import Any
 
-from hulhe.arena.session import Session
 from hulhe.strategy.table import Strategy
 from hulhe.web.server import local_app
 from hulhe.web.study import Study
@@ -20,17 +19,3 @@ def study_app(strategy: Strategy) -> Any:
         "resolve": lambda given: study.resolved(*place(given)),
     }
     return local_app("view.html", calls)
-
-
-def table_app(session: Session) -> Any:
-    """The page of `hulhe play`."""
-
-    def deal(_: dict[str, str]) -> dict[str, Any]:
-        session.deal()
-        return session.state()
-
-    def act(given: dict[str, str]) -> dict[str, Any]:
-        session.act(given.get("action", ""))
-        return session.state()
-
-    return local_app("play.html", {"deal": deal, "act": act})

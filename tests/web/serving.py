@@ -1,0 +1,29 @@
+"""Serving a page on loopback, and opening it in a real browser."""
+
+import threading
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from hulhe.web.server import listen
+
+WIDTHS = [1200, 360]
+expect.set_options(timeout=120_000)  # a first re-solve compiles its kernels
+
+
+@contextmanager
+def opened(browser, app, width):
+    """The page may ask for nothing but its own server's files, and must fit its width."""
+    with listen(app, 0) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        page, faults = browser.new_page(viewport={"width": width, "height": 740}), []
+        own = f"http://127.0.0.1:{server.port}/"
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda one: one.url.startswith(own) or faults.append(one.url))
+        try:
+            page.goto(own)
+            yield page
+            assert not faults and page.evaluate("document.documentElement.scrollWidth") <= width
+        finally:
+            page.close()
+            server.shutdown()
