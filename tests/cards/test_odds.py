@@ -29,30 +29,30 @@ def test_two_card_outcomes_match_ranking_every_runout(board):
 
 def test_all_in_outcomes_match_ranking_every_board():
     deck, hands = deck_of(5, 4, 2), [parse_cards(one) for one in ("AsAh", "KdTd", "QcJs")]
-    found = all_in_outcomes(deck, np.array([*map(deck.hand_index, hands)]), Workers(1))
+    result = all_in_outcomes(deck, np.array([*map(deck.hand_index, hands)]), Workers(1))
     for k, hand in enumerate(hands):
         expected, apart = naive_outcomes(deck, hand, [], 5)
-        assert (found[:, k] * apart == expected).all()
+        assert (result[:, k] * apart == expected).all()
 
 
 def test_papps_figures(cli):
-    found = cli("odds", "AdQc", "--board", "3h4cJh", "--json")
-    assert [found[key] for key in ("ahead", "tied", "behind", "combinations")] == [
+    result = cli("odds", "AdQc", "--board", "3h4cJh", "--json")
+    assert [result[key] for key in ("ahead", "tied", "behind", "combinations")] == [
         628,
         9,
         444,
         1081,
     ]
-    assert [found["ppot"], found["npot"]] == pytest.approx([0.208324, 0.273693], abs=1e-6)
+    assert [result["ppot"], result["npot"]] == pytest.approx([0.208324, 0.273693], abs=1e-6)
     near = hulhe.odds("AdQc", "3h4cJh", lookahead=1)
     assert [near.ppot, near.npot] == pytest.approx([0.108312, 0.145402], abs=1e-6)
-    assert near.equity == found["equity"] == pytest.approx(found["ehs"])
+    assert near.equity == result["equity"] == pytest.approx(result["ehs"])
 
 
 def test_a_range_counts_by_its_weights(cli):
     assert hulhe.odds("AhAd", "2c7d9hJs", "QhQd").equity == pytest.approx(42 / 44)
-    found = hulhe.odds("AhAd", "2c7d9hJsKc", "QQ, KK:0.5")
-    assert (found.equity, found.combinations, found.ppot) == (pytest.approx(6 / 7.5), 9, 0)
+    result = hulhe.odds("AhAd", "2c7d9hJsKc", "QQ, KK:0.5")
+    assert (result.equity, result.combinations, result.ppot) == (pytest.approx(6 / 7.5), 9, 0)
     assert "80.0000%" in cli("odds", "AhAd", "--board", "2c7d9hJsKc", "--against", "QQ,KK:0.5").out
 
 
@@ -63,8 +63,8 @@ def test_all_169_starting_hands_match_the_published_counts():
     names = [next(iter(row.values())) for row in rows]
     hands = [parse_cards(f"{n[0]}s{n[1]}{'s' if n.endswith('s') else 'h'}") for n in names]
     with Workers() as workers:
-        found = all_in_outcomes(deck, np.array([*map(deck.hand_index, hands)]), workers)
-    counts = (found * deck.live(np.array(hands))).sum(axis=2).T
+        result = all_in_outcomes(deck, np.array([*map(deck.hand_index, hands)]), workers)
+    counts = (result * deck.live(np.array(hands))).sum(axis=2).T
     assert counts.tolist() == [[int(row["wins"]), int(row["ties"])] for row in rows]
     assert len(rows) == 169 and hulhe.odds("AsAh").equity == pytest.approx(0.85203713, abs=1e-8)
 
@@ -74,7 +74,7 @@ def test_all_169_starting_hands_match_the_published_counts():
     [
         ("Ah", "A hand has 2"),
         ("AhKh --board 2c3c", "a board 0, 3, 4 or 5"),
-        ("AhKh --board Ah2c3c", "share a card"),
+        ("AhKh --board Ah2c3c", "both hold Ah"),
         ("AhKh --against AhAd", "Every hand"),
         ("AhKh --lookahead 1", "only on the flop and the turn"),
         ("AhKh --board 2c3c4c5d --lookahead 2", "from 1 to 1"),

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hulhe import HulheError
+from hulhe import HulheError, odds
 from hulhe.cards.deck import deck_of
 from hulhe.cards.ranges import parse_range
 
@@ -22,6 +22,8 @@ def names(text, deck=DECK):
         "K9o+": 48, "JJ+,QQ": 24, "A5s-A2s": 16, "A2s-A5s": 16, "AA": 6, "AKs": 4, "AKo": 12,
         "AK": 16, "AsKh": 1, "22+": 78, "ATs+": 16, "QQ-88": 30, "KQo-JTo": 36, "AK+": 16,
         "any": 1326, "AA:0.5, AA+, KK:25%": 4.5, "AsAh:0, AA": 5, "AA:0.10": 0.6,
+        "AA:1,22": 12, "AA:0, 22": 6, "55:0.5": 3, "55:AKs": 2.2, "50:22": 3, "AA:1e-1 KK": 6.6,
+        "100: AA, KK, 50: QQ, JJ": 18, "[12,5]AKs[/12,5],AA": 6.5,
     }.items(),
 )  # fmt: skip
 def test_combinations(text, count):
@@ -52,16 +54,31 @@ def test_ordinary_variations_read_alike(text):
         ("", "empty"), ("AA:0", "empty"), ("AAs", "No hand"), ("AhAh", "twice"), ("A1", "not part"),
         ("AA:2", "weight"), ("AA:nan", "weight"), ("AA:", "weight"), ("T9s+", "disagree"),
         ("AKs-A2o", "do not match"), ("AKs-Q2s", "do not match"), ("AA-AK", "do not match"),
+        ("AA,43s:0,25", "0,25 has a decimal comma"), ("AKs:12,5%", "decimal comma"),
+        ("55:25", "weight"), ("[150]AA[/150]", "weight"), ("[50]AA", "not part"),
         ("AA," * 40_000, "up to"), (None, "text"),
     ],
-    ids=lambda one: str(one)[:12],
+    ids=lambda value: str(value)[:12],
 )  # fmt: skip
 def test_what_is_refused(text, message):
     with pytest.raises(HulheError, match=message):
         parse_range(text, DECK)
 
 
-@given(st.text("AKT92shoc+-:,.01% ", max_size=12))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AA,[50]AKs,AQs[/50]",
+        "100: AA, 50: AKs-AQs",
+        "AA, AQs+; Weights: AKs:50%, AQs:50%, KK:50%",
+    ],
+    ids=["GTO+", "Equilab", "PokerCruncher"],
+)
+def test_other_programs_weights(text):
+    assert odds("QhQd", "2c7d9hJs4c", text).equity == pytest.approx(1 / 3)
+
+
+@given(st.text("AKT92shoc+-:,.01% &[]/e", max_size=12))
 def test_any_text_is_a_range_or_a_clear_error(text):
     try:
         weights = parse_range(text, DECK)

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 
 from hulhe.cards.deck import deck_of
-from hulhe.cards.notation import parse_cards
+from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.cards.outcomes import all_in_outcomes, outcomes
 from hulhe.cards.ranges import parse_range
 from hulhe.parallel.workers import Workers
@@ -19,7 +19,7 @@ _AHEAD, _TIED, _BEHIND = range(3)
 
 @dataclass(frozen=True)
 class Odds:
-    """Against a range, with each hand counted by its weight."""
+    """A hand's odds against a range, in which each hand counts by its weight."""
 
     equity: float  #: the share of the pot at the showdown
     strength: float  #: the share of the range beaten now, with ties as halves
@@ -27,9 +27,9 @@ class Odds:
     npot: float  #: the chance of falling behind, if ahead now
     ehs: float  #: strength * (1 - npot) + (1 - strength) * ppot
     combinations: int  #: the hands of the range that the known cards leave possible
-    ahead: float
-    tied: float
-    behind: float
+    ahead: float  #: the weight of the hands that are beaten now
+    tied: float  #: the weight of those that tie now
+    behind: float  #: the weight of those that are better now
 
 
 def odds(
@@ -40,7 +40,20 @@ def odds(
     lookahead: int | None = None,
     threads: int | None = None,
 ) -> Odds:
-    """A hand's odds against a hand or range. Potentials look to the river, or `lookahead` cards.
+    """Count a hold'em hand's equity, strength and potential against a range.
+
+    Args:
+        hand: Two cards, such as "AhKh".
+        board: No cards, or three to five.
+        against: A hand or a range, such as "JJ+,AKs" or "top pair+, flush draw".
+        lookahead: The board cards that the potentials look ahead. By default, to the river.
+        threads: The threads that rank all boards before the flop. By default, one a core.
+
+    Returns:
+        The exact figures, as shares from 0 to 1.
+
+    Raises:
+        HulheError: A card is wrong or repeated, or the range leaves no possible hand.
 
     >>> round(odds("AdQc", "3h4cJh").ppot, 6)
     0.208324
@@ -51,11 +64,15 @@ def odds(
             f"A hand has 2 cards and a board 0, 3, 4 or 5, but {hand!r} and {board!r} have "
             f"{len(held)} and {len(shown)}."
         )
-    if set(held) & set(shown):
-        raise HulheError(f"{hand} and {board} share a card. A deck has one of each.")
-    weights = parse_range(against, deck) * deck.live(np.array(held + shown))
+    if repeated := [format_cards([card]) for card in held if card in shown]:
+        raise HulheError(
+            f"The hand and the board both hold {' and '.join(repeated)}. A deck has one of each."
+        )
+    weights = parse_range(against, deck, shown) * deck.live(np.array(held + shown))
     if not weights.any():
         raise HulheError(f"Every hand of {against[:60]!r} holds a card of the hand or the board.")
+    if threads is not None:
+        whole_number("threads", threads, 1)
     to_come = _BOARD_SIZES[-1] - len(shown)
     if lookahead is not None and not (shown and to_come):
         raise HulheError("A lookahead applies only on the flop and the turn. Leave it out.")
@@ -70,17 +87,17 @@ def odds(
         wins, ties = counts / comb(len(deck.cards) - len(shown) - 4, cards)
         return np.array([wins, ties, 1 - wins - ties])
 
-    found = {cards: outcome_probs(cards) for cards in {0, seen, to_come}}
-    return _summary(weights, found[0], found[seen], found[to_come])
+    after = {cards: outcome_probs(cards) for cards in {0, seen, to_come}}
+    return _summary(weights, after[0], after[seen], after[to_come])
 
 
 def _summary(weights: Array, now: Array, later: Array, last: Array) -> Odds:
-    """From each opposing hand's weight, and our [ahead, tied, behind] odds at three times."""
+    """From each opposing hand's weight, and our [ahead, tied, behind] shares at three times."""
     moves, (ahead, tied, behind) = (now * weights) @ later.T, (now @ weights).tolist()
     gained = moves[_BEHIND, _AHEAD] + (moves[_BEHIND, _TIED] + moves[_TIED, _AHEAD]) / 2
     lost = moves[_AHEAD, _BEHIND] + (moves[_AHEAD, _TIED] + moves[_TIED, _BEHIND]) / 2
     ppot = float(gained / (behind + tied / 2)) if behind + tied else 0.0
     npot = max(0.0, float(lost / (ahead + tied / 2))) if ahead + tied else 0.0
-    equity, strength = (float([1, 0.5, 0] @ one @ weights / weights.sum()) for one in (last, now))
+    equity, strength = (float([1, 0.5, 0] @ when @ weights / weights.sum()) for when in (last, now))
     ehs = strength * (1 - npot) + (1 - strength) * ppot
     return Odds(equity, strength, ppot, npot, ehs, int((weights > 0).sum()), ahead, tied, behind)

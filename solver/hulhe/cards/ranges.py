@@ -1,86 +1,160 @@
-"""Ranges of hands in the usual notation, such as `JJ+, AQs-ATs, KhQh:0.5`."""
+"""Ranges of hands in the usual notation, such as `JJ+, AQs-ATs, KhQh:0.5, top pair`."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from hulhe.cards.deck import Deck
-from hulhe.cards.notation import RANKS, parse_cards, plain_suits
+from hulhe.cards.deck import Deck, one_board
+from hulhe.cards.kinds import DRAWS, MADE_HANDS, draws, made_hands
+from hulhe.cards.notation import RANKS, parse_cards
+from hulhe.cards.range_terms import KIND_NAMES, weighted_terms
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.errors import HulheError
+from hulhe.runtime.errors import HulheError, unknown
 
 _MOST_CHARACTERS = 100_000
 _RANK = "[2-9TJQKA]"
 _CARD = f"{_RANK}[CDHS]"
+#: Letters, of which one is in no card's name.
+_WORD = r"^(?=.*[BEFGILMNPRUVWYZ])[A-Z]{3}"
+#: With three cards, trips and straights are rarer than flushes.
+_THREE_CARD_ORDER = tuple(dict.fromkeys((*MADE_HANDS[:3], "set", "trips", "straight", *MADE_HANDS)))
 #: Ranks from high to low, and S, O or nothing.
-_Kind = tuple[tuple[int, ...], str]
+_HandClass = tuple[tuple[int, ...], str]
 
 
-def parse_range(text: str, deck: Deck) -> Array:
-    """[hand] weights from 0 to 1. Where terms overlap, the first holds.
+def parse_range(
+    text: str,
+    deck: Deck,
+    board: Iterable[int] | None = None,
+    *,
+    to_come: int | None = None,
+    three_card: bool = False,
+) -> Array:
+    """Read a range. Where its terms overlap, the first holds.
+
+    Args:
+        text: Terms such as `JJ+`, `AKs:0.5` and `top pair & flush draw`.
+        deck: The game's deck.
+        board: Card ids, which kinds of hand such as `top pair` need. Hands that are named by
+            their cards are kept even if they share one with the board.
+        to_come: Board cards still to be dealt, for draws. By default the board ends at five.
+        three_card: Whether hands rank as in Rhode Island hold'em.
+
+    Returns:
+        [hand] weights from 0 to 1.
+
+    Raises:
+        HulheError: The text is not a range, holds no hand, or names a kind without a board.
 
     >>> from hulhe.cards.deck import deck_of
     >>> float(parse_range("JJ+, QQ, AsKs:0.5", deck_of(13, 4, 2)).sum())
     24.5
+    >>> float(parse_range("set", deck_of(13, 4, 2), parse_cards("Js7s2d")).sum())
+    9.0
     """
     if not isinstance(text, str) or len(text) > _MOST_CHARACTERS:
         raise HulheError(
             f"A range is text of up to {_MOST_CHARACTERS:,} characters, such as 'JJ+,AKs', "
             f"not {repr(text)[:40]}."
         )
-    weights = np.full(len(deck.hands), np.nan)
-    for term in dict.fromkeys(_terms(text, deck.hole_cards)):
-        hands, weight = _read_term(term, deck)
-        weights[hands & np.isnan(weights)] = weight
-    if not (weights > 0).any():
-        raise HulheError(f"The range {text[:40]!r} is empty. Write hands such as JJ+,AKs, or any.")
-    return np.where(weights > 0, weights, 0.0)
+    on_board = _Board(deck, [] if board is None else list(board), to_come, three_card)
+
+    def read(part: str) -> Array:
+        weights = np.full(len(deck.hands), np.nan)
+        for term, weight in dict.fromkeys(weighted_terms(part, deck.hole_cards)):
+            named = [_hands(name, on_board) for name in term.split("&")]
+            weights[np.all(named, axis=0) & np.isnan(weights)] = weight
+        return weights
+
+    # PokerCruncher lists the hands first, and then the weights of some of them.
+    listed, *reweighted = re.split(r"weights ?:", text, maxsplit=1, flags=re.IGNORECASE)
+    weights = np.nan_to_num(read(listed))
+    if reweighted:
+        weights *= np.nan_to_num(read(reweighted[0]), nan=1.0)
+    if not weights.any():
+        where = " on this board" if on_board.cards else ""
+        raise HulheError(
+            f"The range {text[:40]!r} is empty{where}. Write hands such as JJ+,AKs, or any."
+        )
+    return weights
 
 
-def _terms(text: str, hole_cards: int) -> list[str]:
-    tidy = " ".join(plain_suits(text).replace("–", "-").split())
-    tidy = re.sub(r" ?([-:]) ?| ([+%])", r"\1\2", tidy)
-    if hole_cards == 2:
-        card = f"(?:10|{_RANK})[CDHS]"
-        tidy = re.sub(rf"\b({card}) ({card})\b", r"\1\2", tidy, flags=re.IGNORECASE)
-    return [term for term in re.split("[ ,;]", tidy) if term]
+@dataclass
+class _Board:
+    """The kinds of hand on a board, worked out only if a term names one."""
+
+    deck: Deck
+    cards: list[int]
+    to_come: int | None
+    three_card: bool
+
+    @cached_property
+    def _masks(self) -> dict[str, Array]:
+        made = made_hands(self.deck, self.cards, self.three_card)
+        live = self.deck.live(one_board(self.cards))[0]
+        masks = {kind: live & (made == i) for i, kind in enumerate(MADE_HANDS)}
+        masks.update(zip(DRAWS, draws(self.deck, self.cards, self.to_come), strict=True))
+        holds_lowest = (self.deck.hands // 4 == min(self.cards) // 4).any(axis=1)
+        masks["bottom pair"] = (masks["middle pair"] | masks["weak pair"]) & holds_lowest
+        return masks
+
+    def hands(self, kind: str, or_better: bool) -> Array:
+        if not self.cards:
+            raise HulheError(
+                f"{kind!r} is a kind of hand on a board, but there is no board here. "
+                "Give a board, or name hands by their cards, as in JJ+,AKs."
+            )
+        if not or_better:
+            return self._masks[kind]
+        if kind in DRAWS:
+            raise HulheError(
+                f"'{kind}+' is unclear, since only made hands are ranked. "
+                "List the draws, as in 'flush draw, gutshot'."
+            )
+        order = _THREE_CARD_ORDER if self.three_card else MADE_HANDS
+        weakest = order.index("weak pair" if kind == "bottom pair" else kind)
+        return np.asarray(np.any([self._masks[name] for name in order[: weakest + 1]], axis=0))
 
 
-def _read_term(term: str, deck: Deck) -> tuple[Array, float]:
-    name, colon, weight = term.upper().partition(":")
-    shown, name = repr(term[:40]), name.replace("10", "T")
+def _hands(written: str, board: _Board) -> Array:
+    """The mask of the hands that one name stands for."""
+    deck, name, shown = board.deck, written.upper().replace("10", "T"), repr(written[:40])
+    if kind := KIND_NAMES.get(re.sub("[-_ ]", "", written.lower().removesuffix("+"))):
+        return board.hands(kind, or_better=written.endswith("+"))
+    if re.search(rf"\+.|\b{_RANK}{{2}}[SO]?\b", name) and " " in name:
+        raise HulheError(
+            f"{shown} is more than one term. Join them with a comma for hands of either kind, "
+            "or with & for hands of both."
+        )
     if name in ("ANY", "RANDOM"):
         hands = np.ones(len(deck.hands), bool)
     elif re.fullmatch(_CARD * deck.hole_cards, name):
         hands = (deck.hands == sorted(parse_cards(name))).all(axis=1)
+    elif re.search(_WORD, name):
+        raise unknown("kind of hand", written, (*MADE_HANDS, "bottom pair", *DRAWS, "any"))
     else:
         ranks, suits = np.divmod(deck.hands[:, ::-1], 4)
         suited = suits[:, 0] == suits[:, -1]
         hands = np.zeros(len(deck.hands), bool)
-        for wanted, suiting in _kinds(name, deck.hole_cards, shown):
+        for wanted, suiting in _classes(name, deck.hole_cards, shown):
             fits = {"S": suited, "O": ~suited, "": True}[suiting]
             hands |= (ranks == wanted).all(axis=1) & fits
     if not hands.any():
         raise HulheError(f"No hand in this game's deck matches {shown}.")
-    return hands, _read_weight(weight, shown) if colon else 1.0
+    return hands
 
 
-def _read_weight(text: str, shown: str) -> float:
-    if re.fullmatch(r"(\d+\.?\d*|\.\d+)(E-?\d+)?%?", text, re.ASCII):
-        weight = float(text.rstrip("%")) / (100 if text.endswith("%") else 1)
-        if weight <= 1:
-            return weight
-    raise HulheError(f"The weight in {shown} must be from 0 to 1, as in AKs:0.5 or AKs:50%.")
-
-
-def _kinds(name: str, hole_cards: int, shown: str) -> list[_Kind]:
-    one = f"({_RANK * hole_cards})({'[SO]?' if hole_cards == 2 else ''})"
-    found = re.fullmatch(rf"{one}(?:(\+)|-{one})?", name)
-    if not found:
+def _classes(name: str, hole_cards: int, shown: str) -> list[_HandClass]:
+    pattern = f"({_RANK * hole_cards})({'[SO]?' if hole_cards == 2 else ''})"
+    parts = re.fullmatch(rf"{pattern}(?:(\+)|-{pattern})?", name)
+    if not parts:
         examples = "AKs, 99+, A5s-A2s or AhKh" if hole_cards == 2 else "A, Q+ or Ah"
         raise HulheError(f"{shown} is not part of a range. Write terms such as {examples}.")
-    first, suiting, plus, last, last_suiting = found.groups()
-    start, end = (tuple(sorted(map(RANKS.index, one))[::-1]) for one in (first, last or first))
+    first, suiting, plus, last, last_suiting = parts.groups()
+    start, end = (tuple(sorted(map(RANKS.index, ranks))[::-1]) for ranks in (first, last or first))
     if plus:
         end = _top(start, shown)
     start, end = sorted([start, end])

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from hulhe.runtime.progress import OnProgress, Progress
+from hulhe.storage.text import printable
 
 _SECONDS_BETWEEN_LINES = 15.0
 _QUIET_SECONDS_AT_FIRST = 2.0
@@ -77,7 +78,7 @@ def print_json(result: dict[str, Any]) -> None:
 
 def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
     """Aligned columns; those numbered in `right` are flush right."""
-    cells = [[str(cell) for cell in row] for row in rows]
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = [

@@ -14,7 +14,7 @@ def odds(
     hand: Annotated[str, Argument(metavar="HAND", help="Two cards, such as AhKh.")],
     board: options.Board = "",
     against: Annotated[
-        str, Option(metavar="RANGE", help="A hand or a range, such as 'JJ+,AKs'.")
+        str, Option(metavar="RANGE", help="A hand or a range, such as 'JJ+,AKs' or 'top pair+'.")
     ] = "any",
     lookahead: Annotated[
         int | None, Option(help="Cards that the potentials look ahead. [default: to the river]")
@@ -23,18 +23,18 @@ def odds(
     as_json: options.Json = False,
 ) -> None:
     """Work out a hold'em hand's exact equity, strength and potential."""
-    found = hulhe.odds(hand, board, against, lookahead=lookahead, threads=threads)
+    result = hulhe.odds(hand, board, against, lookahead=lookahead, threads=threads)
     if as_json:
-        print_json(asdict(found))
+        print_json(asdict(result))
         return
-    now = f"ahead of {found.ahead:g}, tied with {found.tied:g}, behind {found.behind:g}"
+    now = f"ahead of {result.ahead:g}, tied with {result.tied:g}, behind {result.behind:g}"
     print_table(
         [
-            ("Equity", f"{found.equity:.4%}", f"against {found.combinations:,} combinations"),
-            ("Strength", f"{found.strength:.4%}", now),
-            ("Positive potential", f"{found.ppot:.4%}", ""),
-            ("Negative potential", f"{found.npot:.4%}", ""),
-            ("Effective strength", f"{found.ehs:.4%}", ""),
+            ("Equity", f"{result.equity:.4%}", f"against {result.combinations:,} combinations"),
+            ("Strength", f"{result.strength:.4%}", now),
+            ("Positive potential", f"{result.ppot:.4%}", ""),
+            ("Negative potential", f"{result.npot:.4%}", ""),
+            ("Effective strength", f"{result.ehs:.4%}", ""),
         ],
         right=(1,),
     )

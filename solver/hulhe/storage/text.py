@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -11,6 +12,25 @@ from pathlib import Path
 from hulhe.runtime.errors import HulheError
 
 TEXT_LIMIT_BYTES = 1_000_000
+#: Control codes, line breaks, marks that reorder text, and halves of characters.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    r"""Make a user's text, such as a player's name, safe for a terminal or one line of a log.
+
+    Args:
+        text: Any text.
+
+    Returns:
+        The text, with each character that a terminal would obey written as its Python escape.
+
+    >>> print(printable("Zoé\x1b[2J\n"))
+    Zoé\x1b[2J\n
+    """
+    return _UNPRINTABLE.sub(lambda code: code[0].encode("unicode_escape").decode(), text)
 
 
 def read_text(path: Path, what: str) -> str:
