@@ -41,7 +41,7 @@ def test_fifty_kills_change_nothing(short_recipe, tmp_path):
     assert len(kept) == 50 and kept == sorted(kept) and len(set(kept)) > 10
     unbroken = hulhe.solve(short_recipe, iterations=kept[-1] + 10)
     assert hulhe.load(tmp_path / "a.h5").digest == unbroken.digest
-    assert names(tmp_path) == ["a.checkpoint", "a.h5"]
+    assert names(tmp_path) == [".a.checkpoint.lock", "a.checkpoint", "a.h5"]
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_and_strategy(cli, tmp_path):

@@ -5,7 +5,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from math import ceil
 from typing import Any, Self, TypeAlias, TypeVar
+
+import proclimits
 
 from hulhe.parallel.cluster import Cluster
 from hulhe.runtime.errors import whole_number
@@ -17,11 +20,12 @@ ClusterLike: TypeAlias = Any
 
 
 def thread_count(threads: int | None) -> int:
-    """The number asked for, or else every core that this process may use."""
+    """The number asked for, or else every core that this process may use, within its CPU quota."""
     if threads is not None:
         return whole_number("threads", threads, 1, 4096)
     affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return min(cores, ceil(proclimits.get_cpu_limit() or cores))
 
 
 class Workers:

@@ -36,6 +36,14 @@ def as_text(name: str, value: object) -> str:
     return as_instance(name, value, str, "text")
 
 
+def as_texts(name: str, values: object) -> list[str]:
+    """A list of strings, from any collection of them, or from a single one."""
+    listed = list(values) if _holds_several(values) else [values]  # type: ignore[call-overload]
+    if not all(isinstance(value, str) for value in listed):
+        raise wrong_type(name, values, "a list of strings")
+    return listed
+
+
 def as_flag(name: str, value: object) -> bool:
     """`value` as a bool. 0, 1 and None are accepted, but not text: "no" would count as true."""
     if value is None or (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):

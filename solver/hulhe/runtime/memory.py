@@ -1,22 +1,15 @@
 """Refusing, before it starts, a job that will not fit in memory."""
 
-from contextlib import suppress
-from pathlib import Path
-
+import proclimits
 import psutil
 
 from hulhe.runtime.errors import HulheError
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
 
 def memory_limit() -> int:
-    """Bytes of memory in this machine, or in its container if that is less."""
-    limit = int(psutil.virtual_memory().total)
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limit = min(limit, int(Path(path).read_text()))
-    return limit
+    """Bytes of memory in this machine, or what a container, SLURM or systemd allows, if less."""
+    budget = proclimits.get_memory_budget()
+    return budget.limit if budget else int(psutil.virtual_memory().total)
 
 
 def readable_size(size: float) -> str:

@@ -20,7 +20,7 @@ def import_named(name: str, folder: Path | None = None) -> Any:
     module, _, attribute = name.partition(":")
     if not module or not attribute:
         raise HulheError(f"{name!r} does not name a function. Write it as module:function.")
-    folders = [str(one.resolve()) for one in (folder, Path.cwd()) if one]
+    folders = [str(place.resolve()) for place in (folder, Path.cwd()) if place]
     sys.path[:0] = folders
     try:
         importlib.invalidate_caches()
@@ -28,8 +28,8 @@ def import_named(name: str, folder: Path | None = None) -> Any:
     except Exception as error:
         raise HulheError(f"Cannot load {name}: {describe(error)}.") from error
     finally:
-        for one in folders:
-            sys.path.remove(one)
+        for place in folders:
+            sys.path.remove(place)
 
 
 def describe(error: BaseException) -> str:

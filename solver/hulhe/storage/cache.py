@@ -36,8 +36,8 @@ def load_cached(name: str, folder: Path | None = None) -> dict[str, Array] | Non
     """The arrays kept under a name, or None if they are absent or fail their checksum."""
     try:
         with _path(name, folder).open("rb") as file, np.load(file) as stored:
-            found = dict(stored)
-        return found if np.array_equal(found.pop(_CONTENTS), _contents(found)) else None
+            arrays = dict(stored)
+        return arrays if np.array_equal(arrays.pop(_CONTENTS), _contents(arrays)) else None
     except Exception:  # damage can surface as nearly any error
         return None
 
@@ -57,4 +57,4 @@ def _path(name: str, folder: Path | None) -> Path:
 
 def _contents(arrays: dict[str, Array]) -> Array:
     """A zip file's checksums cover neither its list of members, nor one that is read in part."""
-    return np.array([f"{name} {one.dtype} {one.shape}" for name, one in sorted(arrays.items())])
+    return np.array([f"{name} {data.dtype} {data.shape}" for name, data in sorted(arrays.items())])

@@ -48,10 +48,11 @@ def reading(path: Path, kind: str, newest: int) -> Iterator[Any]:
     if not h5py.is_hdf5(os.fspath(path)):
         raise HulheError(f"{path} is not an HDF5 file, so it is not a hulhe {kind}.")
     try:
-        with h5py.File(path, "r", locking=False) as file:
-            found = file.attrs.get("format")
-            if not isinstance(found, str) or found != f"hulhe-{kind}":
-                holds = f" It is a {found}." if str(found).startswith("hulhe-") else ""
+        # Through a Python file, HDF5 takes no lock and does not mind who else has it open.
+        with path.open("rb") as raw, h5py.File(raw, "r") as file:
+            stated = file.attrs.get("format")
+            if not isinstance(stated, str) or stated != f"hulhe-{kind}":
+                holds = f" It is a {stated}." if str(stated).startswith("hulhe-") else ""
                 raise HulheError(f"it is an HDF5 file, but not a hulhe {kind}.{holds}")
             if not 1 <= (version := index(file.attrs["version"])) <= newest:
                 raise HulheError(

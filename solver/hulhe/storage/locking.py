@@ -1,20 +1,22 @@
 """Keeping two runs from writing the same file. A lock ends with its process, however that ends."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from hulhe.runtime.errors import HulheError
-from hulhe.storage.files import check_writable, clear_leftovers
+from hulhe.storage.files import check_writable, clear_leftovers, real_path, short_name
 
 #: Long enough to outlast another run's look at whether the file is in use.
 _SECONDS_TO_WAIT = 0.5
 
 
 def _lock_of(path: Path) -> BaseFileLock:
-    return FileLock(path.absolute().with_name(f".{path.name[:200]}.lock"), is_singleton=True)
+    """The lock's file is never deleted: one run could then lock the old file, and another a new."""
+    target = real_path(path)
+    return FileLock(target.with_name(f".{short_name(target)}.lock"), is_singleton=True)
 
 
 @contextmanager
@@ -37,9 +39,6 @@ def sole_use(path: Path | None) -> Iterator[None]:
         clear_leftovers(path)
         yield
     finally:
-        if lock.lock_counter == 1:
-            with suppress(OSError):  # Windows will not delete an open file
-                Path(lock.lock_file).unlink()
         lock.release()
 
 

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.efg import efg_lines
+from hulhe.runtime.arguments import as_path, as_text
 from hulhe.runtime.errors import HulheError, one_of
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.strategy.loading import StrategyLike, load
@@ -26,13 +26,24 @@ def export(
 ) -> None:
     """Write a whole strategy or, given a `board` or a `history`, that one decision.
 
-    The format follows the path's suffix unless it is given. `efg` writes the game itself, and
-    needs no strategy.
+    Args:
+        strategy: A strategy, its file or its name. The format "efg" needs none.
+        path: The file to write.
+        game: The game, for a fixed player or for "efg".
+        board: The board of the one decision, in dealing order.
+        history: The betting before the one decision, in ACPC letters.
+        format: "csv", "json", or "efg" for the game itself in Gambit's format. The default is the
+            path's suffix.
+
+    Raises:
+        HulheError: If an argument is wrong, the path is one of the inputs, or the game is too
+            large for the format.
+        RunError: If writing fails, as on a full disk.
     """
-    target = Path(path)
-    for read in (strategy, game):
-        check_output(target, read if isinstance(read, str | Path) else "")
-    lines = export_lines(strategy, game, board, history, format or target.suffix[1:])
+    target = as_path("path", path)
+    check_output(target, strategy, game, folders=False)
+    format = target.suffix[1:] if format is None else format
+    lines = export_lines(strategy, game, board, history, format)
     with replacing(target) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         file.writelines(lines)
 
@@ -49,13 +60,15 @@ def export_lines(
     if kind == "efg" and not whole:
         raise HulheError("An .efg file holds the whole game, so it takes no board and no history.")
     if kind == "efg":
-        return efg_lines(
-            load_game(game or "holdem") if strategy is None else load(strategy, game).game
-        )
+        if strategy is not None:
+            return efg_lines(load(strategy, game).game)
+        return efg_lines(load_game("holdem" if game is None else game))
     if strategy is None:
         raise HulheError(f"Name a strategy to write as {kind}, or write the game as an .efg file.")
     table = load(strategy, game)
-    rows = all_rows(table) if whole else node_rows(table, board or "", history or "")
+    board = "" if board is None else as_text("board", board)
+    history = "" if history is None else as_text("history", history)
+    rows = all_rows(table) if whole else node_rows(table, board, history)
     return _csv(rows) if kind == "csv" else _json(table, rows)
 
 

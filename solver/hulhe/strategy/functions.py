@@ -158,13 +158,15 @@ class PlayerFunction:
             for entry, group in np.argwhere(wrong)[:1]:
                 hand = hands[int(np.argmax(groups == group))]
                 place = _place(hand, board, entries[entry] + decision)
-                shown = ", ".join(f"{one:.6g}" for one in rows[entry, group])
+                shown = ", ".join(f"{prob:.6g}" for prob in rows[entry, group])
                 raise HulheError(f"{self.name}'s probabilities {fault} {place}: {shown}.")
 
     def _spot_check_symmetry(self) -> None:
         deck, rng = self.game.deck(), np.random.default_rng(0)
+        if len(deck.card_maps) == 1:
+            return
         for round_ in range(self.game.rounds):
-            for _ in range(_SPOT_CHECKS * (len(deck.card_maps) > 1)):
+            for _ in range(_SPOT_CHECKS):
                 board = rng.permutation(deck.cards)[: self.game.board_size(round_)]
                 p = rng.integers(1, len(deck.card_maps))
                 table, groups = self.on_board(round_, board)
@@ -203,6 +205,17 @@ def _parameters(function: Callable[..., Any], name: str) -> list[str]:
 
 def tabulate(function: Callable[..., Any], game: GameLike) -> Strategy:
     """Ask a function about every decision of a small game, and keep its answers as a strategy.
+
+    Args:
+        function: A function of (hand, board, history) that gives the probabilities of fold, call
+            and raise, or one of (board, hands, histories) that answers like `Strategy.ask_board`.
+        game: A game's name, its definition file, or a `Game`.
+
+    Returns:
+        A strategy that plays as the function does.
+
+    Raises:
+        HulheError: If the game is too large, or the function fails or gives wrong probabilities.
 
     >>> tabulate(lambda hand, board, history: {"call": 1}, "kuhn").ask("Qs")["call"]
     1.0

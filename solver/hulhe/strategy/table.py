@@ -12,6 +12,7 @@ from hulhe.cards.deck import one_board
 from hulhe.game.acpc import format_definition
 from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_instance, as_path, as_texts
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.storage.cache import digest
@@ -22,14 +23,19 @@ from hulhe.strategy.query import read_hand, read_spot
 
 
 class Strategy:
-    """A strategy. Get one from `hulhe.solve`, `hulhe.load` or `hulhe.tabulate`.
+    """A strategy for both seats. Get one from `hulhe.solve`, `hulhe.load` or `hulhe.tabulate`.
 
-    Its public parts are `name`, `game`, `ask`, `ask_all`, `ask_board`, `bucket`, `prepare`,
-    `info` and `save`.
+    Its public methods are `ask`, `ask_all`, `ask_board`, `bucket`, `prepare`, `info` and `save`.
+
+    Attributes:
+        name: What results call it: its recipe's name, or its file's.
+        game: The rules that it plays by.
+        path: The file that it was loaded from, or None.
     """
 
-    def __init__(self, name: str, contents: Contents) -> None:
-        self.name, self.contents = name, contents
+    def __init__(self, name: str, contents: Contents, path: Path | None = None) -> None:
+        self.name, self.path = name, path
+        self.contents = as_instance("contents", contents, Contents, "left to hulhe.load or solve")
         self.game = contents.buckets.game
         self._buckets_on = lru_cache(maxsize=256)(self._look_up)
         self._spots = lru_cache(maxsize=256)(partial(read_spot, self.game))
@@ -58,6 +64,17 @@ class Strategy:
     def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
         """The probabilities of `fold`, `call` and `raise` for the player who is to act.
 
+        Args:
+            hand: That player's cards, such as "AhKh".
+            board: The board's cards in dealing order, such as "2c7dJs".
+            history: The betting so far in ACPC letters, such as "rc/c".
+
+        Returns:
+            A probability for each of the three names. That of an illegal action is 0.
+
+        Raises:
+            HulheError: If the cards or the betting cannot occur in the game, or nobody is to act.
+
         >>> import hulhe
         >>> hulhe.load("call-or-raise").ask("AhKh", "2c7dJs", "rc/c")
         {'fold': 0.0, 'call': 0.5, 'raise': 0.5}
@@ -66,7 +83,18 @@ class Strategy:
         return _named(self.contents.tables[place.round][place.entry, place.decision, bucket])
 
     def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
-        """The same for every hand that the board leaves possible, by names such as `AhKh`."""
+        """Ask about every hand that the board leaves possible.
+
+        Args:
+            board: The board's cards in dealing order.
+            history: The betting so far in ACPC letters.
+
+        Returns:
+            What `ask` gives, by the hands' names, such as "AhKh".
+
+        Raises:
+            HulheError: If the board or the betting cannot occur in the game, or nobody is to act.
+        """
         cards, place = read_spot(self.game, board, history)
         deck, buckets = self.game.deck(), self._buckets_on(place.round, tuple(cards))
         table = self.contents.tables[place.round][place.entry, place.decision]
@@ -76,12 +104,25 @@ class Strategy:
     def ask_board(
         self, board: str, hands: Sequence[str], histories: Sequence[str]
     ) -> tuple[Array, Array]:
-        """Many decisions on one board: [history, group, action] probabilities, each hand's group.
+        """Ask about many decisions on one board at once.
 
         `hulhe.exploitability` takes functions of this form, so it is easy to wrap and to alter.
+
+        Args:
+            board: The board's cards in dealing order.
+            hands: A list of hands that the board leaves possible.
+            histories: A list of betting histories, all in the board's round.
+
+        Returns:
+            Probabilities of fold, call and raise, of shape [history, group, 3], and each hand's
+            group. Hands that play alike share a group.
+
+        Raises:
+            HulheError: If a hand, the board or a history cannot occur, or the rounds differ.
         """
+        hands, histories = as_texts("hands", hands), as_texts("histories", histories)
         places = [self._locate(history) for history in histories]
-        for history in dict(zip((one.round for one in places), histories, strict=True)).values():
+        for history in dict(zip((at.round for at in places), histories, strict=True)).values():
             cards, _ = read_spot(self.game, board, history)
         if len({place.round for place in places}) != 1:
             raise HulheError("Give one or more histories, all in the same round.")
@@ -100,19 +141,42 @@ class Strategy:
         return {name: hand for hand, name in enumerate(self.game.deck().hand_names)}
 
     def bucket(self, hand: str, board: str = "", history: str = "") -> int:
-        """The bucket that `ask` reads for the same question."""
+        """Find the bucket that `ask` reads for the same question.
+
+        Args:
+            hand: The cards of the player who is to act.
+            board: The board's cards in dealing order.
+            history: The betting so far in ACPC letters.
+
+        Returns:
+            The bucket's number within its round, counted from 0.
+
+        Raises:
+            HulheError: If `ask` would.
+        """
         return self._find(hand, board, history)[1]
 
     def prepare(self, threads: int | None = None) -> None:
         """Load the buckets of all boards, so that a new board costs microseconds to ask about.
 
         They come from the cache, or are built into it, which takes a minute or two in hold'em.
+
+        Args:
+            threads: How many threads build them. The default is all cores.
+
+        Raises:
+            HulheError: If the tables would not fit in memory.
         """
         with Workers(threads) as workers:
             self.buckets.prepare(workers)
 
     def info(self) -> dict[str, Any]:
-        """What is known about this strategy, as plain values."""
+        """Describe this strategy.
+
+        Returns:
+            What `hulhe info --json` prints: the game, the buckets, how it was solved, and its
+            exploitability in mbb/g if that was measured.
+        """
         contents = self.contents
         return {
             "name": self.name,
@@ -140,9 +204,17 @@ class Strategy:
         self.contents.measured = {**measured, "digest": self.digest}
 
     def save(self, path: PathLike) -> None:
-        """Write an HDF5 file. An existing one is replaced only once the new one is whole."""
-        check_writable(Path(path))
-        write_strategy(Path(path), self.contents)
+        """Write an HDF5 file. An existing one is replaced only once the new one is whole.
+
+        Args:
+            path: The file, usually ending in ".h5".
+
+        Raises:
+            HulheError: If the path cannot be written.
+            RunError: If writing fails, as on a full disk.
+        """
+        check_writable(target := as_path("path", path))
+        write_strategy(target, self.contents)
 
     def _find(self, hand: str, board: str, history: str) -> tuple[Place, int]:
         is_text = isinstance(board, str) and isinstance(history, str)
