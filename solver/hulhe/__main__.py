@@ -1,6 +1,23 @@
-"""`python -m hulhe`."""
+"""`python -m hulhe`, and the `hulhe` command. It imports nothing before it can catch Ctrl-C."""
 
-from hulhe.cli.main import main
+import sys
+
+
+def main() -> None:
+    """Run the command line as a whole program."""
+    try:
+        from hulhe.runtime.interrupts import die_on_signals, stop_on_signals
+
+        stop_on_signals()
+        try:
+            from hulhe.cli import main as command_line
+
+            command_line.main()
+        finally:
+            die_on_signals()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
 
 if __name__ == "__main__":
     main()

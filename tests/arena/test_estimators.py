@@ -1,17 +1,19 @@
+from functools import cache
 from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.special import expit
+from scipy.stats import percentileofscore
 
 import hulhe
-from hulhe.arena import pair_values, rollouts, variance
-from hulhe.arena.baseline import Baseline
+from hulhe.arena import baseline, pair_values, rollouts, variance
 from hulhe.arena.played import Played
 from hulhe.bots.entrant import Entrant
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GAMES
-from hulhe.game.dealing import NOBODY, opening
+from hulhe.game.dealing import NOBODY, opening, replay
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
 from tests.helpers import erratic, make_game, reference_game
@@ -114,26 +116,44 @@ def test_a_bots_own_probabilities_are_used_and_must_be_true():
 
 
 def test_rollouts_approach_a_naive_walk_of_the_baseline(monkeypatch):
+    """The walk takes only the thresholds from the package, and plays out every line itself."""
     monkeypatch.setattr(rollouts, "_RUNOUTS", 40_000)
     game = make_game(4, 2, 1, (0, 1, 1), caps=(1, 2, 2))
-    baseline, deck = Baseline(game, Workers(1), silent), game.deck()
+    deck = game.deck().cards.tolist()
 
-    def naive(r, stake, hands, board):
-        if r == game.rounds:
-            shown = dealt_strengths(np.array([board]), deck.hands[hands][None], False)[0]
-            return stake * np.sign(shown[0] - shown[1])
-        total = []
-        for card in set(deck.cards) - {*board, *deck.hands[hands].ravel()}:
-            a, b = baseline._levels.of(r, np.array([[*board, card]]))[0, hands]
-            folds, fold_chips, goes_on, paid = baseline._outcomes[r, a, b]
-            later = naive(r + 1, stake + paid / goes_on, hands, [*board, card])
-            total.append(stake * folds + fold_chips + goes_on * later)
-        return np.mean(total)
+    def lead(own, other, board):
+        shown = dealt_strengths(np.array([board]), np.array([[[own], [other]]]), False)[0]
+        return np.sign(shown[0] - shown[1])
 
-    hands = [np.array([[0, 7]]), np.array([[1, 4, 6]])]
-    found = baseline.outlook(0, np.zeros((1, 0), np.int64), hands, 1).onward(np.array([0]))[0]
-    expected = [[naive(1, 2, [i, j], []) for j in hands[1][0]] for i in hands[0][0]]
-    np.testing.assert_allclose(found, expected, atol=0.15)
+    @cache
+    def strength(own, board):
+        rest = [card for card in deck if card not in (own, *board)]
+        deals = permutations(rest, 3 - len(board))
+        return round(np.mean([lead(own, other, [*board, *more]) for other, *more in deals]), 9)
+
+    @cache
+    def percentile(own, board):
+        everyone = [strength(cards[0], cards[1:]) for cards in permutations(deck, len(board) + 1)]
+        return percentileofscore(everyone, strength(own, board), kind="mean") / 100
+
+    def naive(state, cards, board):
+        if len(board) < state.board_size:
+            rest = [card for card in deck if card not in (*cards, *board)]
+            return np.mean([naive(state, cards, (*board, card)) for card in rest])
+        if not state.legal:
+            return state.winnings([lead(*cards, board) if state.is_showdown else 0, 0])[0]
+        rank, blur = percentile(cards[state.seat], board), baseline._BLUR[state.round]
+        folds = expit((baseline._FOLD_BELOW[state.round][state.raises] - rank) / blur)
+        raises = expit((rank - baseline._RAISE_ABOVE[state.round][state.raises]) / blur)
+        folds, raises = folds * ("fold" in state.legal), raises * ("raise" in state.legal)
+        probs = {"fold": folds, "call": (1 - folds) * (1 - raises), "raise": (1 - folds) * raises}
+        return sum(probs[name] * naive(state.after(name), cards, board) for name in state.legal)
+
+    hands, start = [np.array([[0, 7]]), np.array([[1, 4, 6]])], replay(game, "cc/")[-1]
+    values = baseline.Baseline(game, Workers(1), silent)
+    sampled = values.outlook(0, np.zeros((1, 0), np.int64), hands, 1).onward(np.array([0]))[0]
+    expected = [[naive(start, (deck[i], deck[j]), ()) for j in hands[1][0]] for i in hands[0][0]]
+    np.testing.assert_allclose(sampled, expected, atol=0.15)
 
 
 @pytest.mark.parametrize("name", ["kuhn", "leduc", "two-hole"])

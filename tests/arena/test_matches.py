@@ -1,5 +1,9 @@
 import json
+import signal
+import sys
 from collections import Counter
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -190,3 +194,111 @@ def test_a_strategy_is_refused_at_a_table_that_it_was_not_made_for(leduc):
         hulhe.match(leduc, "uniform", "uniform")
     with pytest.raises(hulhe.HulheError, match="is for leduc, not kuhn"):
         hulhe.match(leduc, "uniform", game="kuhn")
+
+
+def is_whole(path):
+    """Numbered in order, with a last line that adds up the hands above it."""
+    hands, totals = logged(path), Counter()
+    for *_, chips, names in hands:
+        totals.update(dict(zip(names.split("|"), map(float, chips.split("|")), strict=True)))
+    word, chips, names = path.read_text().splitlines()[-1].split(":")
+    stated = dict(zip(names.split("|"), map(float, chips.split("|")), strict=True))
+    return (word, stated) == ("SCORE", dict(totals)) and [int(hand[1]) for hand in hands] == [
+        *range(len(hands))
+    ]
+
+
+@pytest.mark.parametrize("bot", ["uniform", Dice])
+def test_ctrl_c_at_any_line_leaves_a_whole_log(bot, tmp_path, monkeypatch):
+    """Each run is signalled at another of the lines that a match runs, where it runs it last."""
+    monkeypatch.setattr("hulhe.arena.matches._FEWEST_ROTATIONS", 2)
+    log, watched = tmp_path / "a.log", ("matches.py", "log.py", "files.py", "dealer.py")
+
+    def play(signal_at):
+        steps, places = count(), {}
+
+        def trace(frame, event, _):
+            if not frame.f_code.co_filename.endswith(watched):
+                return None
+            if event == "line":
+                step = places[frame.f_code, frame.f_lineno] = next(steps)
+                if step == signal_at:
+                    signal.raise_signal(signal.SIGINT)
+            return trace
+
+        log.write_text("old")
+        sys.settrace(trace)
+        try:
+            hulhe.match(bot, "always-call", game="kuhn", hands=12, log=log, threads=1)
+        finally:
+            sys.settrace(None)
+        return sorted(places.values())
+
+    play(None)
+    kept = []
+    for step in play(None):
+        with pytest.raises(KeyboardInterrupt):
+            play(step)
+        assert log.read_text() == "old" or is_whole(log), step
+        assert [*tmp_path.iterdir()] == [log]
+        kept.append(len(logged(log)))
+    assert all(kept[kept.index(8) :]) and (kept[0], kept[-1]) == (0, 12)
+
+
+@pytest.mark.parametrize("error", [MemoryError(), SystemError(), hulhe.RunError("It went.")])
+def test_any_failure_keeps_the_log(error, tmp_path):
+    def fail(_):
+        raise error
+
+    with pytest.raises(type(error)):
+        hulhe.match("uniform", "uniform", game="kuhn", log=tmp_path / "a.log", progress=fail)
+    assert logged(tmp_path / "a.log") and is_whole(tmp_path / "a.log")
+
+
+def named(name):
+    return type("Named", (Dice,), {"name": name})
+
+
+def test_every_pairing_has_a_log_of_its_own(tmp_path):
+    names = ["a+b", "a_b", "A_B", "a", "b.c", "a.b", "c", "é" * 300]
+    hulhe.match(*map(named, names), round_robin=True, game="kuhn", hands=2, log=tmp_path / "r.log")
+    assert len({path.name.lower() for path in tmp_path.iterdir()}) == 28
+    assert len({logged(path)[0][5] for path in tmp_path.iterdir()}) == 28
+
+
+def test_no_log_or_report_replaces_an_input_or_another(leduc, cli, tmp_path):
+    leduc.save("r.mine.uniform.h5")
+    leduc.save("mine.h5")
+    robin = ["mine.h5", "uniform", "r.mine.uniform.h5", "--round-robin"]
+    assert "being read" in cli("match", *robin, "--log", "r.h5", status=2).err
+    outputs = ["--log", "r.log", "--report", "r.mine.uniform.log"]
+    assert "both the log" in cli("match", *robin, *outputs, status=2).err
+    for given in ("mine.h5", hulhe.load("mine.h5")):
+        with pytest.raises(hulhe.HulheError, match="being read"):
+            hulhe.match(given, "uniform", log=tmp_path / "mine.h5")
+        with pytest.raises(hulhe.HulheError, match="being read"):
+            hulhe.export(given, tmp_path / "mine.h5", format="csv")
+    assert hulhe.load("mine.h5").digest == hulhe.load("r.mine.uniform.h5").digest == leduc.digest
+
+
+def test_a_name_stays_on_its_line_and_commands_no_terminal(cli, tmp_path):
+    game = replace(GAMES["kuhn"], name="odd\ngame")
+    bots = map(named, ["a\x1b[2J\nSTATE:\0|", ""])
+    result = hulhe.match(*bots, game=game, hands=4, log=tmp_path / "a.log")
+    assert [score.name for score in result.players] == [r"a\x1b[2J\nSTATE:\x00|", "bot"]
+    text = (tmp_path / "a.log").read_text()
+    assert text.replace("\n", "").isprintable() and is_whole(tmp_path / "a.log")
+    (tmp_path / "a.log").write_text(text.replace("bot", "\x1b[31mred"))
+    assert r"\x1b[31mred" in cli("score", "a.log").out
+
+
+def test_a_result_reads_well_in_a_notebook():
+    result = hulhe.match("always-raise", "always-fold", hands=1000)
+    assert repr(result) == (
+        "<Match of 1,000 hands of holdem, in mbb/g: always-raise +750 ± 0, always-fold -750 ± 0>"
+    )
+    figures = {"mbb": 750, "low_mbb": 750, "high_mbb": 750, "sd_mbb": 0, "chips": 7500}
+    assert result.to_records()[0] == {"name": "always-raise", **figures, "hands": 1000}
+    robin = hulhe.match(["always-raise", "always-fold", "uniform"], round_robin=True, hands=1000)
+    rows = {(row["name"], row["opponent"]): row["mbb"] for row in robin.to_records()}
+    assert len(rows) == 6 and rows["always-fold", "always-raise"] == -750

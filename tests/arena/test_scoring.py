@@ -1,9 +1,12 @@
 import gzip
+from dataclasses import replace
 
 import pytest
 
 import hulhe
-from tests.helpers import data_file
+from hulhe.arena.log import game_of_log
+from hulhe.game.catalog import GAMES
+from tests.helpers import TESTS, data_file, make_game
 
 LOG = """# a comment
 STATE:0:rf:Kh|As:1|-1:ann|bob
@@ -101,3 +104,37 @@ def test_a_bad_log_is_refused_by_line(cli, tmp_path, old, new, told):
 def test_a_cut_archive_is_refused(cli, tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(LOG.encode())[:-12])
     assert "damaged" in cli("score", "a.gz", "--game", "leduc", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("game", "seats"),
+    [
+        (GAMES["leduc"], 2),
+        (GAMES["leduc"], 3),
+        (replace(GAMES["rhode-island"], name="my island"), 2),
+        (make_game(5, 2, 1, (0, 1), name="leduc"), 2),
+    ],
+    ids=["built-in", "three seats", "three-card ranking", "a built-in's name"],
+)
+def test_a_log_states_its_game(game, seats, tmp_path):
+    played = hulhe.match(*["uniform"] * seats, game=game, hands=300, log=tmp_path / "a b.log")
+    assert game_of_log(tmp_path / "a b.log") == game.for_seats(seats)
+    assert totals(hulhe.score([tmp_path / "a b.log"])) == totals(played)
+
+
+def test_a_stored_log_and_a_released_one_state_their_games(tmp_path):
+    assert game_of_log(TESTS / "stored/v1.log") == make_game(5, 2, 1, (0, 1))
+    (tmp_path / "a.log").write_text("# name/game/hands/seed a leduc 3 0\n" + LOG)
+    assert hulhe.score(tmp_path / "a.log").game == "leduc"
+
+
+def test_other_files_state_no_game_and_a_damaged_statement_is_refused(tmp_path):
+    path = tmp_path / "a.log"
+    for data in (LOG.encode(), b"# name/game/hands/seed a leduc.game 3 0", b"ab\0\0", b""):
+        path.write_bytes(data)
+        assert game_of_log(path) is None
+    for line, told in (("1 {", "damaged"), ("1 [3]", "damaged"), ("2 {}", "newer format")):
+        path.write_text(f"# hulhe-game {line}\n{LOG}")
+        with pytest.raises(hulhe.HulheError, match=told):
+            hulhe.score(path)
+        assert hulhe.score(path, game="leduc").hands == 3

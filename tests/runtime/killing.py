@@ -39,8 +39,12 @@ if __name__ == "__main__":
     for _ in range(int(kills)):
         before, (started, starting) = stamp(), os.pipe()
         if not (child := os.fork()):
-            os.write(starting, b".")  # a signal that comes during the fork is dropped
-            os._exit(solve("--resume", "--minutes", "0.5"))
+            status = 130  # if the signal comes while this script, and not hulhe, is running
+            try:
+                os.write(starting, b".")  # a signal that comes during the fork is dropped
+                status = solve("--resume", "--minutes", "0.5")
+            finally:
+                os._exit(status)
         os.read(started, 1)
         while rng.random() < 0.97 and stamp() == before:
             time.sleep(0.002)

@@ -147,3 +147,50 @@ except KeyboardInterrupt:
     print("stopped")
 """
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"stopped"
+
+
+@pytest.mark.parametrize("module", ["hulhe.cli.main", "typer", "hulhe.cli.match", "numpy"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_during_start_up_ends_quietly(module, name):
+    """NumPy, for one, turns an interrupt during its import into an ImportError."""
+    program = f"""
+import runpy, signal, sys
+class Finder:
+    def find_spec(self, name, *_):
+        try:
+            if name == {module!r}: signal.raise_signal(signal.{name})
+        except KeyboardInterrupt:
+            if name != "numpy": raise
+            raise ImportError("C extensions failed") from None
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Finder())
+sys.argv[1:] = ["odds", "AdQc"]
+runpy.run_module("hulhe", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_the_limits_of_an_outer_cgroup_are_seen(tmp_path):
+    """SLURM and systemd set them on a group above the process's own."""
+    own = tmp_path / "groups/job/step"
+    own.mkdir(parents=True)
+    (tmp_path / "groups/cgroup.controllers").write_text("cpu memory\n")
+    for group, memory, quota in ((own, "max", "max"), (own.parent, 500_000_000, 50_000)):
+        (group / "memory.max").write_text(f"{memory}\n")
+        (group / "memory.current").write_text("1000\n")
+        (group / "memory.stat").write_text("inactive_file 0\nactive_file 0\n")
+        (group / "cpu.max").write_text(f"{quota} 100000\n")
+        (group / "cpu.stat").write_text("usage_usec 1\n")
+    (tmp_path / "cgroup").write_text("0::/job/step\n")
+    (tmp_path / "mountinfo").write_text(f"36 27 0:32 / {tmp_path}/groups rw - cgroup2 cgroup2 rw\n")
+    program = """
+from pathlib import Path
+from proclimits import _cgroup
+_cgroup._PROC_SELF_CGROUP, _cgroup._PROC_SELF_MOUNTINFO = Path("cgroup"), Path("mountinfo")
+from hulhe.parallel.workers import thread_count
+from hulhe.runtime.memory import memory_limit
+print(memory_limit(), thread_count(None))
+"""
+    shown = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert shown.split() == ["500000000", "1"]

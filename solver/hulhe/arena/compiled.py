@@ -61,7 +61,7 @@ def play_tables(strategies: list[Strategy], match_job: MatchJob) -> Played:
     ]
     at, acted = np.zeros(len(holes), np.int64), np.zeros(len(holes), np.int64)
     for r in range(game.rounds):
-        tables = [one.contents.tables[r] for one in strategies]
+        tables = [strategy.contents.tables[r] for strategy in strategies]
         players = [
             (table.reshape(-1, *table.shape[2:]), rows[r].ravel(), seat)
             for table, rows, seat in zip(tables, buckets, own, strict=True)

@@ -23,7 +23,7 @@ def play_bots(
     game, key = entrants[0].game, match_job.choice_key
     holes, boards, seats = match_job.deal(game)
     sides = [
-        [(one.make(match_job.bot_seed(p, side)), one.name) for p, one in enumerate(entrants)]
+        [(bot.make(match_job.bot_seed(p, side)), bot.name) for p, bot in enumerate(entrants)]
         for side in range(game.seats if match_job.duplicate else 1)
     ]
     names, start = np.array(game.deck().hand_names, object), opening(game)

@@ -16,6 +16,7 @@ from hulhe.game.bot import View
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import replay
 from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress, silent
@@ -48,8 +49,25 @@ def local_best_response(
 ) -> Bound:
     """Play against a bot whose probabilities can be asked. A result below zero proves nothing.
 
-    The response only checks and calls in the first `passive_rounds` rounds.
+    Args:
+        bot: A strategy, or a bot that has `ask` or `ask_board` and does not learn.
+        game: The game. The default is the bot's own, or else hold'em.
+        hands: How many hands to play, at least 20.
+        passive_rounds: The response only checks and calls in this many rounds. Try 0 and 2.
+        estimator: "raw", "duplicate", "divat" or "aivat".
+        seed: Fixes the cards and the samples.
+        threads: How many threads or processes play. The default is all cores.
+        progress: A function that is called with each `Progress`, or True to log them.
+
+    Returns:
+        A result with `lower_bound_mbb`, which the exploitability exceeds with 97.5% confidence,
+        what the response won as `mbb` and `interval_mbb`, and `hands`.
+
+    Raises:
+        HulheError: If an argument is wrong, or the bot's probabilities cannot be asked.
+        MatchStopped: If the bot fails.
     """
+    progress = as_progress(progress)
     source = find_bot(bot)
     target = Entrant(source, load_game(game_of([source], game)))
     whole_number("passive_rounds", passive_rounds, 0, target.game.rounds - 1)
@@ -126,10 +144,10 @@ class _Responder:
         assert self._known_policy
         at, hands = self._game.betting.locate(history), np.arange(len(self._deck.hands))[None]
         shown = one_board(board[: self._game.board_size(at.round)])
-        found = self._known_policy.action_probs(
+        action_probs = self._known_policy.action_probs(
             at.round, shown, np.array([at.entry]), [at.decision], hands
         )
-        return np.asarray(found[0, 0])
+        return np.asarray(action_probs[0, 0])
 
     def _pot_shares(self, board: list[int], hand: list[int]) -> Array:
         """Our share of the pot against each hand, over all runouts if they are few."""

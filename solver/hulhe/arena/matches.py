@@ -2,11 +2,11 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations, count
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from hulhe.arena.compiled import play_tables
 from hulhe.arena.dealer import play_bots
-from hulhe.arena.log import Log, logging_to
+from hulhe.arena.log import Log, logging_to, shown_name
 from hulhe.arena.played import MatchJob, Played
 from hulhe.arena.results import ESTIMATORS, Match, MatchStopped, RunningTotals, Score
 from hulhe.arena.variance import VarianceReducer, reducers
@@ -24,10 +24,12 @@ from hulhe.game.rng import key_of
 from hulhe.histories.acpc import log_name
 from hulhe.parallel.processes import map_in_processes
 from hulhe.parallel.workers import ClusterLike, Workers
+from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.errors import HulheError, one_of, whole_number
+from hulhe.runtime.errors import HulheError, RunError, one_of, whole_number
+from hulhe.runtime.interrupts import HeldInterrupts, is_interrupt
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.storage.files import PathLike
+from hulhe.storage.files import PathLike, check_output
 
 DEFAULT_HANDS = 10_000
 
@@ -35,6 +37,8 @@ _REPEATS_FOR_LEARNERS = 6
 #: Bots are made anew for each job, so there are few jobs, within these bounds on their rotations.
 _JOBS, _FEWEST_ROTATIONS, _MOST_ROTATIONS = 16, 100, 4096
 _MOST_HANDS_IN_ORDER = 10_000_000
+#: The most of a bot's name that goes into the name of a file.
+_LABEL_BYTES = 80
 
 _Outcome: TypeAlias = tuple[Played, BaseException | None]
 
@@ -54,52 +58,89 @@ def match(
 ) -> Match:
     """Seat two to ten bots at one table, or with `round_robin` play each against each other.
 
-    If a bot fails, `MatchStopped` is raised, and its `result` and the `log` have the hands so far.
-    After Ctrl-C the log has them too.
+    Args:
+        *bots: Strategies, their files, names from `hulhe list`, "module:Class", classes or
+            objects with `act`. A list of them will do.
+        game: The game. The default is the first that a bot names as its own, or else hold'em.
+        hands: Hands in each match of each pairing.
+        estimator: "raw", "duplicate", "divat" or "aivat". The default is "duplicate", or "raw"
+            when an outside program plays.
+        round_robin: Play every pair heads-up, on the same deals.
+        repeats: How many matches to play. The default is 1, or 6 if a bot learns.
+        log: A file for the hands, in the ACPC dealer's format. A round robin writes one for each
+            pairing, named after this. Whatever stops the match, it has the hands so far.
+        seed: Fixes the cards, and every draw from a bot's probabilities.
+        threads: How many threads or processes play. The default is all cores.
+        cluster: A Dask scheduler's address, or a client, whose workers then play.
+        progress: A function that is called with each `Progress`, or True to log them.
+
+    Returns:
+        Each bot's winnings in mbb/g with a 95% interval, in the order given.
+
+    Raises:
+        HulheError: If an argument is wrong, or a log would replace an input.
+        MatchStopped: If a bot or the cluster fails. Its `result` has the hands so far.
 
     >>> match("always-raise", "always-fold", hands=1000).players[0].mbb
     750.0
     """
-    whole_number("seed", seed, 0)
-    whole_number("hands", hands, 1)
+    seed, hands = whole_number("seed", seed, 0), whole_number("hands", hands, 1)
+    round_robin, progress = as_flag("round_robin", round_robin), as_progress(progress)
+    if len(bots) == 1 and isinstance(bots[0], list | tuple):
+        bots = tuple(bots[0])
     if len(bots) < 2:
         raise HulheError(f"A match needs at least two bots, but {len(bots)} was given.")
     sources = [find_bot(bot) for bot in bots]
     rules = game_of(sources, game).for_seats(2 if round_robin else len(bots))
     entrants = _told_apart([Entrant(source, rules) for source in sources])
     plan = _Plan(entrants, round_robin, hands, estimator, repeats, seed)
-    if cluster is not None and (stays := [one.name for one in entrants if not one.portable]):
-        raise HulheError(f"{stays[0]} is one live object, so it cannot play on a cluster.")
-    with Workers(threads, cluster) as workers, ExitStack() as files:
-        logs = {
-            lineup: files.enter_context(logging_to(path, rules, plan.names(lineup), hands, seed))
-            for lineup, path in plan.log_paths(log).items()
-        }
+    paths = plan.log_paths(as_optional_path("log", log))
+    for path in paths.values():
+        check_output(path, bots, game, folders=False)
+    if cluster is not None and (live := [bot.name for bot in entrants if not bot.portable]):
+        raise HulheError(f"{live[0]} is one live object, so it cannot play on a cluster.")
+    with Workers(threads, cluster) as workers:
         for entrant in entrants:
             entrant.prepare(workers, progress)
-        run = _Run(plan, logs, workers, progress)
-        failure, result = run.play(), run.result()
-        if result is None:  # leaving this way keeps any earlier log
-            _stop(failure, result)
+        run = _Run(plan, workers, progress)
+        with HeldInterrupts() as interrupts, ExitStack() as files:
+            logs = {
+                lineup: files.enter_context(
+                    logging_to(path, rules, plan.names(lineup), hands, seed)
+                )
+                for lineup, path in paths.items()
+            }
+            failure = run.play(logs, interrupts)
     if failure:
-        _stop(failure, result)
+        _stop(failure, run.result())
+    result = run.result()
+    assert result
     return result
 
 
-def _stop(failure: BaseException | None, result: Match | None) -> NoReturn:
-    if isinstance(failure, KeyboardInterrupt):
-        raise failure
-    raise MatchStopped(str(failure), result) from failure
+def _stop(failure: BaseException, result: Match | None) -> NoReturn:
+    if is_interrupt(failure):
+        raise KeyboardInterrupt from None
+    if isinstance(failure, RunError):
+        raise MatchStopped(str(failure), result) from failure
+    raise failure
 
 
 def _told_apart(entrants: list[Entrant]) -> list[Entrant]:
-    taken: set[str] = set()
-    for entrant in entrants:
-        name, number = entrant.name, 1
-        while log_name(entrant.name) in taken:
-            entrant.name = f"{name}-{(number := number + 1)}"
-        taken.add(log_name(entrant.name))
+    names = _numbered([shown_name(entrant.name) for entrant in entrants], log_name)
+    for entrant, name in zip(entrants, names, strict=True):
+        entrant.name = name
     return entrants
+
+
+def _numbered(names: Iterable[str], key: Callable[[str], str]) -> list[str]:
+    """The names, with a number after each whose `key` an earlier one has."""
+    unique: dict[str, str] = {}
+    for name in names:
+        options = chain([name], (f"{name}-{number}" for number in count(2)))
+        free = next(option for option in options if key(option) not in unique)
+        unique[key(free)] = free
+    return list(unique.values())
 
 
 class _Plan:
@@ -116,8 +157,8 @@ class _Plan:
     ) -> None:
         self.entrants, self.game, self.round_robin = entrants, entrants[0].game, round_robin
         self.lineups = list(combinations(range(len(entrants)), self.game.seats))
-        self.learning = any(one.learns for one in entrants)
-        outsider = next((one.name for one in entrants if one.fresh_deals), None)
+        self.learning = any(bot.learns for bot in entrants)
+        outsider = next((bot.name for bot in entrants if bot.fresh_deals), None)
         usual = "raw" if outsider else "duplicate"
         self.estimator = one_of("estimator", usual if estimator is None else estimator, ESTIMATORS)
         if outsider and (self.estimator == "duplicate" or round_robin):
@@ -141,15 +182,21 @@ class _Plan:
     def names(self, lineup: Sequence[int]) -> list[str]:
         return [self.entrants[player].name for player in lineup]
 
-    def log_paths(self, log: PathLike | None) -> dict[tuple[int, ...], Path]:
-        """A round robin has a file for each pairing."""
-        if log is None or not self.round_robin:
-            return {} if log is None else {self.lineups[0]: Path(log)}
-        path, found = Path(log), {}
-        for lineup in self.lineups:
-            pair = re.sub(r"[^\w.-]", "_", ".".join(self.names(lineup)))
-            found[lineup] = path.parent / f"{path.stem}.{pair}{path.suffix}"
-        return found
+    def log_paths(self, log: Path | None) -> dict[tuple[int, ...], Path]:
+        """A round robin has a file for each pairing, also where a disk ignores letter case."""
+        if log is None:
+            return {}
+        if not self.round_robin:
+            return {self.lineups[0]: log}
+        labels = [
+            re.sub(r"[^\w.-]", "_", entrant.name).encode()[:_LABEL_BYTES].decode(errors="ignore")
+            for entrant in self.entrants
+        ]
+        pairs = _numbered((f"{labels[i]}.{labels[j]}" for i, j in self.lineups), str.casefold)
+        return {
+            lineup: log.parent / f"{log.stem}.{pair}{log.suffix}"
+            for lineup, pair in zip(self.lineups, pairs, strict=True)
+        }
 
     def match_jobs(self) -> Iterator[MatchJob]:
         """Pairings share their deals, and follow each other on them."""
@@ -162,7 +209,7 @@ class _Plan:
 
 def _play(entrants: list[Entrant], match_job: MatchJob) -> _Outcome:
     seated = [entrants[player] for player in match_job.players]
-    tables = [one.table for one in seated if one.table]
+    tables = [bot.table for bot in seated if bot.table]
     if len(tables) == len(seated):
         return play_tables(tables, match_job), None
     return play_bots(seated, match_job)
@@ -179,54 +226,65 @@ def _score(
 
 
 class _Run:
-    """Plays a plan's sittings, scores them and adds them up."""
+    """Plays a plan's jobs, scores them and adds them up."""
 
-    def __init__(
-        self, plan: _Plan, logs: dict[tuple[int, ...], Log], workers: Workers, progress: OnProgress
-    ) -> None:
-        self._plan, self._logs, self._workers, self._progress = plan, logs, workers, progress
+    def __init__(self, plan: _Plan, workers: Workers, progress: OnProgress) -> None:
+        self._plan, self._workers, self._progress = plan, workers, progress
         self._reducers = _reducers(plan, workers, progress)
         self._totals = {lineup: RunningTotals(plan.names(lineup)) for lineup in plan.lineups}
-        self._overall = RunningTotals([one.name for one in plan.entrants])
+        self._overall = RunningTotals([entrant.name for entrant in plan.entrants])
+        self._same_deals: list[tuple[Array, Array]] = []  #: the scores of each pairing so far
         self._start = time.perf_counter()
 
-    def play(self) -> BaseException | None:
-        """Return what stopped the match, if anything did."""
-        plan, done, together = self._plan, 0, []
-        try:
-            for match_job, (played, failure), scores in self._scored():
-                if match_job.players in self._logs:
-                    self._logs[match_job.players].add(played)
-                size = len(match_job.numbers) if plan.learning else plan.game.seats
-                self._totals[match_job.players].add(match_job.numbers.start, *scores, size)
-                together.append(scores)
-                if len(together) == len(plan.lineups):
-                    if plan.round_robin:
-                        self._overall.add(match_job.numbers.start, *self._over_all(together), size)
-                    together.clear()
-                if failure:
-                    return failure
-                done += len(played)
-                self._progress(Progress("Playing", done / plan.total, f"{done:,} hands"))
-        except KeyboardInterrupt as interrupt:
-            return interrupt
-        return None
+    def play(
+        self, logs: dict[tuple[int, ...], Log], interrupts: HeldInterrupts
+    ) -> BaseException | None:
+        """Return what stopped the match, if anything did, so that the logs are closed in order."""
+        done, jobs = 0, self._scored()
+        while True:
+            try:
+                with interrupts.allowed():
+                    if done:
+                        note = f"{done:,} hands"
+                        self._progress(Progress("Playing", done / self._plan.total, note))
+                    job = next(jobs, None)
+            except BaseException as error:
+                return error
+            if job is None:
+                return None
+            match_job, (played, failure), scores = job
+            if logs:
+                logs[match_job.players].add(played)
+            self._add(match_job, scores)
+            if failure:
+                return failure
+            done += len(played)
+
+    def _add(self, match_job: MatchJob, scores: tuple[Array, Array]) -> None:
+        plan, first = self._plan, match_job.numbers.start
+        size = len(match_job.numbers) if plan.learning else plan.game.seats
+        self._totals[match_job.players].add(first, *scores, size)
+        if plan.round_robin:
+            self._same_deals.append(scores)
+            if len(self._same_deals) == len(plan.lineups):
+                self._overall.add(first, *self._over_all(self._same_deals), size)
+                self._same_deals.clear()
 
     def _scored(self) -> Iterator[tuple[MatchJob, _Outcome, tuple[Array, Array]]]:
         plan, workers, play = self._plan, self._workers, partial(_play, self._plan.entrants)
         score = partial(_score, self._reducers)
-        if workers.cluster or all(one.table for one in plan.entrants):
-            return workers.spread(lambda one: score((one, play(one))), plan.match_jobs())
-        processes = workers.threads if all(one.portable for one in plan.entrants) else 1
+        if workers.cluster or all(bot.table for bot in plan.entrants):
+            return workers.spread(lambda job: score((job, play(job))), plan.match_jobs())
+        processes = workers.threads if all(bot.portable for bot in plan.entrants) else 1
         outcomes = map_in_processes(play, plan.match_jobs(), plan.jobs, processes)
         return map(score, zip(plan.match_jobs(), outcomes, strict=True))
 
     def _over_all(self, together: list[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Each player's mean over its opponents, hand by hand."""
-        count, players = len(together[-1][0]), len(self._plan.entrants)
-        sums = np.zeros((2, count, players))
+        hands, players = len(together[-1][0]), len(self._plan.entrants)
+        sums = np.zeros((2, hands, players))
         for lineup, scores in zip(self._plan.lineups, together, strict=True):
-            sums[:, :, lineup] += np.array(scores)[:, :count] / (players - 1)
+            sums[:, :, lineup] += np.array(scores)[:, :hands] / (players - 1)
         return sums[0], sums[1]
 
     def result(self) -> Match | None:
@@ -239,8 +297,8 @@ class _Run:
         if not plan.round_robin:
             return result
         table: list[list[Score | None]] = [[None] * len(plan.entrants) for _ in plan.entrants]
-        for (i, j), tally in self._totals.items():
-            table[i][j], table[j][i] = tally.scores(plan.game)
+        for (i, j), totals in self._totals.items():
+            table[i][j], table[j][i] = totals.scores(plan.game)
         return replace(result, cross_table=table)
 
 
@@ -250,7 +308,7 @@ def _reducers(
     if plan.estimator not in ("divat", "aivat"):
         return {}
     known_policies = [
-        one.known_policy() if plan.estimator == "aivat" else None for one in plan.entrants
+        bot.known_policy() if plan.estimator == "aivat" else None for bot in plan.entrants
     ]
     if plan.estimator == "aivat" and not any(known_policies) and plan.game.seats == 2:
         raise HulheError(

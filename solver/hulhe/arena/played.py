@@ -56,7 +56,9 @@ class Played:
 
     def part(self, hands: slice | Array) -> Self:
         """Some of the hands."""
-        return replace(self, **{one.name: getattr(self, one.name)[hands] for one in fields(self)})
+        return replace(
+            self, **{part.name: getattr(self, part.name)[hands] for part in fields(self)}
+        )
 
     def by_player(self, by_seat: Array) -> Array:
         """[hand, seat] amounts as [hand, player]."""

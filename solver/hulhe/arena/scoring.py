@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hulhe.arena.log import game_of_log, shown_name
 from hulhe.arena.played import Played
 from hulhe.arena.results import ESTIMATORS, Match, RunningTotals
 from hulhe.arena.variance import VarianceReducer, reducers
@@ -17,6 +18,7 @@ from hulhe.game.rng import key_of
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import LoggedHand, read_log
 from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_paths, as_progress, as_text, wrong_type
 from hulhe.runtime.errors import HulheError, one_of, unknown, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike
@@ -37,20 +39,44 @@ def score(
 ) -> Match:
     """Score one log, or several that are the sides of one duplicate match.
 
-    For AIVAT, `known` gives the strategy of one player or both, by their names in the log.
+    Args:
+        *logs: Logs in the ACPC dealer's format, plain or gzipped. A list of them will do.
+        game: The game. The default is the one that the log states, as hulhe's logs do, or else
+            that of a `known` strategy, or else hold'em.
+        estimator: "raw", "duplicate", "divat" or "aivat". The default suits what is given.
+        known: For AIVAT, the strategy of one player or both, by their names in the log.
+        seed: Picks the samples that DIVAT and AIVAT draw.
+        threads: How many threads build their tables. The default is all cores.
+        progress: A function that is called with each `Progress`, or True to log them.
+
+    Returns:
+        Each player's winnings in mbb/g with a 95% interval.
+
+    Raises:
+        HulheError: If a log cannot be read, or one of its hands does not fit the game.
     """
-    whole_number("seed", seed, 0)
-    sources = {name: find_bot(bot) for name, bot in (known or {}).items()}
-    usual = "aivat" if sources else "duplicate" if len(logs) > 1 else "raw"
+    seed, paths, progress = (
+        whole_number("seed", seed, 0),
+        as_paths("log", logs),
+        as_progress(progress),
+    )
+    if known is not None and not isinstance(known, Mapping):
+        raise wrong_type("known", known, "a dict of strategies by their players' names")
+    if game is None and paths:
+        game = game_of_log(paths[0])
+    sources = {
+        as_text("A name in known", name): find_bot(bot) for name, bot in (known or {}).items()
+    }
+    usual = "aivat" if sources else "duplicate" if len(paths) > 1 else "raw"
     estimator = one_of("estimator", usual if estimator is None else estimator, ESTIMATORS)
     if bool(sources) != (estimator == "aivat"):
         raise HulheError("AIVAT, and no other estimator, needs a player's strategy to be known.")
-    start, paths = time.perf_counter(), [Path(log) for log in logs]
+    start = time.perf_counter()
     hands = _side_by_side(paths, game_of(list(sources.values()), game))
     if (first := next(hands, None)) is None:
         raise HulheError(f"There are no hands in {', '.join(map(str, paths)) or 'no log'}.")
     rules, names, hands = first[1].betting_state.game, first[1].names, chain([first], hands)
-    tally, size = RunningTotals(names), rules.seats * len(paths)
+    totals, size = RunningTotals([shown_name(name) for name in names]), rules.seats * len(paths)
     with Workers(threads) as workers:
         reducer = None
         if estimator in ("divat", "aivat"):
@@ -62,10 +88,10 @@ def score(
                     _require_same_deal(batch[i - i % size], batch[i])
             estimates = chips = played.by_player(played.winnings)
             if reducer:
-                estimates = reducer.removed(played, key_of(seed, tally.hands))
-            tally.add(tally.hands, estimates, chips, size)
-            progress(Progress("Scoring", None, f"{tally.hands:,} hands"))
-    return tally.result(rules, estimator, time.perf_counter() - start)
+                estimates = reducer.removed(played, key_of(seed, totals.hands))
+            totals.add(totals.hands, estimates, chips, size)
+            progress(Progress("Scoring", None, f"{totals.hands:,} hands"))
+    return totals.result(rules, estimator, time.perf_counter() - start)
 
 
 def _reducer(
@@ -74,7 +100,7 @@ def _reducer(
     known_policies = {}
     for name, source in sources.items():
         if name not in names:
-            raise unknown("player", name, names)
+            raise unknown("player", name, map(shown_name, names))
         entrant = Entrant(source, game)
         entrant.prepare(workers, progress)
         known_policies[name] = entrant.known_policy()
@@ -110,7 +136,8 @@ def _as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedH
     deck, size, boards = game.deck().card_set, game.board_sizes[-1], []
     for path, hand in batch:
         if sorted(hand.names) != sorted(names):
-            raise HulheError(f"{path}, line {hand.line}: the players are not {', '.join(names)}.")
+            expected = ", ".join(map(shown_name, names))
+            raise HulheError(f"{path}, line {hand.line}: the players are not {expected}.")
         spare = deck.difference(hand.board, *hand.hands) if len(hand.board) < size else ()
         boards.append([*hand.board, *islice(spare, size - len(hand.board))])
     played = Played(
@@ -122,7 +149,7 @@ def _as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedH
     )
     shown = dealt_strengths(played.boards, played.holes, game.three_card).tolist()
     played.winnings[:] = [
-        hand.betting_state.winnings(one) for (_, hand), one in zip(batch, shown, strict=True)
+        hand.betting_state.winnings(row) for (_, hand), row in zip(batch, shown, strict=True)
     ]
     gaps = np.abs(
         played.winnings - (logged := np.array([h.winnings for _, h in batch], float))

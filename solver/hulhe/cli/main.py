@@ -3,18 +3,28 @@
 import io
 import os
 import sys
+import warnings
 from typing import NoReturn
 
-from hulhe.cli.commands import app
 from hulhe.runtime.errors import HulheError, RunError
-from hulhe.runtime.interrupts import stop_on_signals
+from hulhe.runtime.interrupts import is_interrupt, stop_on_signals, was_signalled
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
+def _say(message: object) -> None:
+    from hulhe.storage.text import printable
+
+    print("hulhe:", printable(" ".join(str(message).splitlines())), file=sys.stderr, flush=True)
+
+
 def _stop(message: object, status: int) -> NoReturn:
-    print("hulhe:", " ".join(str(message).splitlines()), file=sys.stderr)
+    _say(message)
     sys.exit(status)
+
+
+def _warn(message: Warning | str, *_: object, **__: object) -> None:
+    _say(f"Warning: {message}")
 
 
 def _flush_output() -> None:
@@ -28,26 +38,34 @@ def _flush_output() -> None:
             raise
 
 
-def main() -> None:
-    """Run the command line."""
+def _run() -> None:
+    # Imported here, so that Ctrl-C is caught while the libraries load.
+    from hulhe.cli.commands import app
+
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be more than the terminal can show
         sys.stdout.reconfigure(errors="backslashreplace")
-    stop_on_signals()
+    warnings.showwarning = _warn
     try:
-        try:
-            app(prog_name="hulhe")
-        finally:
-            _flush_output()
+        app(prog_name="hulhe")
+    finally:
+        _flush_output()
+
+
+def main() -> None:
+    """Run the command line."""
+    try:
+        stop_on_signals()
+        _run()
     except RunError as error:
         _stop(error, FAILED)
-    except HulheError as error:
-        _stop(error, BAD_INPUT)
-    except MemoryError:
-        _stop("Memory ran out. Close other programs, or use fewer buckets or threads.", FAILED)
-    except OSError as error:
-        where = f" ({error.filename})" if error.filename else ""
-        _stop(f"The system refused: {error.strerror or error}{where}.", FAILED)
-    except SystemError as error:
-        if not isinstance(error.__cause__, KeyboardInterrupt):  # Ctrl-C as a kernel returns
-            raise
-        sys.exit(INTERRUPTED)
+    except (KeyboardInterrupt, Exception) as error:
+        if was_signalled() or is_interrupt(error):
+            sys.exit(INTERRUPTED)
+        if isinstance(error, HulheError):
+            _stop(error, BAD_INPUT)
+        if isinstance(error, MemoryError):
+            _stop("Memory ran out. Close other programs, or use fewer buckets or threads.", FAILED)
+        if isinstance(error, OSError):
+            where = f" ({error.filename})" if error.filename else ""
+            _stop(f"The system refused: {error.strerror or error}{where}.", FAILED)
+        raise

@@ -12,7 +12,7 @@ import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import shown_progress
 from hulhe.cli.results import show_match
-from hulhe.storage.files import check_output
+from hulhe.storage.files import check_output, real_path, same_file
 
 
 def match(
@@ -44,9 +44,9 @@ def match(
     as_json: options.Json = False,
 ) -> None:
     """Play a match between 2 to 10 bots, or a round robin."""
-    for path in filter(None, (log, report)):
-        check_output(path, *bots, game or "")
-    if log and report and log.resolve() == report.resolve():
+    if report:
+        check_output(report, bots, game, folders=False)
+    if log and report and _is_a_log(report, log, round_robin):
         raise hulhe.HulheError(f"{log} cannot be both the log and the report. Give two files.")
     try:
         with ExitStack() as seats, shown_progress() as progress:
@@ -68,6 +68,14 @@ def match(
             show_match(stopped.result, report, as_json, stopped=str(stopped))
         raise
     show_match(result, report, as_json)
+
+
+def _is_a_log(path: Path, log: Path, round_robin: bool) -> bool:
+    """A round robin puts each pairing's names before the suffix."""
+    if not round_robin:
+        return same_file(path, log)
+    target, pairing = real_path(path), rf"{re.escape(log.stem)}\..+\..+{re.escape(log.suffix)}"
+    return same_file(target.parent, log.parent) and bool(re.fullmatch(pairing, target.name))
 
 
 def _seat(name: str, timeout: float, seats: ExitStack) -> Any:

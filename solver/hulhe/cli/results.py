@@ -7,11 +7,14 @@ import hulhe
 from hulhe.cli.display import duration, print_json, print_table
 
 if TYPE_CHECKING:
-    from hulhe.arena.results import Match, Score
+    from hulhe.arena.results import Match
 
 
 def show_match(result: "Match", report: Path | None, as_json: bool, stopped: str = "") -> None:
     """Print it, and write its report if one is wanted."""
+    from hulhe.arena.results import with_margin
+    from hulhe.storage.text import printable
+
     if report:
         hulhe.write_report(result, report)
     if as_json:
@@ -20,35 +23,29 @@ def show_match(result: "Match", report: Path | None, as_json: bool, stopped: str
         )
         return
     rows = [["Player", "mbb/g", "95% interval", "SD a hand", "Chips"]]
-    for one in result.players:
-        spread = "-" if one.sd_mbb is None else f"{one.sd_mbb:,.0f}"
-        rows.append(
-            [one.name, f"{one.mbb:+,.1f}", interval(one.interval_mbb), spread, f"{one.chips:+,.0f}"]
-        )
+    for score in result.players:
+        spread = "-" if score.sd_mbb is None else f"{score.sd_mbb:,.0f}"
+        estimate = [f"{score.mbb:+,.1f}", interval(score.interval_mbb), spread]
+        rows.append([score.name, *estimate, f"{score.chips:+,.0f}"])
     print_table(rows, right=range(1, 5))
+    played = f"{result.hands:,} hands of {printable(result.game)}"
+    if result.repeats > 1:
+        played = f"{result.repeats} matches of {played}"
     if result.cross_table:
-        names = [one.name for one in result.players]
+        played += " a pairing"
+        names = [score.name for score in result.players]
         cells = [
-            [name, *map(_cell, row)] for name, row in zip(names, result.cross_table, strict=True)
+            [name, *(with_margin(score) if score else "-" for score in row)]
+            for name, row in zip(names, result.cross_table, strict=True)
         ]
         print()
         print_table([["mbb/g won from", *names], *cells], right=range(1, len(names) + 1))
-    matches = f"{result.repeats} matches of " * (result.repeats > 1)
+    written = f" Report: {report}" if report else ""
     print(
-        f"\nEstimates ({result.estimator}) from {matches}{result.hands:,} hands of {result.game}"
-        f"{' a pairing' * bool(result.cross_table)}, in {duration(result.seconds)}."
-        + f" Report: {report}"
-        * bool(report)
+        f"\nEstimates ({result.estimator}) from {played}, in {duration(result.seconds)}.{written}"
     )
 
 
 def interval(ends: tuple[float, float] | None) -> str:
     """An interval in mbb/g, if there were hands enough for one."""
     return "too few hands" if ends is None else "{:+,.1f} to {:+,.1f}".format(*ends)
-
-
-def _cell(score: "Score | None") -> str:
-    if score is None:
-        return "-"
-    margin = f" ± {score.interval_mbb[1] - score.mbb:,.0f}" if score.interval_mbb else ""
-    return f"{score.mbb:+,.0f}{margin}"

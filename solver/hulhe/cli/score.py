@@ -38,7 +38,7 @@ def score(
             )
     bots = dict(text.split("=", 1) for text in known or [])
     if report:
-        check_output(report, *logs, *bots.values(), game or "")
+        check_output(report, logs, bots, game, folders=False)
     with shown_progress() as progress:
         result = hulhe.score(
             *logs,

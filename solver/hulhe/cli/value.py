@@ -31,7 +31,8 @@ def value(
 ) -> None:
     """Work out what one strategy wins from another."""
     first, second = (
-        import_named(one) if names_code(one) else strategy_name(one) for one in (strategy, opponent)
+        import_named(name) if names_code(name) else strategy_name(name)
+        for name in (strategy, opponent)
     )
     with shown_progress() as progress:
         won = hulhe.value(

@@ -21,19 +21,33 @@ _TOLERANCE = 1e-5
 
 
 class View(NamedTuple):
-    """All that one seat may know. Seats are ACPC positions."""
+    """All that one seat may know. Seats are ACPC positions, counted from 0.
+
+    Attributes:
+        game: The rules.
+        number: The hand's number in the match.
+        seat: This player's seat.
+        hand: Its cards, such as "AhKh".
+        board: The board's cards so far, in dealing order.
+        history: The betting in ACPC letters, such as "rc/c".
+        legal: Those of "fold", "call" and "raise" that are allowed; empty once the hand is over.
+        paid: The chips put in, by seat.
+        folded: Whether each seat has folded.
+        shown: After a showdown, each seat's cards, with "" for a seat that folded.
+        winnings: Once the hand is over, each seat's net chips.
+    """
 
     game: Game
-    number: int  #: the hand's number in the match
+    number: int
     seat: int
-    hand: str  #: such as "AhKh"
-    board: str  #: the cards dealt so far, in order
-    history: str  #: the betting in ACPC letters
-    legal: tuple[str, ...]  #: of "fold", "call" and "raise"; empty once the hand is over
-    paid: tuple[int, ...]  #: chips put in, by seat
+    hand: str
+    board: str
+    history: str
+    legal: tuple[str, ...]
+    paid: tuple[int, ...]
     folded: tuple[bool, ...]
-    shown: tuple[str, ...] = ()  #: after a showdown, each seat's cards; "" for one that folded
-    winnings: tuple[float, ...] = ()  #: once the hand is over, each seat's net chips
+    shown: tuple[str, ...] = ()
+    winnings: tuple[float, ...] = ()
 
     @property
     def round(self) -> int:
@@ -55,7 +69,14 @@ class Bot(Protocol):
     """A player. It may also have `observe(view)` and `ask_board(board, hands, histories)`."""
 
     def act(self, view: View) -> Reply:
-        """One of `view.legal`, or their probabilities by name, for the dealer to draw from."""
+        """Decide what to do.
+
+        Args:
+            view: All that this seat may know.
+
+        Returns:
+            One of `view.legal`, or their probabilities by name, for the dealer to draw from.
+        """
 
 
 class BotError(RunError):
@@ -63,7 +84,7 @@ class BotError(RunError):
 
 
 def view_of(betting_state: BettingState, number: int, seat: int, hand: str, board: str) -> View:
-    """A seat's view of a stand. `board` may run ahead of the betting: the rest is cut off."""
+    """A seat's view. `board` may run ahead of the betting: the rest is cut off."""
     known = (
         betting_state.game,
         number,
@@ -87,7 +108,7 @@ def last_view(
     won: tuple[float, ...],
 ) -> View:
     """The same once the hand is over, from every seat's cards."""
-    shown = ["" if out else one for one, out in zip(hands, betting_state.folded, strict=True)]
+    shown = ["" if out else hand for hand, out in zip(hands, betting_state.folded, strict=True)]
     view = view_of(betting_state, number, seat, hands[seat], board)
     return view._replace(shown=tuple(shown) if betting_state.is_showdown else (), winnings=won)
 
@@ -105,8 +126,8 @@ def decide(bot: Bot, name: str, view: View, draw: float) -> str:
     elif action_probs := _action_probs(reply, view.legal):
         left = draw * sum(action_probs)
         played = [pair for pair in zip(ACTION_NAMES, action_probs, strict=True) if pair[1]]
-        for action, chance in played:
-            if (left := left - chance) < 0:
+        for action, prob in played:
+            if (left := left - prob) < 0:
                 return action
         return played[-1][0]
     wanted = f"one of {', '.join(view.legal)}, or probabilities of those that sum to 1"
@@ -128,11 +149,9 @@ def _action_probs(reply: Any, legal: tuple[str, ...]) -> list[float] | None:
             if not all(name in ACTION_NAMES for name in reply):
                 return None
             reply = [reply.get(name, 0) for name in ACTION_NAMES]
-        action_probs = [float(one) for one in reply]
+        action_probs = [float(prob) for prob in reply]
         pairs = zip(ACTION_NAMES, action_probs, strict=True)
-        fits = all(
-            chance > 0 if name in legal and chance else chance == 0 for name, chance in pairs
-        )
+        fits = all(prob > 0 if name in legal and prob else prob == 0 for name, prob in pairs)
     except (TypeError, ValueError):
         return None
     return action_probs if fits and abs(sum(action_probs) - 1) <= _TOLERANCE else None

@@ -37,13 +37,13 @@ class BettingState:
         self._later: dict[str, Self] = {}
 
     def after(self, action: str) -> Self | None:
-        """The stand after an action, given by its name; None if it is not legal."""
-        found = self._later.get(action)
-        if found is None and action in self.legal:
-            found = self._follow(ACTIONS[ACTION_NAMES.index(action)])
+        """The state after an action, given by its name; None if it is not legal."""
+        state = self._later.get(action)
+        if state is None and action in self.legal:
+            state = self._follow(ACTIONS[ACTION_NAMES.index(action)])
             if len(self.paid) == 2:  # a larger table's tree has no useful bound
-                self._later[action] = found
-        return found
+                self._later[action] = state
+        return state
 
     def _follow(self, letter: str) -> Self:
         game, paid, folded = self.game, list(self.paid), list(self.folded)
@@ -51,7 +51,7 @@ class BettingState:
         if letter == "f":
             folded[self.seat] = True
         else:
-            paid[self.seat] = max(paid) + game.raise_sizes[self.round] * (letter == "r")
+            paid[self.seat] = max(paid) + (game.raise_sizes[self.round] if letter == "r" else 0)
         left, seat = folded.count(False), self.seat + 1
         if letter == "r":
             raises, waiting = raises + 1, left - 1
@@ -81,7 +81,7 @@ class BettingState:
 
 
 def opening(game: Game) -> BettingState:
-    """The stand once the blinds are posted."""
+    """The state once the blinds are posted."""
     return _opening(game, game.name)
 
 
@@ -93,19 +93,19 @@ def _opening(game: Game, _name: str) -> BettingState:
 
 
 def replay(game: Game, history: str) -> list[BettingState]:
-    """The stand before a history's first action, and the one after each."""
-    stands = [opening(game)]
+    """The state before a history's first action, and the one after each."""
+    states = [opening(game)]
     for letter in history.replace("/", ""):
         name = ACTION_NAMES[ACTIONS.index(letter)] if letter in ACTIONS else ""
-        if (betting_state := stands[-1].after(name)) is None:
+        if (betting_state := states[-1].after(name)) is None:
             raise HulheError(
                 f"the betting {history[:80]!r} is not legal in {game.name}: "
-                f"{letter!r} cannot follow {stands[-1].history!r}"
+                f"{letter!r} cannot follow {states[-1].history!r}"
             )
-        stands.append(betting_state)
-    if stands[-1].history != history:
+        states.append(betting_state)
+    if states[-1].history != history:
         raise HulheError(
             f"the betting {history[:80]!r} does not fit {game.name}, "
-            f"where its rounds would be {stands[-1].history!r}"
+            f"where its rounds would be {states[-1].history!r}"
         )
-    return stands
+    return states

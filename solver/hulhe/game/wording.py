@@ -16,10 +16,8 @@ def seat_name(game: Game, seat: int) -> str:
 
 def action_labels(betting_state: BettingState) -> dict[str, str]:
     """For each legal action, words such as "Check" or "Call 10"."""
-    game, owed = (
-        betting_state.game,
-        max(betting_state.paid) - betting_state.paid[betting_state.seat],
-    )
+    game = betting_state.game
+    owed = max(betting_state.paid) - betting_state.paid[betting_state.seat]
     blind = game.big_blind if betting_state.round == 0 and len(set(game.blinds)) > 1 else 0
     level = blind + (betting_state.raises + 1) * game.raise_sizes[betting_state.round]
     labels = {

@@ -4,18 +4,52 @@ import signal
 import sys
 import threading
 from _thread import interrupt_main
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from types import FrameType
+from typing import Any, Self
 
 _SECONDS_TO_LEAVE_A_FINALISER = 0.01
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+_received: list[int] = []
+
+
+def _can_handle_signals() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def stop_on_signals() -> None:
     """For a whole program: SIGTERM acts as Ctrl-C does, and neither is ever lost."""
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if _can_handle_signals():
+        _received.clear()
+        signal.signal(signal.SIGTERM, _interrupt)
+        if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as in a script's background job
+            signal.signal(signal.SIGINT, _interrupt)
         sys.unraisablehook = _interrupt_again
+
+
+def die_on_signals() -> None:
+    """For a program that has only to exit, where an exception would print a traceback."""
+    for kind in _SIGNALS:
+        signal.signal(kind, signal.SIG_DFL)
+
+
+def _interrupt(kind: int, _: FrameType | None) -> None:
+    _received.append(kind)
+    raise KeyboardInterrupt
+
+
+def was_signalled() -> bool:
+    """Whether either has come. A library that is being imported may raise any error instead."""
+    return bool(_received)
+
+
+def is_interrupt(error: BaseException | None) -> bool:
+    """Whether an error is Ctrl-C, or was caused by it, as the SystemError from a kernel is."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__
+    return error is not None
 
 
 def _interrupt_again(lost: Any) -> None:
@@ -30,15 +64,55 @@ def _interrupt_again(lost: Any) -> None:
 def deferred_interrupt() -> Iterator[threading.Event]:
     """Turn both into an event, so that work stops where it can be saved. Leaving then raises."""
     asked = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
+    if not _can_handle_signals():
         yield asked
         return
-    kinds = (signal.SIGINT, signal.SIGTERM)
-    before = [signal.signal(kind, lambda *_: asked.set()) for kind in kinds]
+    before = [signal.signal(kind, lambda *_: asked.set()) for kind in _SIGNALS]
     try:
         yield asked
     finally:
-        for kind, handler in zip(kinds, before, strict=True):
+        for kind, handler in zip(_SIGNALS, before, strict=True):
             signal.signal(kind, handler or signal.SIG_DFL)
     if asked.is_set():
         raise KeyboardInterrupt
+
+
+class HeldInterrupts:
+    """Holds back Ctrl-C and SIGTERM until it is left, except within `allowed`."""
+
+    def __init__(self) -> None:
+        self._handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
+        self._held: list[int] = []
+        self._allowed = False
+
+    def __enter__(self) -> Self:
+        for kind in _SIGNALS:
+            if _can_handle_signals() and callable(handler := signal.getsignal(kind)):
+                self._handlers[kind] = handler
+                signal.signal(kind, self._receive)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for kind, handler in self._handlers.items():
+            signal.signal(kind, handler)
+        self._deliver()
+
+    @contextmanager
+    def allowed(self) -> Iterator[None]:
+        """For work that may be cut short. A signal that was held arrives at once."""
+        try:
+            self._allowed = True
+            self._deliver()
+            yield
+        finally:
+            self._allowed = False
+
+    def _receive(self, kind: int, _: FrameType | None) -> None:
+        self._held.append(kind)
+        if self._allowed:
+            self._deliver()
+
+    def _deliver(self) -> None:
+        while self._held:
+            kind = self._held.pop()
+            self._handlers[kind](kind, None)
