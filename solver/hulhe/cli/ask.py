@@ -1,12 +1,16 @@
 """`hulhe ask`."""
 
-from typing import Annotated
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 import hulhe
 from hulhe.cli import options
-from hulhe.cli.display import print_json, print_table
+from hulhe.cli.display import print_json, print_table, shown_progress
+
+if TYPE_CHECKING:
+    from hulhe.response.values import ActionValues
 
 
 def ask(
@@ -14,16 +18,54 @@ def ask(
     hand: Annotated[str, Option(help="The cards of the player to act, such as AhKh.")],
     board: options.Board = "",
     history: options.History = "",
+    values: Annotated[
+        bool, Option("--values", help="Also give the EV of each legal action, in chips.")
+    ] = False,
+    against: Annotated[
+        str | None,
+        Option(metavar="STRATEGY", help="The opponent, for --values. [default: the same strategy]"),
+    ] = None,
     game: options.GameName = None,
+    threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show how a strategy plays one decision."""
-    table = hulhe.load(strategy, game)
+    """Show how a strategy plays one decision, and what each action is worth."""
+    from hulhe.response.pairs import load_pair
+
+    if against is not None and not values:
+        raise hulhe.HulheError("--against names the opponent for --values. Add --values.")
+    table, opponent = (
+        (hulhe.load(strategy, game), None)
+        if against is None
+        else load_pair(strategy, against, game)
+    )
     action_probs, bucket = table.ask(hand, board, history), table.bucket(hand, board, history)
+    worth = None
+    if values:
+        with shown_progress() as progress:
+            worth = hulhe.action_values(
+                table, hand, board, history, against=opponent, threads=threads, progress=progress
+            )
     if as_json:
-        print_json({**action_probs, "bucket": bucket})
+        print_json({**action_probs, "bucket": bucket, **(asdict(worth) if worth else {})})
+    elif worth:
+        _print_values(action_probs, worth, (opponent or table).name)
     else:
-        print_table(
-            [*((name, f"{p:.1%}") for name, p in action_probs.items()), ("bucket", bucket)],
-            right=(1,),
+        shares = [(name, f"{share:.1%}") for name, share in action_probs.items()]
+        print_table([*shares, ("bucket", bucket)], right=(1,))
+
+
+def _print_values(action_probs: dict[str, float], worth: "ActionValues", opponent: str) -> None:
+    rows = [("Action", "Played", "EV, chips", "")]
+    for action, chips in worth.items():
+        margin = worth.margin_chips[action]
+        error = f"± {margin:.2f}" if margin else ""
+        rows.append(
+            (action, f"{action_probs[action]:.1%}", f"{chips:z.{3 if worth.exact else 2}f}", error)
         )
+    print_table(rows, right=(1, 2))
+    kind = "exact" if worth.exact else "estimated from sampled boards, with 95% margins"
+    print_table([(f"EVs are net for the whole hand, against {opponent} ({kind}).",)])
+    if worth.assumed:
+        lines = ", ".join(map(repr, worth.assumed))
+        print(f"The opponent's range is assumed: it has no hand that plays its way to {lines}.")

@@ -10,6 +10,7 @@ from hulhe.cli import (
     acpc,
     ask,
     counter,
+    diff,
     exploit,
     export,
     histories,
@@ -37,6 +38,7 @@ app = typer.Typer(
 app.command()(solve.solve)
 app.command()(exploit.exploit)
 app.command()(value.value)
+app.command()(diff.diff)
 app.command()(abstract.abstract)
 app.command()(ask.ask)
 app.command()(resolve.resolve)

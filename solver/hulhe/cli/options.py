@@ -25,6 +25,8 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 MatchReport = Annotated[
     Path | None, Option("--report", help="Write an HTML page with the results and bankrolls.")
 ]
+Report = Annotated[Path | None, Option(metavar="FILE", help="Write the results as an HTML page.")]
+Top = Annotated[int, Option(min=0, help="How many decisions to print; --json gives them all.")]
 Port = Annotated[int, Option(help="The local port to serve on; 0 picks a free one.")]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Board = Annotated[str, Option(help="The board in dealing order, such as 2c7dJs.")]

@@ -39,7 +39,11 @@ def actions_before(betting: Betting, place: Place) -> Iterator[tuple[str, Place,
 
 
 def ranges_at(strategy: Strategy, cards: Sequence[int], place: Place) -> Reached:
-    """The ranges at a decision on a board, when both seats follow a strategy."""
+    """The ranges at a decision on a board, when both seats follow a strategy.
+
+    Before the cards of the decision's round are known, `cards` may stop short of them, provided
+    that nobody has acted in that round.
+    """
     game, assumed = strategy.game, []
     boards = [one_board(cards[: game.board_size(r)]) for r in range(place.round + 1)]
     ranges = np.ones((2, len(game.deck().hands)))
@@ -55,3 +59,8 @@ def ranges_at(strategy: Strategy, cards: Sequence[int], place: Place) -> Reached
         else:
             ranges[at.seat] = after
     return Reached(ranges * game.deck().live(boards[-1]), tuple(assumed))
+
+
+def assumed_by(betting: Betting, reached: Reached, seat: int) -> tuple[str, ...]:
+    """Those of the assumed histories that end in one seat's action."""
+    return tuple(line for line in reached.assumed if betting.locate(line[:-1]).seat == seat)
