@@ -3,6 +3,7 @@
 import gzip
 import random
 import socket
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -103,14 +104,14 @@ def test_a_program_that_joins_plays_as_it_would_inside(others):
     expected = hulhe.match(inside, *["uniform"] * others, hands=300, estimator="raw")
     with ThreadPoolExecutor(1) as pool, hulhe.AcpcSeat(timeout=30) as seat:
         joined = pool.submit(hulhe.join_acpc, outside, "127.0.0.1", seat.port, game=game)
-        found = hulhe.match(seat, *["uniform"] * others, hands=300)
-    assert outside.views == inside.views and found.players[1] == expected.players[1]
+        joining = hulhe.match(seat, *["uniform"] * others, hands=300)
+    assert outside.views == inside.views and joining.players[1] == expected.players[1]
     assert joined.result()["chips"] == pytest.approx(expected.players[0].chips)
 
 
 @pytest.mark.parametrize(
     ("ending", "told"),
-    [("close", "dropped the connection"), ("wait", "did not answer within"), ("x", "replied 'x'")],
+    [("close", "dropped the connection"), ("wait", "did not answer within")],
 )
 def test_a_program_that_fails_is_named_and_the_hands_so_far_are_kept(ending, told):
     def program(port):
@@ -120,9 +121,8 @@ def test_a_program_that_fails_is_named_and_the_hands_so_far_are_kept(ending, tol
                 view, our_turn = read_state(GAMES["holdem"], line)
                 if our_turn and view.number == 7 and ending == "close":
                     return
-                if our_turn and (view.number < 7 or ending != "wait"):
-                    action = "c" if view.number < 7 else ending
-                    connection.sendall(f"MATCHSTATE:0:99::|:r\r\n{line}:{action}\r\n".encode())
+                if our_turn and view.number < 7:
+                    connection.sendall(f"{line}:c\r\n".encode())
 
     with ThreadPoolExecutor(1) as pool, hulhe.AcpcSeat(timeout=2) as seat:
         pool.submit(program, seat.port)
@@ -134,3 +134,36 @@ def test_a_program_that_fails_is_named_and_the_hands_so_far_are_kept(ending, tol
 def test_a_seat_that_nobody_takes_ends_the_match(cli):
     done = cli("match", "uniform", "acpc:0", "--timeout", 0.1, status=1)
     assert "Waiting for a program" in done.err and "not joined within 0.1 s" in done.err
+
+
+@pytest.mark.parametrize(
+    ("reply", "plays_as", "warning"),
+    [
+        *((f"{{}}:{action}", "always-call", None) for action in ("k", "K", "c0", "c # why: no")),
+        ("# thinking\r\n; more\n{}:C", "always-call", None),
+        ("MATCHSTATE:0:99::|:r\r\nhello\r\n{}:c", "always-call", "passed over"),
+        *((f"{{}}:{action}", "always-raise", "as a call") for action in ("b", "R", "r20")),
+        ("{}:f", "always-fold", "as a call"),
+        *((reply, "always-call", "as a call") for reply in ("{}:x", "{}:", "{}", "{}: r")),
+    ],
+)
+def test_the_seat_reads_replies_as_acpcs_dealer_does(reply, plays_as, warning):
+    """A raise at the cap, and a fold with nothing owed, are illegal."""
+
+    def program(port):
+        with socket.create_connection(("127.0.0.1", port)) as connection:
+            connection.sendall(b"VERSION:1.0.0\r\n")
+            for line in map(str.strip, connection.makefile()):
+                if read_state(GAMES["holdem"], line)[1]:
+                    connection.sendall(f"{reply.format(line)}\r\n".encode())
+
+    with (
+        ThreadPoolExecutor(1) as pool,
+        hulhe.AcpcSeat(timeout=30) as seat,
+        warnings.catch_warnings(record=True, action="always") as warned,
+    ):
+        pool.submit(program, seat.port)
+        outside = hulhe.match(seat, "call-or-raise", hands=40)
+    inside = hulhe.match(plays_as, "call-or-raise", hands=40, estimator="raw")
+    assert outside.players[1] == inside.players[1]
+    assert 0 < len(warned) <= 5 and warning in str(warned[0].message) if warning else not warned

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pyspiel
 import pytest
@@ -22,8 +25,8 @@ def load(name):
 def test_openspiel_finds_our_exploitability_and_we_find_its(name):
     game, theirs = load(name)
     for strategy in (hulhe.solve(game=game, iterations=30), hulhe.tabulate(erratic(game), game)):
-        found = exploitability.exploitability(theirs, hulhe.openspiel_policy(strategy, theirs))
-        assert found == pytest.approx(hulhe.exploitability(strategy).chips, abs=1e-5)
+        measured = exploitability.exploitability(theirs, hulhe.openspiel_policy(strategy, theirs))
+        assert measured == pytest.approx(hulhe.exploitability(strategy).chips, abs=1e-5)
     table = policy.TabularPolicy(theirs)
     weights = table.legal_actions_mask * np.random.default_rng(0).random(
         table.legal_actions_mask.shape
@@ -66,3 +69,30 @@ def test_openspiels_own_loop_runs_our_bots():
 def test_other_games_are_refused(name):
     with pytest.raises(hulhe.HulheError, match=r"cannot play|no-limit"):
         hulhe.openspiel_bot("uniform", pyspiel.load_game(name))
+
+
+@pytest.mark.parametrize("name", ["kuhn", "leduc", "universal"])
+def test_a_policy_survives_pickling_and_serves_the_algorithms_in_cpp(name):
+    game, theirs = load(name)
+    strategy = hulhe.tabulate(erratic(game), game)
+    ours = copy.deepcopy(pickle.loads(pickle.dumps(hulhe.openspiel_policy(strategy, theirs))))
+    chips = pytest.approx(hulhe.exploitability(strategy).chips, abs=1e-5)
+    assert pyspiel.exploitability(ours.game, ours) == chips
+    assert pyspiel.nash_conv(theirs, ours, True) / 2 == chips
+    value = pyspiel.expected_returns(theirs.new_initial_state(), ours, -1, True)[0]
+    assert value == pytest.approx(hulhe.value(strategy, strategy).chips_by_seat[0], abs=1e-5)
+
+
+@pytest.mark.parametrize("in_cpp", [True, False])
+def test_openspiels_own_loops_show_a_bot_each_finished_hand_once(in_cpp):
+    theirs, bot, won = pyspiel.load_game("leduc_poker"), Recorder(), []
+    bots = [hulhe.openspiel_bot(player, theirs) for player in ("uniform", bot)]
+    for hand in range(50):
+        state = theirs.new_initial_state()
+        if in_cpp:
+            won.append(pyspiel.evaluate_bots(state, bots, hand))
+        else:
+            won.append(evaluate_bots.evaluate_bots(state, bots, np.random.default_rng(hand)))
+        bots[1].finish_hand(state, 1)
+    seen = [(view.number, view.seat, [*view.winnings]) for view in bot.views if view.winnings]
+    assert seen == [(hand, 1, chips) for hand, chips in enumerate(won)]

@@ -1,5 +1,7 @@
 """RLCard, and PettingZoo, which wraps it."""
 
+import warnings
+
 import numpy as np
 import pettingzoo
 import pyspiel
@@ -7,7 +9,7 @@ import pytest
 import rlcard
 
 import hulhe
-from hulhe.adapters.rlcard import rounds_of, translate
+from hulhe.adapters.rlcard_betting import rounds_of, translate
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import replay
 from tests.sample_bots import Pairs, Recorder
@@ -19,7 +21,7 @@ def random_action(legal, rng, folds):
     return rng.choice([action for action in legal if folds or action != 2])
 
 
-def play_rlcard(bot, hands, folds=True, check=lambda state: None):
+def play_rlcard(bot, hands, folds=True, check=lambda state: None, reports=False):
     """Big blinds won in each hand, against random play."""
     env, rng = rlcard.make("limit-holdem", {"seed": 0}), np.random.default_rng(0)
     agent, won = hulhe.RLCardAgent(bot), []
@@ -32,11 +34,13 @@ def play_rlcard(bot, hands, folds=True, check=lambda state: None):
                 assert action in state["legal_actions"]
                 check(state)
             state, player = env.step(action)
+        if reports:
+            agent.finish_hand(env, 0)
         won.append(env.get_payoffs()[0])
     return won
 
 
-def play_pettingzoo(bot, hands, folds=True, check=lambda state: None):
+def play_pettingzoo(bot, hands, folds=True, check=lambda state: None, reports=False):
     env, rng = pettingzoo.make("aec", "classic/texas_holdem-v4"), np.random.default_rng(0)
     policy, won = hulhe.PettingZooPolicy(bot), []
     for hand in range(hands):
@@ -45,6 +49,8 @@ def play_pettingzoo(bot, hands, folds=True, check=lambda state: None):
             observation, reward, over, _, _ = env.last()
             if over:
                 won += [reward] * (agent == "player_0")
+                if reports and agent == "player_0":
+                    policy.finish_hand(env, agent)
                 env.step(None)
                 continue
             legal = np.flatnonzero(observation["action_mask"])
@@ -57,7 +63,7 @@ def play_pettingzoo(bot, hands, folds=True, check=lambda state: None):
     return won
 
 
-def play_openspiel(bot, hands):
+def play_openspiel(bot, hands, reports=False):
     game, rng = pyspiel.load_game(pyspiel.hulh_game_string("fcpa")), np.random.default_rng(0)
     ours, won = hulhe.openspiel_bot(bot, game), []
     for hand in range(hands):
@@ -66,6 +72,8 @@ def play_openspiel(bot, hands):
             is_ours = state.current_player() == hand % 2
             action = ours.step(state) if is_ours else rng.choice(state.legal_actions())
             state.apply_action_with_legality_check(action)
+        if reports:
+            ours.finish_hand(state, hand % 2)
         won.append(state.returns()[hand % 2] / 10)
     return won
 
@@ -129,3 +137,47 @@ def test_other_games_and_missed_turns_are_refused():
     flop = {"observation": np.arange(72) < 5, "action_mask": [0, 1, 1, 1]}
     with pytest.raises(hulhe.HulheError, match="does not follow"):
         hulhe.PettingZooPolicy("uniform")(flop)
+
+
+@pytest.mark.parametrize("play", [play_openspiel, play_rlcard, play_pettingzoo])
+def test_a_learner_is_shown_the_hands_that_are_reported_and_warns_if_none_is(play):
+    seen = []
+
+    class Learner(Pairs):
+        def observe(self, view):
+            seen.append(view)
+
+    with pytest.warns(UserWarning, match="Learner learns .* Call .*finish_hand") as warned:
+        play(Learner, 20)
+    assert sum("learns" in str(warning.message) for warning in warned) == 1 and not seen
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*learns")
+        won = play(Learner, 200, reports=True)
+    assert len(seen) > 100 and {bool(view.shown) for view in seen} == {True, False}
+    assert [view.winnings[view.seat] / 10 for view in seen] == [won[view.number] for view in seen]
+    assert all(view.shown[view.seat] == view.hand for view in seen if view.shown)
+
+
+@pytest.mark.parametrize("is_given_env", [True, False])
+def test_an_agent_survives_step_back(is_given_env):
+    env = rlcard.make("limit-holdem", {"seed": 0, "allow_step_back": True})
+    bot, rng, exact = Recorder(), np.random.default_rng(0), []
+    agent = hulhe.RLCardAgent(bot, env=env if is_given_env else None)
+    for _ in range(15):
+        state, actions = env.reset()[0], ""
+        for _ in range(60):
+            if env.is_over() or (actions and rng.random() < 0.3):
+                state, actions = env.step_back()[0], actions[:-1]
+            else:
+                action = random_action(state["legal_actions"], rng, True)
+                state, actions = env.step(action)[0], actions + "cr"[int(action == 1)]
+            if not env.is_over() and (history := translate(actions)) is not None:
+                assert agent.step(state) in state["legal_actions"]
+                view, real = bot.views[-1], replay(HOLDEM, history)[-1]
+                assert (view.pot, view.legal, view.round) == (
+                    sum(real.paid),
+                    real.legal,
+                    real.round,
+                )
+                exact.append(view.history == history)
+    assert len(exact) > 400 and np.mean(exact) >= (1 if is_given_env else 0.9)

@@ -7,6 +7,7 @@ from typing import Any
 from hulhe.adapters.acpc_wire import DEFAULT_TIMEOUT_SECONDS, VERSION, Wire, read_state
 from hulhe.bots.entrant import BotLike, Seated
 from hulhe.game.catalog import GameLike
+from hulhe.runtime.arguments import as_progress, as_text
 from hulhe.runtime.errors import HulheError, RunError, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 
@@ -21,11 +22,26 @@ def join_acpc(
     seed: int = 0,
     progress: OnProgress = silent,
 ) -> dict[str, Any]:
-    """Play until the dealer hangs up between hands. Return the `hands`, `chips` and raw `mbb`.
+    """Play at an ACPC dealer's table, until the dealer hangs up between hands.
 
-    `timeout` is the longest wait for the dealer, in seconds.
+    Args:
+        bot: A strategy, its file, a name from `hulhe list`, or a class or object with `act`.
+        host: The dealer's machine.
+        port: The port of this bot's seat.
+        game: The game that is dealt. The default is the bot's own, or else hold'em.
+        timeout: The longest wait for the dealer, in seconds.
+        seed: Fixes the draws from the bot's probabilities.
+        progress: A function that is called with each `Progress`, or True to log them.
+
+    Returns:
+        The number of `hands`, the `chips` won, and that as `mbb` a game, with the luck left in.
+
+    Raises:
+        HulheError: If an argument is wrong, or the dealer deals another game.
+        RunError: If the dealer cannot be reached or fails, or the bot fails.
     """
-    whole_number("port", port, 1, 65535)
+    host, progress = as_text("host", host), as_progress(progress)
+    port = whole_number("port", port, 1, 65535)
     timeout = min(positive_number("timeout", timeout), 1e8)
     player = Seated.ready(bot, game, seed, progress)
     try:

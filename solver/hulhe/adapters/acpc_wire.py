@@ -18,6 +18,9 @@ VERSION = "VERSION:2.0.0"
 DEFAULT_TIMEOUT_SECONDS = 600.0
 
 _STATE = re.compile(r"MATCHSTATE:([0-9]):([0-9]{1,18}):([^:]*):([^:]*)", re.IGNORECASE)
+_REPLY = re.compile(r"MATCHSTATE:([0-9]{1,3}):([0-9]{1,18}):([^:]*):([\w|/]*)(?::(.?))?")
+#: The dealer reads only an action's first character, in either letter case.
+_ACTIONS = {"f": "fold", "c": "call", "k": "call", "r": "raise", "b": "raise"}
 
 
 class Wire:
@@ -95,6 +98,23 @@ def read_state(game: Game, line: str) -> tuple[View, bool]:
     return last_view(
         betting_state, number, seat, names, board, betting_state.winnings(shown)
     ), False
+
+
+def action_in(reply: str, state: str) -> str | None:
+    """The action in a reply, as ACPC's dealer reads it: "" if none, None if for another state.
+
+    >>> action_in("MATCHSTATE:0:7:bk:AsKs|/2c7dJs:B20 # value", "MATCHSTATE:0:7:rc/:AsKs|/2c7dJs")
+    'raise'
+    """
+    given, asked = _REPLY.match(reply), _REPLY.match(state)
+    if not given or not asked or _meaning(given) != _meaning(asked):
+        return None
+    return _ACTIONS.get((given[5] or "").lower(), "")
+
+
+def _meaning(state: re.Match[str]) -> tuple[object, ...]:
+    betting = [_ACTIONS.get(letter) for letter in state[3].lower() if letter != "/"]
+    return int(state[1]), int(state[2]), betting, re.sub("[|/]", "", state[4].lower())
 
 
 def states_of(view: View) -> list[str]:

@@ -1,18 +1,23 @@
 """OpenSpiel's `kuhn_poker`, `leduc_poker` and two-player limit `universal_poker`."""
 
 from functools import cache
+from math import perm
 from typing import Any
 
-from hulhe.bots.entrant import BotLike, Seated
+import numpy as np
+
+from hulhe.adapters.guest import Guest
+from hulhe.bots.entrant import BotLike
 from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.game.acpc import parse_definition
 from hulhe.game.betting import ACTION_NAMES
-from hulhe.game.bot import View, view_of
+from hulhe.game.bot import View, last_view, view_of
 from hulhe.game.catalog import GAMES
-from hulhe.game.dealing import opening, replay
+from hulhe.game.dealing import NOBODY, opening, replay
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
-from hulhe.runtime.errors import HulheError
+from hulhe.runtime.arguments import wrong_type
+from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.extras import import_extra
 from hulhe.strategy.functions import tabulate
 from hulhe.strategy.loading import StrategyLike, load
@@ -22,6 +27,8 @@ _DEFINITION_KEYS = (
     *("numPlayers", "numRounds", "blind", "raiseSize", "firstPlayer", "maxRaises"),
     *("numSuits", "numRanks", "numHoleCards", "numBoardCards"),
 )
+#: A larger game takes too long to walk for a table that may never be used.
+_MOST_TABULATED_STATES = 250_000
 
 
 class _Translation:
@@ -45,23 +52,46 @@ class _Translation:
             else:
                 names = betting_state.legal if self._is_kuhn else ACTION_NAMES
                 betting_state = betting_state.after(names[step.action]) or betting_state
-        hand = game.deck().hand_index(cards[seat * game.hole_cards :][: game.hole_cards])
-        board = format_cards(cards[2 * game.hole_cards :])
-        return view_of(betting_state, 0, seat, game.deck().hand_name(hand), board)
+        holes, board = (
+            np.reshape(cards[: 2 * game.hole_cards], (2, -1)),
+            cards[2 * game.hole_cards :],
+        )
+        hands = [game.deck().hand_name(game.deck().hand_index(held)) for held in holes.tolist()]
+        if betting_state.seat != NOBODY:
+            return view_of(betting_state, 0, seat, hands[seat], format_cards(board))
+        return last_view(betting_state, 0, seat, hands, format_cards(board), tuple(state.returns()))
+
+    def decision_count(self) -> int:
+        """Of OpenSpiel's states, where cards are dealt one at a time."""
+        game = self.game
+        return sum(
+            perm(len(self._cards), 2 * game.hole_cards + size) * len(game.betting.histories(r))
+            for r, size in enumerate(game.board_sizes)
+        )
+
+    def information_states(self) -> dict[str, Any]:
+        """A state for each information-state string."""
+        states, waiting = {}, [self.theirs.new_initial_state()]
+        while waiting:
+            state = waiting.pop()
+            if state.is_player_node():
+                states[state.information_state_string()] = state
+            waiting += map(state.child, state.legal_actions())
+        return states
 
     def state(self, hand: str, board: str, history: str) -> tuple[Any, tuple[str, ...]]:
         """A state at a decision, with any cards for the opponent, and the legal actions."""
-        stands, own, shown = replay(self.game, history), parse_cards(hand), parse_cards(board)
+        states, own, shown = replay(self.game, history), parse_cards(hand), parse_cards(board)
         other = [card for card in self._cards if card not in own + shown][: len(own)]
-        cards = iter([*(other + own if stands[-1].seat else own + other), *shown])
+        cards = iter([*(other + own if states[-1].seat else own + other), *shown])
         state = self.theirs.new_initial_state()
-        for betting_state, letter in zip(stands, [*history.replace("/", ""), ""], strict=True):
+        for betting_state, letter in zip(states, [*history.replace("/", ""), ""], strict=True):
             while state.is_chance_node():
                 state.apply_action(self._cards.index(next(cards)))
             for name, action in self.action_ids(betting_state.legal).items():
                 if name[0] == letter:
                     state.apply_action(action)
-        return state, stands[-1].legal
+        return state, states[-1].legal
 
 
 def _rules(theirs: Any) -> Game:
@@ -82,23 +112,63 @@ def _rules(theirs: Any) -> Game:
 
 
 def openspiel_policy(strategy: StrategyLike, game: Any) -> Any:
-    """A strategy as an `open_spiel.python.policy.Policy` for a `pyspiel.Game` of the same rules."""
+    """Offer a strategy to OpenSpiel's algorithms, both those in Python and those in C++.
+
+    Args:
+        strategy: A strategy, its file or its name.
+        game: A `pyspiel.Game` with the same rules.
+
+    Returns:
+        An `open_spiel.python.policy.Policy`, which can be pickled. In a game of up to 250,000
+        decision states it is also a `pyspiel.TabularPolicy`, which the algorithms in C++ take.
+
+    Raises:
+        HulheError: If hulhe does not play the game, or the strategy is for another.
+    """
     translation = _Translation(game)
     table = load(strategy, translation.game)
     with Workers() as workers:
         table.buckets.prepare(workers)
-    return _policy_class()(table, translation)
+    return _policy_class(translation.decision_count() <= _MOST_TABULATED_STATES)(table, translation)
 
 
 def openspiel_bot(bot: BotLike, game: Any, seed: int = 0) -> Any:
-    """Any bot as a `pyspiel.Bot`, for either seat."""
+    """Let any bot play in OpenSpiel.
+
+    A bot that learns is shown each finished hand if the loop calls `inform_action`, as
+    OpenSpiel's `evaluate_bots` does. In a loop of your own, call `finish_hand(state, player)`.
+
+    Args:
+        bot: A strategy, its file, a name from `hulhe list`, or a class or object with `act`.
+        game: A `pyspiel.Game`.
+        seed: Fixes the draws from the bot's probabilities.
+
+    Returns:
+        A `pyspiel.Bot`, for either seat.
+
+    Raises:
+        HulheError: If hulhe or the bot does not play the game.
+    """
     translation = _Translation(game)
-    return _bot_class()(Seated.ready(bot, translation.game, seed), translation)
+    player = Guest(bot, translation.game, seed, "bot.finish_hand(state, player)")
+    return _bot_class()(player, translation)
 
 
 def from_openspiel(policy: Any) -> Strategy:
-    """An OpenSpiel policy for a small game, such as a `TabularPolicy`, as a strategy."""
-    translation = _Translation(getattr(policy, "game", policy))
+    """Turn an OpenSpiel policy for a small game into a strategy.
+
+    Args:
+        policy: An `open_spiel.python.policy.Policy`, such as a `TabularPolicy`.
+
+    Returns:
+        A strategy that plays as the policy does.
+
+    Raises:
+        HulheError: If hulhe does not play the policy's game, or the game is too large.
+    """
+    if not hasattr(policy, "game") or not hasattr(policy, "action_probabilities"):
+        raise wrong_type("policy", policy, "an open_spiel.python.policy.Policy")
+    translation = _Translation(policy.game)
 
     def openspiel(hand: str, board: str, history: str) -> dict[str, float]:
         state, legal = translation.state(hand, board, history)
@@ -111,25 +181,36 @@ def from_openspiel(policy: Any) -> Strategy:
 
 
 @cache
-def _policy_class() -> Any:
-    base = import_extra("open_spiel.python.policy", "openspiel").Policy
+def _policy_class(is_tabular: bool) -> Any:
+    in_python = import_extra("open_spiel.python.policy", "openspiel").Policy
+    in_cpp = import_extra("pyspiel", "openspiel").TabularPolicy
 
-    class Policy(base):  # type: ignore[misc, valid-type]
+    class Policy(in_python):  # type: ignore[misc, valid-type]
         def __init__(self, strategy: Strategy, translation: _Translation) -> None:
-            super().__init__(translation.theirs, [0, 1])
+            in_python.__init__(self, translation.theirs, [0, 1])
             self._strategy, self._translation = strategy, translation
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return openspiel_policy, (self._strategy, self.game)
 
         def action_probabilities(
             self, state: Any, player_id: int | None = None
         ) -> dict[int, float]:
             view = self._translation.view(state, state.current_player())
             action_probs = self._strategy.ask(view.hand, view.board, view.history)
-            return {
-                i: action_probs[name]
-                for name, i in self._translation.action_ids(view.legal).items()
-            }
+            ids = self._translation.action_ids(view.legal)
+            return {id_: action_probs[name] for name, id_ in ids.items()}
 
-    return Policy
+    class TabularPolicy(Policy, in_cpp):  # type: ignore[misc, valid-type]
+        """C++ cannot pass its states to a Python method, so it is given a table of its own."""
+
+        def __init__(self, strategy: Strategy, translation: _Translation) -> None:
+            Policy.__init__(self, strategy, translation)
+            states = translation.information_states()
+            rows = {key: [*self.action_probabilities(at).items()] for key, at in states.items()}
+            in_cpp.__init__(self, rows)
+
+    return TabularPolicy if is_tabular else Policy
 
 
 @cache
@@ -137,15 +218,40 @@ def _bot_class() -> Any:
     base = import_extra("pyspiel", "openspiel").Bot
 
     class Bot(base):  # type: ignore[misc, valid-type]
-        def __init__(self, player: Seated, translation: _Translation) -> None:
+        def __init__(self, player: Guest, translation: _Translation) -> None:
             base.__init__(self)
             self._player, self._translation = player, translation
+            #: Unless it hears of all actions, it would learn only from hands that it ends itself.
+            self._is_informed = False
+            self._shown: tuple[list[int], int] | None = None
 
         def restart_at(self, state: Any) -> None:
             """A state holds all that a decision needs."""
 
         def step(self, state: Any) -> int:
-            view = self._translation.view(state, state.current_player())
-            return self._translation.action_ids(view.legal)[self._player.decide(view)]
+            seat = state.current_player()
+            view = self._translation.view(state, seat)
+            action = self._translation.action_ids(view.legal)[self._player.decide(view)]
+            if self._is_informed:
+                self._follow(state.child(action), seat)
+            return action
+
+        def inform_action(self, state: Any, player_id: int, action: int) -> None:
+            self._is_informed = True
+            if int(player_id) >= 0:
+                self._follow(state.child(action), 1 - player_id)
+
+        def finish_hand(self, state: Any, player: int) -> None:
+            """Show the bot, which sat as `player`, the hand that ended in `state`."""
+            if not hasattr(state, "is_terminal") or not state.is_terminal():
+                raise HulheError("Give finish_hand the state in which the hand ended.")
+            if self._shown != (state.history(), whole_number("player", player, 0, 1)):
+                self._player.tell(self._translation.view(state, player))
+            self._shown = None
+
+        def _follow(self, state: Any, seat: int) -> None:
+            if state.is_terminal():
+                self._shown = state.history(), seat
+                self._player.tell(self._translation.view(state, seat))
 
     return Bot
