@@ -2,6 +2,9 @@
 
 import json
 import re
+import shutil
+import threading
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -9,49 +12,257 @@ from playwright.sync_api import expect
 import hulhe
 from hulhe.arena.session import Session
 from hulhe.runtime.progress import silent
+from hulhe.web.server import listen
 from hulhe.web.table import table_app
 from tests.helpers import run_process
 from tests.web.serving import WIDTHS, opened
+
+
+def seated(bot, log, game="leduc", resume=False, adviser="uniform"):
+    """In the first hand the person is in seat 0, and so in Leduc acts first."""
+    return Session(bot, game, adviser, log, None if resume else 3, silent, resume)
+
+
+def logged(path):
+    return [line.split(":") for line in path.read_text().splitlines() if line.startswith("STATE")]
+
+
+def call_down(session, hands):
+    for _ in range(hands):
+        session.deal()
+        while not session.is_between_hands:
+            session.think() if session.is_thinking else session.act("call")
+
+
+def ready(page):
+    """Wait until it is the person's turn."""
+    expect(page.locator("#buttons button:enabled:visible").first).to_be_visible()
+
+
+def press(page, keys):
+    for key in keys:
+        ready(page)
+        page.keyboard.press(key)
+    ready(page)
 
 
 @pytest.mark.parametrize("width", WIDTHS)
 def test_playing_by_keys_and_by_touch_shows_no_hidden_card(
     browser, short_strategy, tmp_path, width
 ):
-    session, answers = Session(short_strategy, None, None, tmp_path / "a.log", 3, silent), []
+    session, replies = Session(short_strategy, None, None, tmp_path / "a.log", 3, silent), []
     with opened(browser, table_app(session), width) as page:
+        page.on("response", lambda reply: "/api/" in reply.url and replies.append(reply))
+        ready(page)
         expect(page.locator("#you .card")).to_have_count(2)
         for turn in range(16):
             over, folds = page.is_visible("#next"), turn % 4 == 0 and page.is_enabled("#fold")
             button, key = ("next", "Space") if over else ("fold", "f") if folds else ("call", "c")
-            with page.expect_response("**/api/*") as answer:
-                page.keyboard.press(key) if width > 400 else page.click(f"#{button}")
-            answers.append(state := answer.value.json())
+            page.keyboard.press(key) if width > 400 else page.click(f"#{button}")
+            ready(page)
+            state = session.state()
             expect(page.locator("#story")).to_have_text(" · ".join(state["story"]))
             expect(page.locator("#subtitle")).to_have_text(f"Hand {state['number'] + 1}")
         expect(page.locator("#review")).to_contain_text("Without the luck")
         expect(page.locator("#hands button")).to_have_count(state["totals"]["hands"])
-    lines = [line.split(":") for line in (tmp_path / "a.log").read_text().splitlines()]
+        answers = [reply.json() for reply in replies]
+    lines = logged(tmp_path / "a.log")
     assert {line[2][-1] for line in lines} == {"f", "c"}
-    for state in (one for one in answers if one["number"] < len(lines)):
-        _, _, betting, cards, _, names = lines[state["number"]]
+    assert not re.search(r"[JQKA][cdhs]", json.dumps([a for a in answers if "review" in a]))
+    for answer in (answer for answer in answers if answer.get("number", 99) < len(lines)):
+        _, _, betting, cards, _, names = lines[answer["number"]]
         theirs = cards.split("/")[0].split("|")[names.startswith("you")]
-        told = json.dumps({**state, "recent": []})
-        named = set(re.findall(r"[JQKA][cdhs]", told))
-        allowed = state["hand"] + state["board"]
-        if state["result"] and betting.endswith("c"):
+        told = json.dumps({**answer, "recent": [], "saved_to": ""})
+        allowed = answer["hand"] + answer["board"]
+        if answer["result"] and betting.endswith("c"):
             allowed += theirs
-            assert state["result"]["shown"] == theirs
-        assert named == set(re.findall("..", allowed))
-        rounds_dealt = sum(line.startswith(("Flop", "Turn", "River")) for line in state["story"])
-        assert len(state["board"]) == 2 * session.game.board_size(rounds_dealt)
-    scored = hulhe.score(tmp_path / "a.log", game=session.game).players
-    assert next(one.chips for one in scored if one.name == "you") == answers[-1]["totals"]["chips"]
+            assert answer["result"]["shown"] == theirs
+        assert set(re.findall(r"[JQKA][cdhs]", told)) == set(re.findall("..", allowed))
+        rounds_dealt = sum(line.startswith(("Flop", "Turn", "River")) for line in answer["story"])
+        assert len(answer["board"]) == 2 * session.game.board_size(rounds_dealt)
+    scored = {score.name: score.chips for score in hulhe.score(tmp_path / "a.log").players}
+    assert scored["you"] == state["totals"]["chips"]
+
+
+def test_a_double_click_a_stale_tab_and_a_reload_play_nothing_unseen(browser, tmp_path):
+    session = seated("always-raise", tmp_path / "a.log")
+    with opened(browser, table_app(session), 1200) as page, browser.new_page() as other:
+        other.goto(page.url)
+        ready(page), ready(other)
+        box = page.locator("#call").bounding_box()
+        page.mouse.move(box["x"] + 9, box["y"] + 9)
+        for clicks in (1, 2):  # so slow a double-click that the next choice is on offer
+            page.mouse.down(click_count=clicks)
+            page.mouse.up(click_count=clicks)
+            expect(page.locator("#call")).to_contain_text("Call 2")
+            ready(page)
+        other.click("#raise")
+        expect(other.locator("#notices")).to_contain_text("nothing was played")
+        expect(other.locator("#raise")).to_contain_text("Raise to 4")
+        assert session.state()["story"] == ["You: check", "always-raise: bet 2"]
+        page.dblclick("#fold")
+        ready(page)
+        page.reload()
+        expect(page.locator("#pot")).to_have_text("You lose 1")
+        expect(page.locator("#review tbody tr")).to_have_count(2)
+        assert session.state()["number"] == 0 and len(logged(tmp_path / "a.log")) == 1
+
+
+def test_a_request_must_name_its_state(tmp_path):
+    client = table_app(seated("always-call", tmp_path / "a.log")).test_client()
+    first = client.post("/api/state", json={}).json
+    for name, given in (
+        ("act", {"action": "call"}),
+        ("act", {"action": "fold", "state": first["id"]}),
+        ("review", {"number": "0"}),
+        ("review", {"number": "²"}),
+    ):
+        assert client.post(f"/api/{name}", json=given).status_code == 400
+    call = {"action": "call", "state": first["id"]}
+    once, twice = (client.post("/api/act", json=call).json for _ in range(2))
+    assert twice == once | {"stale": True} and once["story"] == ["You: check"]
+
+
+def test_advice_comes_on_request_and_space_does_one_thing(browser, leduc, tmp_path):
+    session = seated("always-call", tmp_path / "a.log", adviser=leduc)
+    with opened(browser, table_app(session), 1200) as page:
+        ready(page)
+        expect(page.locator("#advice")).to_be_empty()
+        press(page, "a")
+        bets = leduc.ask(session.state()["hand"])["raise"]
+        expect(page.locator("#advice")).to_contain_text(f"bet {bets:.0%}")
+        page.focus("#raise")
+        press(page, " c")
+        expect(page.locator("#advice")).to_be_empty()
+        assert logged(tmp_path / "a.log")[0][2] == "rc/cc"
+        page.focus("#hands button")
+        with page.expect_response("**/api/review"):
+            press(page, " ")
+        assert session.state()["number"] == 0
+        page.focus("#next")
+        press(page, " ")
+        assert (session.state()["number"], session.state()["story"]) == (1, ["always-call: check"])
+
+
+def test_a_bot_that_searches_is_seen_to_think_even_after_a_reload(browser, tmp_path):
+    done = threading.Event()
+
+    class Searcher:
+        def ask(self, hand, board, history):
+            assert done.wait(120)
+            return {"raise": 1}
+
+    with opened(browser, table_app(seated(Searcher, tmp_path / "a.log")), 360) as page:
+        page.click("#call")
+        for _ in range(2):
+            expect(page.locator("#them .said")).to_have_text("Thinking…")
+            expect(page.locator("#you .said")).to_have_text("Check")
+            expect(page.locator("#buttons button:enabled:visible")).to_have_count(0)
+            page.reload()
+        done.set()
+        expect(page.locator("#them .said")).to_have_text("Bet 2")
+        ready(page)
+        expect(page.locator("#notices")).to_be_empty()
+
+
+@contextmanager
+def served(session, port):
+    with listen(table_app(session), port) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server.port
+        server.shutdown()
+
+
+def test_the_page_tells_of_a_restart_and_the_totals_go_on(browser, tmp_path):
+    log = tmp_path / "a.log"
+    with browser.new_page() as page:
+        with served(seated("always-call", log), 0) as port:
+            page.goto(f"http://127.0.0.1:{port}/")
+            press(page, "rrn")
+            totals = page.inner_text("#totals")
+        page.click("#call")
+        expect(page.locator("#notices")).to_contain_text(f"--resume and --port {port}")
+        with served(seated("always-call", log, None, resume=True), port):
+            page.click("#call")
+            expect(page.locator("#notices")).to_contain_text(re.compile("restarted.*totals go on"))
+            assert page.inner_text("#totals") == totals
+            press(page, "cc")
+        with served(seated("always-call", tmp_path / "b.log"), port):
+            page.reload()
+            expect(page.locator("#notices")).to_contain_text(re.compile("restarted.*new session"))
+    assert [line[1:3] for line in logged(log)] == [["0", "rc/rc"], ["1", "cc/cc"]]
+
+
+def test_a_resumed_log_ends_as_an_unbroken_one(short_strategy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game, sessions = short_strategy.game, []
+    for log, resume, hands in ((tmp_path / "a.log", False, 9), (None, False, 4), (None, True, 5)):
+        sessions.append(seated("always-raise", log, None if resume else game, resume))
+        call_down(sessions[-1], hands)
+    assert sessions[0].state()["totals"] == sessions[2].state()["totals"]
+    assert logged(tmp_path / "a.log") == logged(tmp_path / "hands.log")
+    for bot, log, resume, told in (
+        ("always-raise", "a.log", False, "Add --resume"),
+        ("always-call", "a.log", True, "same opponent"),
+        ("always-raise", "b.log", True, "no log"),
+    ):
+        with pytest.raises(hulhe.HulheError, match=told):
+            seated(bot, tmp_path / log, game, resume)
+
+
+def test_a_bot_that_crashes_is_named_and_no_hand_counts_twice(browser, tmp_path):
+    class Faulty:
+        def act(self, view):
+            return "call" if view.number != 1 else 1 / 0
+
+        def observe(self, view):
+            assert view.number != 2, "<b>no</b>"
+
+    session = seated(Faulty, tmp_path / "a.log")
+    with opened(browser, table_app(session), 360) as page:
+        press(page, "ccn")
+        expect(page.locator("#notices")).to_contain_text(re.compile("ZeroDivision.*does not count"))
+        press(page, "ncc")
+        expect(page.locator("#notices")).to_contain_text(re.compile("<b>no</b>.*so it counts"))
+        page.reload()
+        press(page, "n")
+        expect(page.locator("#notices")).to_be_empty()
+        expect(page.locator("#hands button")).to_have_count(2)
+    assert [line[1] for line in logged(tmp_path / "a.log")] == ["0", "2"]
+    assert seated(Faulty, tmp_path / "a.log", resume=True).state()["number"] == 3
+
+
+def test_a_log_that_cannot_be_written_loses_no_hand(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (log := tmp_path / "drive/a.log").parent.mkdir()
+    call_down(session := seated("always-call", log), 1)
+    shutil.rmtree(log.parent)
+    call_down(session, 2)
+    (fault,), spare = session.state()["faults"], session.log.saved_to
+    assert "Could not write" in fault and str(spare) in fault and len(logged(spare)) == 3
+    log.parent.mkdir()
+    call_down(session, 1)
+    assert not session.state()["faults"] and [line[1] for line in logged(log)] == [*"0123"]
+    log.write_text("another program's")
+    call_down(session, 1)
+    assert "has changed" in session.state()["faults"][0] and log.read_text() == "another program's"
+    assert len(logged(tmp_path / "hands.log")) == session.state()["totals"]["hands"] == 5
 
 
 def test_playing_in_the_terminal(tmp_path):
     options = ["always-call", "--game", "leduc", "--text", "--seed", 1]
-    done = run_process("play", *options, input="?\nf\nr\nc\nq\n", cwd=tmp_path)
-    assert done.returncode == 0 and "always-call would" in done.stdout, done.stderr
+    done = run_process("play", *options, input="?\nf\na\nr\nc\nq\n", cwd=tmp_path)
+    assert done.returncode == 0 and "always-call would check 100%" in done.stdout, done.stderr
     assert "without the luck" in done.stdout and "The hands are in hands.log" in done.stdout
-    assert (tmp_path / "hands.log").read_text().startswith("STATE:0:rc/cc:")
+    assert [line[2] for line in logged(tmp_path / "hands.log")] == ["rc/cc"]
+
+
+def test_any_game_finds_itself_an_opponent(cli, short_strategy, monkeypatch):
+    keys = iter("ccccq")
+    monkeypatch.setattr("builtins.input", lambda _: next(keys))
+    assert "equilibrium would" in cli("play", "--game", "leduc", "--text").out
+    assert hulhe.score("hands.log").game == "leduc"
+    monkeypatch.setattr("hulhe.arena.usual_strategy._MINUTES", 0.001)
+    call_down(session := Session(None, short_strategy.game, None, None, 0, silent), 2)
+    assert session.state()["opponent"] == "quick-solve"

@@ -82,7 +82,7 @@ def score(
         if estimator in ("divat", "aivat"):
             reducer = _reducer(rules, names, sources, workers, progress)
         while batch := list(islice(hands, size * _SAMPLES_A_JOB)):
-            played = _as_played(rules, names, batch)
+            played = as_played(rules, names, batch)
             if estimator == "duplicate" and len(paths) == 1:
                 for i in range(len(batch)):
                     _require_same_deal(batch[i - i % size], batch[i])
@@ -131,7 +131,7 @@ def _require_same_deal(first: tuple[Path, LoggedHand], second: tuple[Path, Logge
         )
 
 
-def _as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedHand]]) -> Played:
+def as_played(game: Game, names: list[str], batch: Sequence[tuple[Path, LoggedHand]]) -> Played:
     """Each hand is settled again by our dealer, which must agree with the log."""
     deck, size, boards = game.deck().card_set, game.board_sizes[-1], []
     for path, hand in batch:

@@ -1,210 +1,224 @@
-"""A person against a bot, one action at a time. Hidden cards stay inside this file."""
+"""A person against a bot, one action at a time."""
 
+import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from hulhe.arena.played import MatchJob, Played
+from hulhe.arena.log import Header, read_header, shown_name
 from hulhe.arena.results import RunningTotals
+from hulhe.arena.table_hand import TableHand
+from hulhe.arena.table_log import TableLog, log_to_resume
+from hulhe.arena.usual_strategy import is_at_hand, usual_strategy
 from hulhe.arena.variance import reducers
-from hulhe.bots.entrant import BotLike, Seated, enter
-from hulhe.cards.notation import format_cards
-from hulhe.cards.ranking import category_name, dealt_strengths
-from hulhe.game.bot import last_view, view_of
+from hulhe.bots.entrant import BotLike, Entrant, Seated, enter
+from hulhe.game.betting import ACTION_NAMES
+from hulhe.game.bot import BotError
 from hulhe.game.catalog import GameLike, load_game
-from hulhe.game.dealing import NOBODY, BettingState, opening
+from hulhe.game.dealing import BettingState
 from hulhe.game.rng import key_of
 from hulhe.game.wording import action_labels, seat_name
-from hulhe.histories.acpc import log_name, state_line, write_cards
+from hulhe.histories.acpc import log_name
 from hulhe.parallel.workers import Workers
-from hulhe.runtime.errors import HulheError, RunError, whole_number
+from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress
-from hulhe.storage.files import check_writable, numbered_paths
-from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.functions import PlayerFunction
 
 _YOU = "you"
+_RECENT_HANDS = 50
 
 
 class Session:
-    """`state` is all that the person may know. Each finished hand is added to an ACPC log."""
+    """`state` is all that the person may know. Each finished hand is added to an ACPC log.
+
+    The caller asks the bot to `think` while it `is_thinking`, so it can show each step.
+    """
 
     def __init__(
         self,
-        bot: BotLike,
+        bot: BotLike | None,
         game: GameLike | None,
-        adviser: StrategyLike | None,
+        adviser: BotLike | None,
         log: Path | None,
         seed: int | None,
         progress: OnProgress,
+        resume: bool = False,
     ) -> None:
-        entrant = enter(bot, game)
-        self.game, self._log = load_game(entrant.game), log
+        header = Header()
+        if resume:
+            header = read_header(log := log_to_resume(log))
+        elif log and os.path.exists(log):
+            raise HulheError(f"{log} exists. Add --resume to continue it, or give a new file.")
+        game, seed = game or header.game, header.seed if seed is None else seed
         self._seed = secrets.randbits(62) if seed is None else whole_number("seed", seed, 0)
-        self._adviser = entrant.table if adviser is None else load(adviser, self.game)
-        if log and log.exists():
-            raise HulheError(f"{log} exists. Give a new file for this session's hands.")
-        check_writable(log or Path("hands.log"))
-        self._bot = Seated(entrant, key_of(self._seed) >> 30)
-        self._names = [_YOU, log_name(entrant.name) + "-2" * (entrant.name == _YOU)]
+        #: It stays the log's, so that the luck of earlier hands comes out as it did.
+        self._luck_seed = self._seed if header.seed is None else header.seed
+        if bot is None:
+            bot = usual_strategy(load_game(game or "holdem"), progress)
+        entrant = enter(bot, game)
+        entrant.name = shown_name(entrant.name)
+        self.game = load_game(entrant.game)
+        names = [_YOU, f"{_YOU}-2" if entrant.name == _YOU else log_name(entrant.name)]
+        self.log = TableLog(log, self.game, names, self._seed)
+        earlier = self.log.resume() if resume else []
+        self._adviser = _adviser(adviser, entrant, progress)
         with Workers() as workers:
-            self._reducer = reducers(self.game, [(self._names, [None, None])], workers, progress)[0]
-        self._tally, self._results = RunningTotals(self._names), list[dict[str, Any]]()
-        self.saved_to: Path | None = None
-        self._new_hand()
+            self._reducer = reducers(self.game, [(names, [None, None])], workers, progress)[0]
+        self._totals = RunningTotals(names)
+        #: By the hands' numbers, which skip any hand that the bot failed to finish.
+        self._finished: dict[int, tuple[TableHand, dict[str, Any]]] = {}
+        number = earlier[-1].number + 1 if earlier else 0
+        self._bot = Seated(entrant, key_of(self._seed, number) >> 30)
+        for hand in earlier:
+            self._count(hand)
+            if entrant.learns:
+                with suppress(BotError):  # the person was told at the time
+                    self._bot.tell(hand.view(1 - hand.seat))
+        self._id = secrets.token_hex(8)
+        self._start(number)
 
-    def _new_hand(self) -> None:
-        number = len(self._results)
-        self._dealt = MatchJob((0, 1), self._seed, 0, range(number, number + 1), False).deal(
-            self.game
-        )
-        holes, boards, seats = (one[0] for one in self._dealt)
-        deck = self.game.deck()
-        self._number, self._seat, self._board = number, int(seats[0]), format_cards(boards)
-        self._hands = [deck.hand_name(hand) for hand in deck.hand_indices(holes)]
-        self._steps: list[tuple[BettingState, str]] = []
-        self._betting_state = opening(self.game)
+    def _start(self, number: int) -> None:
+        self._hand, self._fault = TableHand.dealt(self.game, self._seed, number), ""
+
+    @property
+    def is_thinking(self) -> bool:
+        """Whether it is the bot's turn."""
+        return self._hand.betting_state.seat == 1 - self._hand.seat and not self._fault
+
+    @property
+    def is_between_hands(self) -> bool:
+        """Whether the hand is over, or was given up because the bot failed."""
+        return self._hand.is_over or bool(self._fault)
 
     def deal(self) -> None:
-        """Start the next hand, unless one is under way, and let the bot act."""
-        if self._betting_state.seat == NOBODY:
-            self._new_hand()
-        self._go_on()
+        """Start the next hand, unless one is under way."""
+        if self.is_between_hands:
+            self._start(self._hand.number + 1)
 
     def act(self, action: str) -> None:
-        """Take the person's action, and let the bot reply."""
-        if self._betting_state.seat != self._seat or action not in self._betting_state.legal:
-            raise HulheError(f"You cannot {str(action)[:20]} now.")
+        """Take the person's action."""
+        if action not in self._choices():
+            raise HulheError(f"You cannot {action[:20]!r} now.")
         self._take(action)
-        self._go_on()
+
+    def think(self) -> None:
+        """Take the bot's action, if it is its turn."""
+        if self.is_thinking:
+            try:
+                action = self._bot.decide(self._hand.view(1 - self._hand.seat))
+            except BotError as error:
+                self._fault = f"{error} This hand does not count, and the earlier ones are kept."
+            else:
+                self._take(action)
+
+    def advise(self) -> list[dict[str, Any]]:
+        """How the adviser would play the person's decision: each legal action and its chance."""
+        if not self._choices():
+            raise HulheError("There is no decision of yours to advise on.")
+        return self._options(self._hand, self._hand.betting_state)
+
+    def review(self, number: int) -> list[dict[str, Any]]:
+        """The same for each of the person's decisions in a finished hand."""
+        if number not in self._finished:
+            raise HulheError(f"Hand {number + 1} is not a finished hand.")
+        hand = self._finished[number][0]
+        return [
+            {
+                "round": self.game.round_name(state.round),
+                "action": action,
+                "played": action_labels(state)[action],
+                "options": self._options(hand, state),
+            }
+            for state, action in hand.steps()
+            if state.seat == hand.seat
+        ]
+
+    def _options(self, hand: TableHand, state: BettingState) -> list[dict[str, Any]]:
+        if self._adviser is None:
+            raise HulheError("There is no adviser at this table. Name one with --adviser.")
+        view = hand.view(hand.seat, state)
+        probs = self._adviser.some(view.board, [view.hand], [view.history])[0, 0].tolist()
+        return [
+            {"action": action, "label": label, "chance": probs[ACTION_NAMES.index(action)]}
+            for action, label in action_labels(state).items()
+        ]
+
+    def _choices(self) -> dict[str, str]:
+        state = self._hand.betting_state
+        return action_labels(state) if state.seat == self._hand.seat else {}
 
     def _take(self, action: str) -> None:
-        self._steps.append((self._betting_state, action))
-        self._betting_state = self._betting_state.after(action) or self._betting_state
-
-    def _go_on(self) -> None:
-        while (seat := self._betting_state.seat) == 1 - self._seat:
-            view = view_of(self._betting_state, self._number, seat, self._hands[seat], self._board)
-            self._take(self._bot.decide(view))
-        if seat == NOBODY:
-            self._settle()
-
-    def _settle(self) -> None:
-        betting_state, seat, (holes, boards, seats) = self._betting_state, self._seat, self._dealt
-        strengths = dealt_strengths(boards, holes, self.game.three_card)[0].tolist()
-        won = betting_state.winnings(strengths)
-        played = Played(
-            holes, boards, seats, np.array([betting_state.history], object), np.array([won])
-        )
-        skill = self._reducer.removed(played, key_of(self._seed, self._number))
-        self._tally.add(self._number, skill, played.by_player(played.winnings), 1)
-        view = last_view(betting_state, self._number, seat, self._hands, self._board, won)
-        made = [category_name(one, self.game.three_card) for one in strengths]
-        self._results.append(
-            {
-                "number": self._number,
-                "hand": view.hand,
-                "board": view.board,
-                "history": view.history,
-                "shown": view.shown[1 - seat] if view.shown else "",
-                "made": [made[seat], made[1 - seat]] if view.shown else [],
-                "chips": won[seat],
-                "skill": round(float(skill[0, 0]), 1),
-                "advice": self._advice(),
-            }
-        )
-        self._save(won)
-        self._bot.tell(
-            last_view(betting_state, self._number, 1 - seat, self._hands, self._board, won)
-        )
-
-    def _advice(self) -> list[dict[str, Any]]:
-        found = []
-        for betting_state, action in self._steps:
-            if self._adviser and betting_state.seat == self._seat:
-                view = view_of(
-                    betting_state,
-                    self._number,
-                    betting_state.seat,
-                    self._hands[betting_state.seat],
-                    self._board,
-                )
-                action_probs = self._adviser.ask(view.hand, view.board, view.history)
-                labels = action_labels(betting_state)
-                options = [
-                    {"action": a, "label": labels[a], "chance": action_probs[a]} for a in labels
-                ]
-                name = self.game.round_name(betting_state.round)
-                found.append(
-                    {"round": name, "action": action, "played": labels[action], "options": options}
-                )
-        return found
-
-    def _save(self, won: tuple[float, ...]) -> None:
-        cards = write_cards(self.game, self._hands, self._board, self._betting_state.round)
-        names = self._names[:: 1 - 2 * self._seat]
-        unused = (path for path in numbered_paths("hands", ".log") if not path.exists())
-        self.saved_to = self.saved_to or self._log or next(unused)
+        hand = self._hand
+        hand.take(action)
+        if not hand.is_over:
+            return
+        self.log.add(hand)
+        self._count(hand)
         try:
-            with self.saved_to.open("a", encoding="utf-8", errors="replace", newline="\n") as file:
-                file.write(state_line(self._number, self._betting_state.history, cards, won, names))
-        except OSError as error:
-            raise RunError(
-                f"Could not add the hand to {self.saved_to}: {error.strerror}."
-            ) from None
+            self._bot.tell(hand.view(1 - hand.seat))
+        except BotError as error:
+            self._fault = f"{error} The hand was over, so it counts."
 
-    def _story(self) -> list[str]:
-        lines, dealt = [], 0
-        for betting_state, action in [*self._steps, (self._betting_state, "")]:
-            if (size := 2 * self.game.board_size(betting_state.round)) > dealt:
-                dealt = size
-                lines.append(
-                    f"{self.game.round_name(betting_state.round).capitalize()}: "
-                    f"{self._board[:size]}"
-                )
-            if action:
-                who = "You" if betting_state.seat == self._seat else self._bot.name
-                lines.append(f"{who}: {action_labels(betting_state)[action].lower()}")
-        if self._betting_state.is_showdown:
-            result = self._results[-1]
-            lines.append(f"{self._bot.name} shows {result['shown']}: {result['made'][1]}")
-        return lines
+    def _count(self, hand: TableHand) -> None:
+        played = hand.played()
+        skill = self._reducer.removed(played, key_of(self._luck_seed, hand.number))
+        self._totals.add(len(self._finished), skill, played.by_player(played.winnings), 1)
+        self._finished[hand.number] = hand, hand.summary() | {"skill": round(float(skill[0, 0]), 1)}
 
-    def state(self, recent: int = 50) -> dict[str, Any]:
-        """The hand as the person sees it, the totals, and the `recent` latest results."""
-        betting_state, seat = self._betting_state, self._seat
-        view = view_of(betting_state, self._number, seat, self._hands[seat], self._board)
-        this_round = [
-            (one, action) for one, action in self._steps if one.round == betting_state.round
-        ]
-        said = {one.seat: action_labels(one)[action] for one, action in this_round}
-        if self._steps and not this_round:  # the action that closed the last round
-            said = {one.seat: action_labels(one)[action] for one, action in self._steps[-1:]}
-        score = self._tally.scores(self.game)[0] if self._results else None
+    def state(self) -> dict[str, Any]:
+        """The hand as the person sees it, the totals and the latest results.
+
+        Its `id` differs from that of every other state, in this session or any other.
+        """
+        hand, results = self._hand, [result for _, result in self._finished.values()]
+        view, seat = hand.view(hand.seat), hand.seat
+        score = self._totals.scores(self.game)[0] if results else None
         return {
+            "session": self._id,
+            "id": f"{self._id}:{hand.number}:{view.history}:{'failed' if self._fault else ''}",
             "opponent": self._bot.name,
             "adviser": self._adviser and self._adviser.name,
-            "number": self._number,
+            "number": hand.number,
             "position": seat_name(self.game, seat),
             "their_position": seat_name(self.game, 1 - seat),
             "hand": view.hand,
             "board": view.board,
             "board_size": self.game.board_sizes[-1],
             "pot": view.pot,
-            "paid": [betting_state.paid[seat], betting_state.paid[1 - seat]],
-            "said": [said.get(seat, ""), said.get(1 - seat, "")],
-            "choices": action_labels(betting_state) if betting_state.seat == seat else {},
-            "story": self._story(),
-            "result": self._results[-1] if betting_state.seat == NOBODY else None,
+            "paid": [view.paid[seat], view.paid[1 - seat]],
+            "said": hand.said(),
+            "choices": self._choices(),
+            "thinking": self.is_thinking,
+            "over": self.is_between_hands,
+            "faults": [fault for fault in (self._fault, self.log.trouble) if fault],
+            "story": hand.story(self._bot.name),
+            "result": results[-1] if hand.number in self._finished else None,
             "totals": {
-                "hands": len(self._results),
+                "hands": len(results),
                 "chips": score.chips if score else 0,
-                "skill": sum(one["skill"] for one in self._results),
+                "skill": sum(result["skill"] for result in results),
                 "mbb": score and score.mbb,
                 "interval_mbb": score and score.interval_mbb,
             },
-            "curve": [[one["chips"], one["skill"]] for one in self._results],
-            "recent": self._results[: -recent - 1 : -1],
-            "saved_to": self.saved_to and self.saved_to.name,
+            "curve": [[result["chips"], result["skill"]] for result in results],
+            "recent": results[-_RECENT_HANDS:][::-1],
+            "saved_to": self.log.saved_to and str(self.log.saved_to),
         }
+
+
+def _adviser(
+    given: BotLike | None, opponent: Entrant, progress: OnProgress
+) -> PlayerFunction | None:
+    """The one given, or else the opponent if it answers at once, or else the usual strategy."""
+    game = opponent.game
+    if given is None and opponent.table is None and not is_at_hand(game):
+        return None
+    if given is None:
+        given = opponent.table or usual_strategy(game, progress)
+    entrant = enter(given, game)
+    player = entrant.table or entrant.make(0)
+    ask = getattr(player, "ask", None) or getattr(player, "ask_board", None)
+    if ask is None:
+        raise HulheError(f"{entrant.name} has no probabilities to advise with. Name a strategy.")
+    return PlayerFunction(ask, game, shown_name(entrant.name))

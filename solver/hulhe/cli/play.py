@@ -1,5 +1,6 @@
 """`hulhe play`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 from hulhe.cli import options
 from hulhe.cli.display import print_table, shown_progress
 from hulhe.cli.serving import serve
+from hulhe.runtime.errors import HulheError
 
 if TYPE_CHECKING:
     from hulhe.arena.session import Session
@@ -17,16 +19,27 @@ _KEYS = {"f": "fold", "c": "call", "k": "call", "x": "call", "r": "raise", "b": 
 
 def play(
     bot: Annotated[
-        str, Argument(metavar="[BOT]", help="A strategy, a name from `hulhe list` or module:Class.")
-    ] = "blueprint",
+        str | None,
+        Argument(
+            metavar="[BOT]",
+            help="A strategy, a name from `hulhe list` or module:Class. "
+            "[default: blueprint, or in another game one solved now]",
+        ),
+    ] = None,
     game: options.GameName = None,
     text: Annotated[bool, Option("--text", help="Play in the terminal.")] = False,
     adviser: Annotated[
-        str | None, Option(metavar="STRATEGY", help="Reviews your play. [default: the opponent]")
+        str | None,
+        Option(
+            metavar="STRATEGY", help="Advises you, and reviews your play. [default: a strategy]"
+        ),
     ] = None,
     log: Annotated[
         Path | None, Option(help="A new file for the hands. [default: hands.log, numbered]")
     ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Continue --log, or the latest hands.log, with its totals.")
+    ] = False,
     seed: Annotated[int | None, Option(help="Fixes the cards. [default: at random]")] = None,
     port: options.Port = 0,
     browser: options.Browser = True,
@@ -35,57 +48,90 @@ def play(
     from hulhe.arena.session import Session
 
     with shown_progress() as progress:
-        session = Session(bot, game, adviser, log, seed, progress)
-    if text:
-        _play_in_text(session)
-        return
-    from hulhe.web.table import table_app
+        session = Session(bot, game, adviser, log, seed, progress, resume)
+    try:
+        if text:
+            _play_in_text(session)
+        else:
+            from hulhe.web.table import table_app
 
-    serve(table_app(session), port, browser)
+            serve(table_app(session), port, browser)
+    finally:
+        if session.log.trouble:
+            _warn(session.log.trouble)
+        elif session.log.saved_to:
+            print(f"The hands are in {session.log.saved_to}. Add --resume to continue them.")
+
+
+def _warn(fault: str) -> None:
+    from hulhe.storage.text import printable
+
+    print(printable(fault), file=sys.stderr)
 
 
 def _play_in_text(session: "Session") -> None:
-    print("Type f, c or r and Enter. q stops.")
-    while True:
+    print("Type f, c or r and Enter. a asks for advice, and q stops.")
+    while _play_hand(session):
+        state = session.state()
+        for fault in state["faults"]:
+            _warn(fault)
+        if state["result"]:
+            _print_review(session, state)
+        elif _read("Enter deals the next hand: ") == "q":
+            return
         session.deal()
-        state, told = session.state(), 0
-        print(
-            f"\nHand {state['number'] + 1}. You are the {state['position']}, with {state['hand']}."
-        )
-        while True:
-            for line in state["story"][told:]:
-                print(f"  {line}")
-            told = len(state["story"])
-            if state["result"]:
-                break
-            if (action := _ask(state)) is None:
-                if session.saved_to:
-                    print(f"The hands are in {session.saved_to}")
-                return
+
+
+def _play_hand(session: "Session") -> bool:
+    """False if the person stops."""
+    state, told = session.state(), 0
+    print(f"\nHand {state['number'] + 1}. You are the {state['position']}, with {state['hand']}.")
+    while not state["over"]:
+        if state["thinking"]:
+            session.think()
+        elif action := _ask(session, state):
             session.act(action)
-            state = session.state()
-        _print_review(state)
+        else:
+            return False
+        state = session.state()
+        for line in state["story"][told:]:
+            print(f"  {line}", flush=True)
+        told = len(state["story"])
+    return True
 
 
-def _ask(state: dict[str, Any]) -> str | None:
+def _read(prompt: str) -> str:
+    try:
+        return input(prompt).strip().lower()[:1]
+    except EOFError:
+        return "q"
+
+
+def _ask(session: "Session", state: dict[str, Any]) -> str | None:
     offered = ", ".join(f"[{name[0]}] {label.lower()}" for name, label in state["choices"].items())
-    while True:
-        try:
-            typed = input(f"Pot {state['pot']}. {offered}: ").strip().lower()[:1]
-        except EOFError:
-            return None
-        if typed == "q" or _KEYS.get(typed) in state["choices"]:
-            return _KEYS.get(typed)
+    while (typed := _read(f"Pot {state['pot']}. {offered}: ")) != "q":
+        if _KEYS.get(typed) in state["choices"]:
+            return _KEYS[typed]
+        if typed == "a":
+            try:
+                print(f"  {state['adviser']} would {_mix(session.advise())}.")
+            except HulheError as error:
+                _warn(str(error))
+    return None
 
 
-def _print_review(state: dict[str, Any]) -> None:
+def _mix(advice: list[dict[str, Any]]) -> str:
+    return ", ".join(f"{option['label'].lower()} {option['chance']:.0%}" for option in advice)
+
+
+def _print_review(session: "Session", state: dict[str, Any]) -> None:
     result, totals = state["result"], state["totals"]
-    if result["advice"]:
-        rows = [["  Round", "You", f"{state['adviser']} would"]]
-        for one in result["advice"]:
-            mix = ", ".join(f"{p['label'].lower()} {p['chance']:.0%}" for p in one["options"])
-            rows.append([f"  {one['round']}", one["played"].lower(), mix])
-        print_table(rows)
+    try:
+        if state["adviser"] and (steps := session.review(result["number"])):
+            rows = [[f"  {s['round']}", s["played"].lower(), _mix(s["options"])] for s in steps]
+            print_table([["  Round", "You", f"{state['adviser']} would"], *rows])
+    except HulheError as error:
+        _warn(str(error))
     print(
         f"  This hand {result['chips']:+g} chips, or {result['skill']:+.1f} without the luck. "
         f"After {totals['hands']}: {totals['chips']:+g}, or {totals['skill']:+.1f}."

@@ -3,8 +3,8 @@
 import logging
 import socket
 import threading
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 from hulhe.runtime.errors import HulheError, RunError, whole_number
 from hulhe.runtime.extras import import_extra
@@ -17,9 +17,14 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 
+Call: TypeAlias = Callable[[dict[str, str]], dict[str, Any]]
 
-def local_app(page: str, calls: dict[str, Callable[[dict[str, str]], dict[str, Any]]]) -> Any:
-    """Serves a page, and answers JSON objects of strings posted to `/api/NAME`, one at a time."""
+
+def local_app(page: str, calls: Mapping[str, Call], at_once: Mapping[str, Call] = {}) -> Any:
+    """Serves a page, and answers JSON objects of strings posted to `/api/NAME`.
+
+    The `calls` run one at a time. Those in `at_once` change nothing, and wait for no other.
+    """
     flask = import_extra("flask", "web")
     app, turn = flask.Flask("hulhe.web"), threading.Lock()
     app.config.update(
@@ -37,12 +42,14 @@ def local_app(page: str, calls: dict[str, Callable[[dict[str, str]], dict[str, A
         return response
 
     def answer(name: str) -> tuple[dict[str, Any], int]:
-        if name not in calls:
+        if name not in calls and name not in at_once:
             flask.abort(404)
         given = flask.request.get_json()
-        if not isinstance(given, dict) or not all(isinstance(one, str) for one in given.values()):
+        if not isinstance(given, dict) or not all(isinstance(text, str) for text in given.values()):
             return {"error": "A request must be a JSON object of strings."}, 400
         try:
+            if name in at_once:
+                return at_once[name](given), 200
             with turn:
                 return calls[name](given), 200
         except HulheError as error:

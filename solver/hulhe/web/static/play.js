@@ -1,16 +1,75 @@
-import { byId, call, card, cards, make, mix, row, signed, splitCards, verb } from "./common.js";
+import { byId, call, card, cards, make, mix, percent, row, signed, splitCards, verb } from "./common.js";
 
-const KEYS = { f: "fold", c: "call", x: "call", k: "call", r: "raise", b: "raise", " ": "next", n: "next" };
+const KEYS = { f: "fold", c: "call", x: "call", k: "call", r: "raise", b: "raise", " ": "next", n: "next", a: "advise" };
 const ACTIONS = { fold: "Fold", call: "Call", raise: "Raise" };
+/** The second half of a double-click must not land on a choice that the first has just brought up. */
+const MS_AFTER_A_CLICK = 350;
+const MOVED_ON = "The game had moved on in another tab, so nothing was played. This is how it stands now.";
 
+let shown = null; // the state on the screen, which every request names
 let waiting = false;
+let pausing = false;
+let reviewed = null; // the hand in the review panel
+let remark = "";
 
-async function send(name, given) {
+/** Send a request, and then let the bot take its turns, showing each. */
+async function send(name, given = {}) {
   if (waiting) return;
   waiting = true;
-  const state = await call(name, given);
+  remark = "";
+  const counted = `${shown?.session} ${shown?.totals.hands}`;
+  enableButtons();
+  let state = await call(name, { ...given, state: shown?.id });
+  if (state?.stale) remark = MOVED_ON;
+  while (state) {
+    draw(state);
+    state = state.thinking && await call("think", { state: state.id });
+  }
   waiting = false;
-  if (state) draw(state);
+  enableButtons();
+  if (state === null) drawFailure();
+  else if (`${shown.session} ${shown.totals.hands}` !== counted) review(shown.recent[0]);
+}
+
+function drawFailure() {
+  byId("advice").replaceChildren();
+  byId("them").classList.remove("thinking");
+  const saved = shown?.saved_to ? `Your finished hands are in ${shown.saved_to}. ` : "";
+  const again = make("button", { id: "retry", onclick: () => send("state") }, "Try again");
+  const remedy = `${saved}If hulhe has stopped, start it as before, with --resume and --port ${location.port}. `;
+  byId("notices").replaceChildren(make("p", {}, remedy, again));
+}
+
+function enableButtons() {
+  const busy = waiting || pausing || !shown;
+  for (const action of Object.keys(ACTIONS)) byId(action).disabled = busy || !shown.choices[action];
+  byId("next").disabled = busy;
+  byId("advise").disabled = busy || !shown.choices.call;
+}
+
+function onPress(id, work) {
+  byId(id).onclick = (event) => {
+    if (event.detail > 1) return;
+    if (event.detail === 1) {
+      pausing = true;
+      byId(id).blur(); // so that Space still means the next hand
+      setTimeout(() => { pausing = false; enableButtons(); }, MS_AFTER_A_CLICK);
+    }
+    work();
+  };
+}
+
+function drawNotices(state) {
+  const earlier = shown?.session ?? sessionStorage.getItem("session");
+  if (earlier && earlier !== state.session) {
+    const totals = state.totals.hands
+      ? `The totals go on from ${state.saved_to}.`
+      : "This is a new session. To continue the old one with its totals, start hulhe with --resume.";
+    remark = `hulhe was restarted, so any hand that was under way does not count. ${totals}`;
+    reviewed = null;
+  }
+  sessionStorage.setItem("session", state.session);
+  byId("notices").replaceChildren(...[remark, ...state.faults].filter(Boolean).map((text) => make("p", {}, text)));
 }
 
 const tone = (chips) => (chips > 0 ? "good" : chips < 0 ? "bad" : "");
@@ -31,13 +90,17 @@ function drawSeat(id, state, index, name, position, held) {
   const seat = byId(id);
   const detail = make("small", {}, position, make("br"), `in for ${state.paid[index]}`);
   seat.querySelector(".who").replaceChildren(name, detail);
-  seat.querySelector(".said").textContent = state.result?.made[index] ?? state.said[index];
+  const thinking = index === 1 && state.thinking;
+  seat.querySelector(".said").textContent = thinking ? "Thinking…" : state.result?.made[index] ?? state.said[index];
+  seat.classList.toggle("thinking", thinking);
   seat.classList.toggle("folded", state.said[index] === "Fold");
   lay(seat.querySelector(".cards"), held, state.number);
 }
 
 function draw(state) {
-  const { result, choices } = state;
+  drawNotices(state);
+  shown = state;
+  const { result, choices, over } = state;
   const own = splitCards(state.hand);
   const board = splitCards(state.board);
   byId("title").textContent = document.title = `You against ${state.opponent}`;
@@ -46,15 +109,17 @@ function draw(state) {
   const theirs = result?.shown ? splitCards(result.shown) : own.map(() => "back");
   drawSeat("them", state, 1, state.opponent, state.their_position, theirs);
   lay(byId("board"), Array.from({ length: state.board_size }, (_, i) => board[i] ?? "empty"), state.number);
-  byId("pot").textContent = result ? outcome(result.chips) : `Pot ${state.pot}`;
+  byId("pot").textContent = result ? outcome(result.chips) : over ? "No result" : `Pot ${state.pot}`;
   byId("pot").className = result?.chips > 0 ? "won" : "";
   for (const [action, usual] of Object.entries(ACTIONS)) {
-    Object.assign(byId(action), { hidden: Boolean(result), disabled: !choices[action] });
+    byId(action).hidden = over;
     byId(action).firstChild.textContent = choices[action] ?? usual;
   }
-  byId("next").hidden = !result;
+  byId("next").hidden = !over;
+  byId("advising").hidden = !state.adviser;
+  drawAdvice(state);
   byId("story").textContent = state.story.join(" · ");
-  drawReview(state, state.recent[0]);
+  if (!reviewed) drawReview(null);
   drawTotals(state);
   drawHands(state);
 }
@@ -63,13 +128,27 @@ function outcome(chips) {
   return chips > 0 ? `You win ${chips}` : chips < 0 ? `You lose ${-chips}` : "Split pot";
 }
 
-function drawReview({ adviser }, hand) {
+function drawAdvice({ adviser, advice }) {
+  const words = advice?.map(({ label, chance }) => `${verb(label).toLowerCase()} ${percent(chance)}`);
+  byId("advice").replaceChildren(...(advice ? [`${adviser} would ${words.join(", ")}`, mix(advice)] : []));
+}
+
+/** The result is shown at once, and the adviser's opinion when it comes. */
+async function review(hand) {
+  reviewed = hand;
+  drawReview(hand);
+  const answer = hand && shown.adviser && await call("review", { number: String(hand.number) });
+  if (answer && reviewed === hand) drawReview(hand, answer.review);
+}
+
+function drawReview(hand, steps = []) {
+  const { adviser } = shown;
   if (!hand) {
     const promise = adviser ? `After each hand, ${adviser} shows how it would have played your cards.` : "";
     byId("review").replaceChildren(make("h2", {}, "Review"), make("p", { className: "note" }, promise));
     return;
   }
-  const rows = hand.advice.map(({ round, action, played, options }) => {
+  const rows = steps.map(({ round, action, played, options }) => {
     const { chance } = options.find((option) => option.action === action);
     const verdict = chance < 0.05 ? ["bad", "✗"] : chance >= 0.3 ? ["good", "✓"] : ["", "~"];
     return row([round, make("span", { className: verdict[0] }, `${verdict[1]} ${verb(played)}`), mix(options)]);
@@ -110,23 +189,31 @@ function drawTotals({ totals, curve }) {
 }
 
 function drawHands(state) {
+  byId("saved").textContent = state.saved_to ? `Saved in ${state.saved_to}.` : state.totals.hands ? "" : "None played yet.";
+  const key = `${state.session} ${state.totals.hands}`;
+  if (byId("hands").dataset.key === key) return; // a button that has the focus keeps it
+  byId("hands").dataset.key = key;
   byId("hands").replaceChildren(...state.recent.map((hand) => make(
     "button",
-    { onclick: () => drawReview(state, hand), title: `Review hand ${hand.number + 1}: ${hand.history}` },
+    { onclick: () => review(hand), title: `Review hand ${hand.number + 1}: ${hand.history}` },
     make("span", { className: "note" }, String(hand.number + 1)),
     cards(hand.hand),
     cards(hand.board),
     make("b", { className: tone(hand.chips) }, signed(hand.chips, 1)),
   )));
-  byId("saved").textContent = state.saved_to ? `Saved in ${state.saved_to}.` : "None played yet.";
 }
 
-for (const action of Object.keys(ACTIONS)) byId(action).onclick = () => send("act", { action });
-byId("next").onclick = () => send("deal");
+for (const action of Object.keys(ACTIONS)) onPress(action, () => send("act", { action }));
+onPress("next", () => send("deal"));
+onPress("advise", () => {
+  byId("advice").textContent = `${shown.adviser} is thinking…`;
+  send("advise");
+});
 addEventListener("keydown", (event) => {
   const button = byId(KEYS[event.key.toLowerCase()]);
   if (!button || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === " " && event.target.matches("button:enabled:not([hidden])")) return; // it presses that button
   event.preventDefault();
-  if (!button.hidden && !event.repeat) button.click();
+  if (button.offsetParent && !event.repeat) button.click();
 });
-send("deal");
+send("state");
