@@ -2,14 +2,19 @@
 
 import os
 import socket
+import sys
 import threading
 import time
+import uuid
+import weakref
 from operator import neg
 
+import cloudpickle
+import dask
 import numpy as np
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Status
 
 import hulhe
 from hulhe.parallel.workers import Workers
@@ -37,9 +42,11 @@ def test_every_kind_of_job_gives_the_digits_of_threads(
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path))  # so that buckets are built again
     assert hulhe.solve(short_recipe, cluster=client).digest == short_strategy.digest
     options = {"replicas": 2, "iterations": 70}
-    here, there = (hulhe.solve(short_recipe, cluster=one, **options) for one in (None, client))
+    here, there = (hulhe.solve(short_recipe, cluster=place, **options) for place in (None, client))
     assert here.digest == there.digest != hulhe.solve(short_recipe, iterations=70).digest
-    here, there = (hulhe.value(short_strategy, "uniform", cluster=one) for one in (None, client))
+    here, there = (
+        hulhe.value(short_strategy, "uniform", cluster=place) for place in (None, client)
+    )
     assert here.chips_by_seat == there.chips_by_seat
     for bots in ((short_strategy, "uniform"), ("tight-passive", "random")):
         assert hulhe.match(*bots, hands=400, cluster=client) == hulhe.match(*bots, hands=400)
@@ -52,36 +59,121 @@ def test_a_best_response_outlives_a_worker(client, short_strategy):
         if progress.fraction and progress.fraction < 0.5 and not killed:
             killed.append(kill_a_worker(client))
 
-    found = hulhe.exploitability(short_strategy, cluster=client, progress=kill_once)
+    measured = hulhe.exploitability(short_strategy, cluster=client, progress=kill_once)
     assert killed
-    assert found.best_response_chips == hulhe.exploitability(short_strategy).best_response_chips
+    assert measured.best_response_chips == hulhe.exploitability(short_strategy).best_response_chips
 
 
-def test_tables_travel_once_and_again_to_a_new_worker(client):
+class Table:
+    """Notes each process that unpacks it, and each that lets go of it."""
+
+    def __init__(self, notes):
+        self.notes, self.values = notes, np.arange(1_250_000)
+
+    def __setstate__(self, state):
+        vars(self).update(state)
+        (self.notes / f"got-{os.getpid()}-{uuid.uuid4()}").touch()
+        weakref.finalize(self, (self.notes / f"freed-{os.getpid()}").touch)
+
+
+def test_tables_reach_each_worker_once_and_a_new_one_too_and_are_freed(client, tmp_path):
     client.wait_for_workers(2)
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
     with Workers(1, client) as workers:
-        table = workers.share(np.arange(1_250_000))
+        table = workers.share(Table(tmp_path))
 
         def job(_):
             time.sleep(0.05)
-            return os.getpid(), int(table().sum())
+            return os.getpid(), int(table().values.sum())
 
         before = set(workers.spread(job, range(20)))
         assert len(before) == 2
-        assert 20e6 < workers.cluster.bytes_sent < 21e6
         kill_a_worker(client)
         after = set()
         while not after - before:
             after = set(workers.spread(job, range(20)))
-        assert {total for _, total in after} == {sum(range(1_250_000))}
-        assert 30e6 < workers.cluster.bytes_sent < 31e6
-    assert list(client.run(lambda: len(hulhe.parallel.broadcast._arriving)).values()) == [0, 0]
+        assert {total for _, total in before | after} == {sum(range(1_250_000))}
+    unpacked = [int(path.name.split("-")[1]) for path in tmp_path.glob("got-*")]
+    assert sorted(unpacked) == sorted(pid for pid, _ in before | after)
+    assert all((tmp_path / f"freed-{pid}").exists() for pid in client.run(os.getpid).values())
+
+
+@pytest.fixture
+def small_cluster(monkeypatch, tmp_path):
+    """Two workers in this process, for a run with little patience."""
+    for name in ("_SECONDS_FOR_A_FIRST_WORKER", "_SECONDS_FOR_A_LOST_WORKER"):
+        monkeypatch.setattr(f"hulhe.parallel.cluster.{name}", 0.5)
+    monkeypatch.setattr("hulhe.parallel.cluster._SECONDS_BETWEEN_LOOKS", 0.1)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    options |= {"processes": False, "protocol": "tcp://", "local_directory": str(tmp_path)}
+    with (
+        dask.config.set({"distributed.scheduler.work-stealing": False}),
+        LocalCluster(n_workers=2, **options) as own,
+        Client(own, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def pause(worker):
+    """As when its memory runs short."""
+    worker.memory_manager.memory_pause_fraction = 1e-9
+    while worker.status != Status.paused:
+        time.sleep(0.01)
+
+
+def lose_all(cluster):
+    cluster.scale(0)
+    while cluster.scheduler.workers:
+        time.sleep(0.01)
+
+
+def pause_all(cluster):
+    for worker in cluster.workers.values():
+        pause(worker)
+
+
+@pytest.mark.parametrize(("fault", "told"), [(lose_all, "no workers"), (pause_all, "is paused")])
+def test_a_run_says_what_it_waits_for_and_then_stops(small_cluster, fault, told, tmp_path):
+    def fail(progress):
+        if progress.stage == "Playing":
+            fault(small_cluster.cluster)
+
+    options = {"game": "kuhn", "log": tmp_path / "a.log", "cluster": small_cluster}
+    with (
+        pytest.warns(UserWarning, match=f"Waiting up to 0.5 s, because .*{told}"),
+        pytest.raises(hulhe.MatchStopped, match=f"Stopped after .*{told}") as stopped,
+    ):
+        hulhe.match("uniform", "uniform", progress=fail, **options)
+    assert hulhe.score(tmp_path / "a.log").hands == stopped.value.result.hands < 10_000
+
+
+def test_a_solve_that_the_cluster_fails_has_status_1_and_goes_on_later(small_cluster, cli):
+    options = ["solve", "--game", "leduc", "--method", "pcs", "--json", "--iterations"]
+    cli(*options, 10, "-o", "a.h5")
+    pause_all(small_cluster.cluster)
+    resumed = [*options, 20, "-o", "a.h5", "--resume"]
+    said = cli(*resumed, "--cluster", small_cluster.scheduler.address, status=1).err
+    assert "hulhe: Warning: Waiting up to" in said and "--memory-limit" in said
+    cli(*resumed), cli(*options, 20, "-o", "b.h5")
+    assert hulhe.load("a.h5").digest == hulhe.load("b.h5").digest
+
+
+def test_the_jobs_of_one_paused_worker_go_to_the_others(small_cluster):
+    def job(number):
+        time.sleep(0.2)
+        return number
+
+    with Workers(1, small_cluster) as workers:
+        results = workers.spread(job, range(9))
+        first = next(results)
+        pause(small_cluster.cluster.workers[0])
+        assert [first, *results] == [*range(9)]
 
 
 def test_the_command_takes_an_address(client, cli):
     options = ["exploit", "uniform", "--game", "leduc", "--json"]
-    found = cli(*options, "--cluster", client.scheduler.address)
-    assert found["best_response_chips"] == cli(*options)["best_response_chips"]
+    measured = cli(*options, "--cluster", client.scheduler.address)
+    assert measured["best_response_chips"] == cli(*options)["best_response_chips"]
 
 
 def test_a_jobs_error_and_what_cannot_travel_are_named(client):

@@ -7,40 +7,75 @@ restarted, says that it lacks one and is sent it. No disk is shared.
 import os
 import time
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
 from hulhe.parallel.broadcast import Broadcast, Lacking, Piece, forget, pack, receive
+from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.extras import import_extra
 from hulhe.runtime.plugins import describe
 
-_SECONDS_TO_CONNECT, _SECONDS_FOR_A_WORKER = 10, 120
+_SECONDS_TO_CONNECT = 10
+#: A batch system may be slow to start the first, while Dask restarts a lost one in seconds.
+_SECONDS_FOR_A_FIRST_WORKER, _SECONDS_FOR_A_LOST_WORKER = 120, 60
+_SECONDS_BETWEEN_LOOKS = 1.0
 _MOST_RESENDS = 20
+_PIECES_AT_ONCE = 4
 
 _THIS_PROCESS = uuid.uuid4().hex
 
 
-def _build() -> str:
-    from hulhe.runtime.lanes import WIDTH
-
-    return f"hulhe {version('hulhe')} with {WIDTH} lanes"
-
-
-def _run(build: str, caller: str, function: Broadcast, job: Any) -> tuple[str | None, Any, float]:
+def _run(release: str, caller: str, function: Broadcast, job: Any) -> tuple[str | None, Any, float]:
     """The worker's address if it lacks a broadcast; or else the result, and its CPU seconds."""
-    if _build() != build:
-        raise RunError(f"A worker has {_build()}, but this is {build}. Install the same on all.")
+    if (own := version("hulhe")) != release:
+        raise RunError(f"A worker has hulhe {own}, but this is {release}. Install the same on all.")
     start = time.thread_time()
     try:
         result = function()(job)
     except Lacking:
         return import_extra("distributed", "cluster").get_worker().address, None, 0.0
-    return None, result, (time.thread_time() - start) * (caller != f"{_THIS_PROCESS}{os.getpid()}")
+    # A worker in the caller's own process is on the caller's clock already.
+    return None, result, 0.0 if caller == _process_name() else time.thread_time() - start
+
+
+def _process_name() -> str:
+    return f"{_THIS_PROCESS}{os.getpid()}"
+
+
+def _is_stalled(worker: dict[str, Any]) -> bool:
+    """A paused worker finishes the jobs that it has begun, but begins no more."""
+    return worker["status"] != "running" and not worker["metrics"]["task_counts"].get("executing")
+
+
+class _Patience:
+    """Says what a run is waiting for, and stops it if that goes on too long."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._since: float | None = None
+
+    def check(self, workers: dict[str, dict[str, Any]]) -> None:
+        if not all(map(_is_stalled, workers.values())):
+            self._since = None
+            return
+        cause, remedy = "the cluster has no workers", "Start some with `dask worker`"
+        if any(worker["status"] == "paused" for worker in workers.values()):
+            cause = "every worker of the cluster is paused for lack of memory"
+            remedy = "Give them a higher --memory-limit"
+        if self._since is None:
+            self._since = time.monotonic()
+            warnings.warn(f"Waiting up to {self._seconds:g} s, because {cause}.", stacklevel=2)
+        elif time.monotonic() - self._since >= self._seconds:
+            raise RunError(
+                f"Stopped after waiting {self._seconds:g} s, because {cause}. {remedy}, and run "
+                "the command again. A solve goes on from its checkpoint if you add --resume."
+            )
 
 
 class Cluster:
@@ -50,14 +85,17 @@ class Cluster:
         self._dask = dask = import_extra("distributed", "cluster")
         self._owned = isinstance(given, str)
         if not self._owned and not isinstance(given, dask.Client):
-            raise HulheError(f"A cluster is an address or a dask Client, not {given!r}.")
+            raise wrong_type("cluster", given, "an address or a dask Client")
         self.client = self._connect(given.strip()) if self._owned else given
+        self._release = version("hulhe")
         self._broadcasts: dict[Broadcast, list[Piece]] = {}
         #: What the workers have spent on finished jobs, and what they have been sent.
         self.cpu_seconds, self.bytes_sent = 0.0, 0
         try:
-            with self._watched():
-                self.client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+            patience = _Patience(_SECONDS_FOR_A_FIRST_WORKER)
+            while not self._workers():
+                patience.check({})
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
         except BaseException:
             self.close()
             raise
@@ -72,6 +110,10 @@ class Cluster:
                 f"Cannot reach a Dask scheduler at {address[:80]!r} ({describe(error)[:120]}). "
                 "Start one with `dask scheduler`, and give its address as tcp://HOST:PORT."
             ) from None
+
+    def _workers(self) -> dict[str, dict[str, Any]]:
+        with self._watched():
+            return dict(self.client.scheduler_info(n_workers=-1)["workers"])
 
     def close(self) -> None:
         """Take back all broadcasts, and close a client of our own."""
@@ -104,14 +146,34 @@ class Cluster:
             self._take_back(broadcast)
 
     def _submit(self, broadcast: Broadcast, job: Any) -> Any:
-        caller, key = f"{_THIS_PROCESS}{os.getpid()}", f"hulhe-{uuid.uuid4().hex}"
+        arguments = self._release, _process_name(), broadcast, job
         with self._watched():
-            return self.client.submit(_run, _build(), caller, broadcast, job, key=key)
+            return self.client.submit(_run, *arguments, key=f"hulhe-{uuid.uuid4().hex}")
+
+    def _await_first(self, broadcast: Broadcast, waiting: deque[tuple[Any, Any]]) -> Any:
+        """Dask itself would wait for ever for a worker, and leaves jobs with one that is paused."""
+        patience = _Patience(_SECONDS_FOR_A_LOST_WORKER)
+        while True:
+            future = waiting[0][1]
+            with self._watched():
+                if future.done():
+                    return future.result()
+                with suppress(TimeoutError):
+                    return future.result(_SECONDS_BETWEEN_LOOKS)
+            patience.check(workers := self._workers())
+            stalled = [address for address, worker in workers.items() if _is_stalled(worker)]
+            if 0 < len(stalled) < len(workers):
+                with self._watched():
+                    stuck = {
+                        key for keys in self.client.processing(stalled).values() for key in keys
+                    }
+                for place, (job, future) in enumerate(list(waiting)):
+                    if future.key in stuck:
+                        waiting[place] = job, self._submit(broadcast, job)
 
     def _next_result(self, broadcast: Broadcast, waiting: deque[tuple[Any, Any]]) -> Any:
         for _ in range(_MOST_RESENDS):
-            with self._watched():
-                lacking, result, seconds = waiting[0][1].result()
+            lacking, result, seconds = self._await_first(broadcast, waiting)
             if lacking is None:
                 waiting.popleft()
                 self.cpu_seconds += seconds
@@ -126,10 +188,13 @@ class Cluster:
 
     def _deliver(self, broadcast: Broadcast, workers: list[str] | None) -> None:
         """A worker that misses a piece says so when it is given a job."""
-        for piece in self._broadcasts[broadcast]:
-            with self._watched():
-                got = self.client.run(receive, broadcast, piece, workers=workers, on_error="ignore")
-            self.bytes_sent += len(piece.data) * len(got)
+
+        def deliver(piece: Piece) -> int:
+            got = self.client.run(receive, broadcast, piece, workers=workers, on_error="ignore")
+            return len(piece.data) * len(got)
+
+        with self._watched(), ThreadPoolExecutor(_PIECES_AT_ONCE) as pool:
+            self.bytes_sent += sum(pool.map(deliver, self._broadcasts[broadcast]))
 
     def _take_back(self, broadcast: Broadcast) -> None:
         if self._broadcasts.pop(broadcast, None) is not None and self.client.status == "running":
