@@ -1,4 +1,5 @@
 import contextlib
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -67,6 +68,39 @@ def test_ordinary_variations_read_alike(data, tmp_path):
     assert load_game(tmp_path / "a.game") == GAMES["holdem"]
 
 
+@pytest.mark.parametrize(
+    ("text", "changes"),
+    [
+        ("firstPlayer = 2 2\n" + HOLDEM.replace("firstPlayer", "#"), {"first_seats": (1, 1, 0, 0)}),
+        (f"Blind defence, version 2\nSEATS = 7\n{HOLDEM}notes", {}),
+        (HOLDEM.replace("10 5", "10 5 0").replace("Ranks = 13", "Ranks = 13 13"), {}),
+        (HOLDEM.replace("END", "maxRaises = 1 2\nEND"), {"caps": (1, 2, 4, 4)}),
+        (
+            HOLDEM.replace("numRounds = 4", "numRounds = 1"),
+            {"caps": (3,), "raise_sizes": (10,), "first_seats": (1,), "board_cards": (0,)},
+        ),
+    ],
+    ids=["above GAMEDEF", "title", "surplus", "repeated", "fewer rounds"],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_definition_means_what_it_means_to_acpc(text, changes):
+    assert parse_definition(text) == replace(GAMES["holdem"], **changes)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("nolimit", "no-limit"), ("stack 9 9", "run out")]
+)
+def test_a_line_above_gamedef_counts(line, message):
+    with pytest.raises(HulheError, match=message):
+        parse_definition(line + "\n" + HOLDEM.replace("limit\n", ""))
+
+
+def test_an_indented_key_is_read_with_a_warning():
+    with pytest.warns(UserWarning, match="firstPlayer on line 7.*dealer skips it"):
+        assert parse_definition(HOLDEM.replace("first", "\tfirst")) == GAMES["holdem"]
+
+
+@pytest.mark.filterwarnings("ignore:The game")
 @given(st.integers(0, len(HOLDEM)), st.integers(0, 20), st.text(max_size=8))
 def test_an_edited_definition_loads_or_is_refused(start, length, text):
     with contextlib.suppress(HulheError):
