@@ -1,8 +1,12 @@
-"""Made-up hands, as a room and the IRC database write them."""
+"""Made-up hands, as a poker site and the IRC database write them."""
 
 import io
 import tarfile
+from pathlib import Path
 
+import hulhe
+
+FILES = Path(__file__).parent / "files"
 STARS = """PokerStars Hand #1:  Hold'em Limit (€0.50/€1.00 EUR) - 2020/02/03 4:05:06 ET
 Table 'A 1/2' 6-max Seat #3 is the button
 Seat 1: Zoé (€1,000.10 in chips)
@@ -34,6 +38,18 @@ PDB = {
     "c": "c 100 3 2 Bc kQ - - 300 20 0\nc 101 2 1 Bc k k bA 17 17 0 Ks Kd\n",
     "d": "d 100 3 3 r b - - 900 30 55\n",
 }
+
+
+def story(hand):
+    return " ".join(f"{a.round}:{a.seat}:{a.kind}:{a.chips}" for a in hand.actions)
+
+
+def read(text, tmp_path):
+    """The hands in a text, and the reasons for those that are broken."""
+    (tmp_path / "read").write_text(text, "utf-8")
+    skipped = []
+    hands = list(hulhe.read_hands(tmp_path / "read", on_skip=skipped.append))
+    return hands, [hand.reason for hand in skipped if hand.broken]
 
 
 def archive(path, members):

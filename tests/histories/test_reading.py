@@ -1,3 +1,6 @@
+import gzip
+import os
+import zipfile
 from decimal import Decimal
 
 import pytest
@@ -5,14 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hulhe
+from hulhe.game.acpc import format_definition
+from hulhe.game.catalog import GAMES
 from hulhe.histories.record import Hand, Skipped
 from hulhe.histories.sites import read_sites
 from tests.helpers import data_file
-from tests.histories.samples import PDB, STARS, archive, month
-
-
-def story(hand):
-    return " ".join(f"{a.round}:{a.seat}:{a.kind}:{a.chips}" for a in hand.actions)
+from tests.histories.samples import PDB, STARS, archive, month, story
 
 
 @pytest.mark.parametrize(
@@ -31,10 +32,10 @@ def story(hand):
     ],
 )
 def test_public_files_give_their_known_counts(cli, name, game, hands, heads_up, skipped, actions):
-    found = cli("histories", data_file(name), "--game", game, "--json")
-    assert [found[key] for key in ("hands", "heads_up", "skipped")] == [hands, heads_up, skipped]
-    fold, check, call, bet, raises = counts = list(found["actions"].values())
-    assert actions in (counts, [fold, check + call, bet + raises]) and not found["broken"]
+    result = cli("histories", data_file(name), "--game", game, "--json")
+    assert [result[key] for key in ("hands", "heads_up", "skipped")] == [hands, heads_up, skipped]
+    fold, check, call, bet, raises = counts = list(result["actions"].values())
+    assert actions in (counts, [fold, check + call, bet + raises]) and not result["broken"]
 
 
 def test_public_hands_keep_their_money():
@@ -53,7 +54,7 @@ def test_public_hands_keep_their_money():
     ],
     ids=["plain", "windows", "utf-16", "crlf", "decimal commas"],
 )
-def test_a_rooms_hand_is_read_exactly(tmp_path, saved):
+def test_a_sites_hand_is_read_exactly(tmp_path, saved):
     (tmp_path / "a").write_bytes(saved)
     (hand,) = hulhe.read_hands(tmp_path / "a")
     assert hand.players == ("Zoé", "Zoé: folds", "a (b)") and hand.stacks[0] == Decimal("1000.10")
@@ -77,9 +78,9 @@ def test_a_rooms_hand_is_read_exactly(tmp_path, saved):
 def test_a_broken_hand_is_reported_by_line_and_the_rest_are_read(cli, tmp_path, old, new, told):
     other = STARS.replace("Hold'em Limit", "Hold'em No Limit")
     (tmp_path / "a.txt").write_text(STARS + STARS.replace(old, new) + other + STARS, "utf-8")
-    found = cli("histories", "a.txt", "--json")
-    assert (found["hands"], found["broken"], found["other_games"]) == (2, 1, 1)
-    assert found["faults"][0].startswith("a.txt, line 25: ") and told in found["faults"][0]
+    result = cli("histories", "a.txt", "--json")
+    assert (result["hands"], result["broken"], result["other_games"]) == (2, 1, 1)
+    assert result["faults"][0].startswith("a.txt, line 25: ") and told in result["faults"][0]
     with pytest.raises(hulhe.HulheError, match="line 25"):
         list(hulhe.read_hands("a.txt"))
 
@@ -87,8 +88,10 @@ def test_a_broken_hand_is_reported_by_line_and_the_rest_are_read(cli, tmp_path, 
 @given(st.integers(0, len(STARS)), st.integers(0, 30), st.text("0123456789.,[]:€ \nAs", max_size=6))
 def test_any_damage_to_a_hand_gives_a_hand_or_a_reason(start, length, inserted):
     text = STARS[:start] + inserted + STARS[start + length :]
-    for found in read_sites("a", text.splitlines()):
-        assert isinstance(found, Skipped) or (isinstance(found, Hand) and sum(found.winnings) <= 0)
+    for result in read_sites("a", text.splitlines()):
+        assert isinstance(result, Skipped) or (
+            isinstance(result, Hand) and sum(result.winnings) <= 0
+        )
 
 
 def test_irc_actions_are_put_back_in_order(tmp_path):
@@ -96,7 +99,7 @@ def test_irc_actions_are_put_back_in_order(tmp_path):
     outer = archive(tmp_path / "all.tgz", {"x/holdem.199504.tgz": inner, **month("nolimit")})
     skipped = []
     first, second = hulhe.read_hands(outer, on_skip=skipped.append)
-    assert [one.broken for one in skipped] == [False, False]
+    assert [hand.broken for hand in skipped] == [False, False]
     assert (first.players, first.winnings) == (("a|b", "c", "d"), (-5, -20, 25))
     assert story(first) == (
         "0:0:blind:5 0:1:blind:10 0:2:raise:20 0:0:fold:0 0:1:call:10 "
@@ -110,8 +113,8 @@ def test_irc_actions_are_put_back_in_order(tmp_path):
 )
 def test_a_broken_irc_row_costs_only_its_hand(tmp_path, old, new):
     path = archive(tmp_path / "a.tgz", month(pdb=PDB | {"d": PDB["d"].replace(old, new)}))
-    found = hulhe.summarise_hands(path)
-    assert found["hands"] == 1 and "holdem/199504/hdb, line 1: " in found["faults"][0]
+    result = hulhe.summarise_hands(path)
+    assert result["hands"] == 1 and "holdem/199504/hdb, line 1: " in result["faults"][0]
 
 
 def test_statistics_by_player(cli, tmp_path):
@@ -135,16 +138,16 @@ def test_statistics_by_player(cli, tmp_path):
 @pytest.mark.parametrize("to", ["phh", "acpc"])
 def test_written_hands_read_back_the_same(cli, to, seats):
     hulhe.match(*["uniform"] * seats, hands=12, estimator="raw", log="a.log")
-    found = cli("histories", "a.log", "--to", to, "--json")
+    result = cli("histories", "a.log", "--to", to, "--json")
     for before, after in zip(
-        hulhe.read_hands("a.log"), hulhe.read_hands(found["file"]), strict=True
+        hulhe.read_hands("a.log"), hulhe.read_hands(result["file"]), strict=True
     ):
         assert sorted(before.actions[:2]) == sorted(after.actions[:2])
         assert before[1:-2] == after[1:-2] and before.winnings == after.winnings
         assert before.actions[2:] == after.actions[2:]
 
 
-def test_rooms_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
+def test_sites_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
     source = data_file("sites/partypoker")
     assert cli("histories", source, "--to", "phh", "-o", "a.phhs", "--json")["written"] == 5
     for before, after in zip(hulhe.read_hands(source), hulhe.read_hands("a.phhs"), strict=True):
@@ -156,18 +159,92 @@ def test_rooms_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
     ("content", "options", "told"),
     [
         (b"", "", "not an IRC archive"),
-        (b"\x89PNG\0\0", "", "not text"),
+        (b"\x89PNG\0\0", "", "not a text file"),
         (b"variant = 'FT'\n", "", "no antes"),
         (b"variant = 'FT\n", "", "a, line 1"),
         (b"STATE:0:f:AsKs|2c2d:50|-50:a|b", "", "Give the log's own game"),
+        (b"STATE:0:rc/crf:AsKs|2c2d/7h8h9d:-20|29:a|b", "", "cannot happen"),
+        (b"STATE:0:rc/cc/cc/cc:AsKs|2c2d/7h8h9d/Tc/3s:20|20:a|b", "", "does not balance"),
+        (b"STATE:0:rc/cc/cc/cc:AsKs|2c2d/7h8h9d/Tc/3s:-20|-20:a|b", "", "does not balance"),
+        (b"PK\3\4 cut off", "", "the archive cannot be read"),
         (STARS.encode(), "--to acpc", "None of the 1 hands"),
         (STARS.encode(), "--to phh -o a", "the file being read"),
         (STARS.encode(), "--to csv", "Unknown format"),
         (STARS.encode(), "nothing", "no file or folder"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_bad_input_is_explained_and_writes_nothing(cli, tmp_path, content, options, told):
     (tmp_path / "a").write_bytes(content)
     assert told in cli("histories", "a", *options.split(), status=2).err
     assert [path.name for path in tmp_path.iterdir()] == ["a"]
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
+        for name, data in members.items():
+            file.writestr(name, data)
+    return path
+
+
+@pytest.mark.parametrize("pack", [archive, zipped])
+def test_an_archive_is_read_as_its_folder_would_be(pack, tmp_path):
+    members = {
+        "./hands/a.txt": STARS.encode("utf-16"),
+        "hands/b.txt.gz": gzip.compress(STARS.encode()),
+        "hands/c.tgz": archive(tmp_path / "inner", {"c.txt": STARS}).read_bytes(),
+        "hands/.git/a.txt": STARS,
+        "__MACOSX/hands/._a.txt": b"\0\5\26\7",
+        "hands/notes": "no hands here",
+    }
+    summary = hulhe.summarise_hands(pack(tmp_path / "all", members))
+    assert (summary["hands"], summary["broken"]) == (3, 1)
+    assert "all, hands/notes: it is not" in summary["faults"][0]
+    irc = pack(tmp_path / "irc", {"README": "about this database", **month()})
+    assert len(list(hulhe.read_hands(irc))) == 2
+
+
+def test_no_file_is_read_twice(tmp_path):
+    folder = tmp_path / ".hidden above" / "hands"
+    (folder / ".git").mkdir(parents=True)
+    for name in ("a.txt", ".a.txt", ".git/a.txt"):
+        (folder / name).write_text(STARS, "utf-8")
+    os.link(folder / "a.txt", folder / "b.txt")
+    assert hulhe.summarise_hands([folder, folder / "a.txt"], str(folder))["hands"] == 1
+
+
+def test_a_title_above_a_log_is_passed_over_but_a_damaged_hand_is_not(tmp_path):
+    hand = "STATE:0:f:AsKs|2c2d:5|-5:a|b\n"
+    (tmp_path / "a").write_text(f"Final: a | b, 12:30\n\n{hand}")
+    assert hulhe.score(tmp_path / "a").hands == len(list(hulhe.read_hands(tmp_path / "a"))) == 1
+    (tmp_path / "a").write_text(f"{hand[1:]}{hand}words\n")
+    assert hulhe.summarise_hands(tmp_path / "a")["broken"] == 2
+
+
+@pytest.mark.parametrize("command", ["histories --to phh", "model"])
+@pytest.mark.parametrize("output", ["hands/deep/a.txt", "./hands/../a.game"])
+def test_no_output_replaces_an_input(cli, tmp_path, command, output):
+    (tmp_path / "hands/deep").mkdir(parents=True)
+    (tmp_path / "hands/deep/a.txt").write_text(STARS, "utf-8")
+    (tmp_path / "a.game").write_text(format_definition(GAMES["holdem"]))
+    said = cli(*command.split(), "hands", "--game", "a.game", "-o", output, status=2).err
+    assert "file being read" in said
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda path: hulhe.read_hands(3),
+        lambda path: hulhe.read_hands([path, None]),
+        lambda path: hulhe.read_hands(path, game=3),
+        lambda path: hulhe.read_hands(path, on_skip=True),
+        lambda path: hulhe.summarise_hands(path, loose="a"),
+        lambda path: hulhe.summarise_hands(path, to=3),
+        lambda path: hulhe.summarise_hands(path, to="phh", output=3),
+        lambda path: hulhe.summarise_hands(path, progress="yes"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_refused_at_the_call(call, tmp_path):
+    (tmp_path / "a").write_text(STARS, "utf-8")
+    with pytest.raises(hulhe.HulheError):
+        call(tmp_path / "a")

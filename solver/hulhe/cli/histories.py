@@ -14,7 +14,7 @@ from hulhe.cli.display import print_json, print_table, shown_progress
 def histories(
     files: Annotated[
         list[Path],
-        Argument(metavar="FILE...", help="IRC archives, ACPC logs, PHH, rooms' files, or folders."),
+        Argument(metavar="FILE...", help="Histories of any format, archives, or folders."),
     ],
     game: Annotated[
         str, Option("--game", metavar="GAME", help="The rules of ACPC logs, read or written.")
@@ -29,35 +29,37 @@ def histories(
 ) -> None:
     """Read hand histories, and describe each player."""
     with shown_progress() as progress:
-        found = hulhe.summarise_hands(
+        summary = hulhe.summarise_hands(
             *files, game=game, loose=loose, to=to, output=output, progress=progress
         )
-    for fault in found["faults"]:
+    for fault in summary["faults"]:
         print(f"hulhe: skipped {fault}", file=sys.stderr)
     if as_json:
-        print_json(found)
+        print_json(summary)
         return
-    if players := found["players"][:top]:
+    if players := summary["players"][:top]:
         heads = ["Player", "Hands", "mbb/g", "VPIP", "Raises", "Aggression", "Style"]
         print_table([heads, *map(_row, players)], right=range(1, 6))
         print()
-    skipped = f"{found['other_games']:,} of other games, {found['broken']:,} broken"
+    skipped = f"{summary['other_games']:,} of other games, {summary['broken']:,} broken"
+    if not summary["hands"]:
+        skipped += "; --game names an ACPC log's rules"
     rows = [
-        ("Hands", f"{found['hands']:,}, of which {found['heads_up']:,} heads-up"),
-        ("Players", f"{len(found['players']):,}"),
-        ("Actions", ", ".join(f"{kind} {count:,}" for kind, count in found["actions"].items())),
-        ("Skipped", skipped + "; --game names an ACPC log's rules" * (not found["hands"])),
+        ("Hands", f"{summary['hands']:,}, of which {summary['heads_up']:,} heads-up"),
+        ("Players", f"{len(summary['players']):,}"),
+        ("Actions", ", ".join(f"{kind} {count:,}" for kind, count in summary["actions"].items())),
+        ("Skipped", skipped),
     ]
     if to:
-        left = found["hands"] - found["written"]
-        note = f"; {left:,} broke that format's rules, and were left out" * bool(left)
-        rows.append(("Written", f"{found['written']:,} to {found['file']}{note}"))
+        left = summary["hands"] - summary["written"]
+        note = f"; {left:,} broke that format's rules, and were left out" if left else ""
+        rows.append(("Written", f"{summary['written']:,} to {summary['file']}{note}"))
     print_table(rows)
 
 
 def _row(player: dict[str, Any]) -> list[str]:
     return [
-        "".join(letter for letter in player["name"] if letter.isprintable()),
+        player["name"],
         f"{player['hands']:,}",
         f"{player['mbb']:+,.0f}",
         f"{player['vpip']:.0%}",

@@ -1,20 +1,24 @@
 """The ACPC dealer's notation for cards, and its logs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from hulhe.cards.notation import parse_cards
 from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.rules import Game
-from hulhe.histories.record import Money
+from hulhe.histories.record import Money, Skipped
 from hulhe.runtime.errors import HulheError
-from hulhe.storage.text import read_lines
+from hulhe.storage.text import printable, read_lines
 
 LINE_LIMIT = 4096
+#: A hand, the closing score, or a line of the dealer's traffic.
+LOG_LINE = re.compile(r"(STATE|SCORE) *:|(TO|FROM) \d+ at |(STARTED|FINISHED) at ", re.IGNORECASE)
 
+_MOST_TITLE_LINES = 1000
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,18}(\.[0-9]{1,18})?")
 
 
@@ -28,7 +32,7 @@ def write_cards(game: Game, hands: Sequence[str], board: str, round_: int) -> st
 def read_cards(game: Game, text: str, round_: int) -> tuple[list[list[int]], list[int]]:
     """The inverse, as card ids."""
     first, *later = text.split("/")
-    hands, deals = [parse_cards(one) for one in first.split("|")], [*map(parse_cards, later)]
+    hands, deals = [parse_cards(hand) for hand in first.split("|")], [*map(parse_cards, later)]
     own = len(hands[-1]) - game.board_cards[0]  # a first round's board runs on from the last hand
     deals.insert(0, hands[-1][own:])
     del hands[-1][own:]
@@ -44,8 +48,30 @@ def read_cards(game: Game, text: str, round_: int) -> tuple[list[list[int]], lis
 
 
 def log_name(name: str) -> str:
-    """A name with no character that a log uses to part its fields."""
-    return re.sub(r"[\s|]", "_", name).replace(":", ".")
+    """A name with no character that a log uses to part its fields, or that a terminal obeys."""
+    return printable(re.sub(r"[\s|]", "_", name).replace(":", ".")) or "_"
+
+
+class LogNames:
+    """Gives each player one `log_name` throughout a log, numbered if another has it already."""
+
+    def __init__(self) -> None:
+        self._given: dict[str, str] = {}
+        self._taken: set[str] = set()
+
+    def of(self, players: Sequence[str]) -> list[str]:
+        """The names to write for one hand's players.
+
+        >>> LogNames().of(["a b", "a_b"])
+        ['a_b_2', 'a_b']
+        """
+        new = [player for player in players if player not in self._given]
+        for player in sorted(new, key=lambda player: log_name(player) != player):
+            safe = log_name(player)
+            choices = chain([safe], (f"{safe}_{number}" for number in count(2)))
+            self._given[player] = next(name for name in choices if name not in self._taken)
+            self._taken.add(self._given[player])
+        return [self._given[player] for player in players]
 
 
 def _chips(amounts: Sequence[float | Money]) -> str:
@@ -75,16 +101,41 @@ class LoggedHand(NamedTuple):
     names: list[str]
 
 
-def read_log(path: Path, game: Game) -> Iterator[LoggedHand]:
-    """A log's hands, each with every player's cards."""
-    for number, line in enumerate(read_lines(path, "match log", LINE_LIMIT), 1):
-        if not line or line.startswith(("#", ";")) or line.upper().startswith("SCORE"):
+def hand_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines of a log that should be hands, each with its number from 1.
+
+    Comments, the score, the dealer's traffic and a title above all those are passed over.
+    """
+    title: list[tuple[int, str]] = []
+    started = False
+    for number, line in enumerate(lines, 1):
+        if not line or line[0] in "#;":
             continue
+        known = LOG_LINE.match(line)
+        if not started:
+            is_damaged_hand = line.count(":") > 2 and line.count("|") > 1
+            if not (known or is_damaged_hand) and len(title) < _MOST_TITLE_LINES:
+                title.append((number, line))
+                continue
+            started = True
+        if not known or line[:5].upper() == "STATE":
+            yield number, line
+    if not started:  # then it was no title
+        yield from title
+
+
+def read_log(path: Path, game: Game) -> Iterator[LoggedHand]:
+    """A log's hands, each with every player's cards.
+
+    Raises:
+        HulheError: The file cannot be read, or a line is not a whole hand of the game.
+    """
+    for number, line in hand_lines(read_lines(path, "match log", LINE_LIMIT)):
         try:
             if not all((hand := read_state_line(game, number, line)).hands):
                 raise HulheError("a player's cards are missing")
         except HulheError as error:
-            raise HulheError(f"{path}, line {number}: {str(error).rstrip('.')}.") from None
+            raise HulheError(Skipped.because(f"{path}, line {number}", error).message) from None
         yield hand
 
 
@@ -94,7 +145,7 @@ def read_state_line(game: Game, number: int, line: str) -> LoggedHand:
     if fields[0].upper() != "STATE" or len(fields) != 6:
         raise HulheError(f"{line[:60]!r} is not STATE:hand:betting:cards:chips:names")
     betting, cards = fields[2:4]
-    chips, names = ([one.strip() for one in field.split("|")] for field in fields[4:])
+    chips, names = ([part.strip() for part in field.split("|")] for field in fields[4:])
     if not len(chips) == len(names) == len(set(names)) or not all(map(_AMOUNT.fullmatch, chips)):
         raise HulheError(
             "each seat needs its chips and a name of its own, "
@@ -104,7 +155,7 @@ def read_state_line(game: Game, number: int, line: str) -> LoggedHand:
     betting_state = replay(table, betting.lower())[-1]
     if betting_state.seat != NOBODY:
         raise HulheError(f"the betting {betting[:80]!r} does not finish a hand of {game.name}")
-    winnings = [Decimal(one) if "." in one else int(one) for one in chips]
+    winnings = [Decimal(amount) if "." in amount else int(amount) for amount in chips]
     return LoggedHand(
         number, betting_state, *read_cards(table, cards, betting_state.round), winnings, names
     )

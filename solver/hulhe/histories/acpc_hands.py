@@ -9,15 +9,20 @@ from itertools import chain, islice, pairwise
 from hulhe.cards.notation import format_cards
 from hulhe.game.dealing import NOBODY, replay
 from hulhe.game.rules import Game
-from hulhe.histories.acpc import LoggedHand, log_name, read_state_line, state_line, write_cards
-from hulhe.histories.record import DECISIONS, Action, Hand, Skipped
+from hulhe.histories.acpc import (
+    LoggedHand,
+    LogNames,
+    hand_lines,
+    read_state_line,
+    state_line,
+    write_cards,
+)
+from hulhe.histories.record import DECISIONS, MOST_RAKE, Action, Hand, Skipped
 from hulhe.runtime.errors import HulheError
-
-#: A hand, the closing score, or a line of the dealer's traffic.
-LOG_LINE = re.compile(r"(STATE|SCORE) *:|(TO|FROM) \d+ at |(STARTED|FINISHED) at ", re.IGNORECASE)
 
 _SIZED_RAISE = re.compile(r"STATE[^:]*:[^:]*:[^:]*r\d", re.IGNORECASE)
 _LINES_TO_JUDGE = 1000
+_ROUNDING = Decimal("0.0001")
 _LETTERS = dict(zip(DECISIONS, "fccrr", strict=True))
 
 
@@ -27,10 +32,7 @@ def read_acpc(name: str, lines: Iterable[str], game: Game) -> Iterator[Hand | Sk
     opening = list(islice(lines, _LINES_TO_JUDGE))
     # A no-limit hand with no raise looks like a limit one, so the file is judged as a whole.
     no_limit = any(map(_SIZED_RAISE.match, opening))
-    for number, line in enumerate(chain(opening, lines), 1):
-        known = LOG_LINE.match(line)
-        if not line or line[0] in "#;" or (known and line[:5].upper() != "STATE"):
-            continue
+    for number, line in hand_lines(chain(opening, lines)):
         source = f"{name}, line {number}"
         if no_limit or _has_other_hole_cards(game, line):
             yield Skipped(source, "another game", False)
@@ -38,7 +40,7 @@ def read_acpc(name: str, lines: Iterable[str], game: Game) -> Iterator[Hand | Sk
         try:
             logged = _paid_up(read_state_line(game, number, line))
         except HulheError as error:
-            yield Skipped(source, str(error).rstrip("."))
+            yield Skipped.because(source, error)
             continue
         table = logged.betting_state.game
         yield Hand(
@@ -63,15 +65,17 @@ def _has_other_hole_cards(game: Game, line: str) -> bool:
 
 def _paid_up(logged: LoggedHand) -> LoggedHand:
     """A log of other stakes would give wrong win rates. Winners may have paid a rake."""
-    betting_state = logged.betting_state
-    for won, paid, folded in zip(
-        logged.winnings, betting_state.paid, betting_state.folded, strict=True
-    ):
-        if not -paid <= won <= (-paid if folded else sum(betting_state.paid) - paid):
+    state = logged.betting_state
+    for won, paid, folded in zip(logged.winnings, state.paid, state.folded, strict=True):
+        if not -paid <= won <= (-paid if folded else sum(state.paid) - paid):
             raise HulheError(
                 f"a player wins {won} after putting in {paid}, which cannot happen in "
-                f"{betting_state.game.name}. Give the log's own game"
+                f"{state.game.name}. Give the log's own game"
             )
+    # The dealer rounds each share of a split pot to six places.
+    lost, pot = -sum(logged.winnings), sum(state.paid)
+    if not -_ROUNDING <= lost <= MOST_RAKE * pot + _ROUNDING:
+        raise HulheError(f"its money does not balance: the nets come to {-lost} in a pot of {pot}")
     return logged
 
 
@@ -79,18 +83,14 @@ def _paid_up(logged: LoggedHand) -> LoggedHand:
 def _actions(game: Game, history: str) -> tuple[Action, ...]:
     antes = len(set(game.blinds)) == 1
     posts = sorted((chips, seat) for seat, chips in enumerate(game.blinds) if chips)
-    found = [Action(0, seat, "ante" if antes else "blind", chips) for chips, seat in posts]
-    for betting_state, after in pairwise(replay(game, history)):
-        chips = after.paid[betting_state.seat] - betting_state.paid[betting_state.seat]
-        kind = "fold" if after.folded[betting_state.seat] else "call" if chips else "check"
-        if max(after.paid) > max(betting_state.paid):
-            kind = (
-                "raise"
-                if betting_state.raises or (betting_state.round == 0 and not antes)
-                else "bet"
-            )
-        found.append(Action(betting_state.round, betting_state.seat, kind, chips))
-    return tuple(found)
+    actions = [Action(0, seat, "ante" if antes else "blind", chips) for chips, seat in posts]
+    for state, after in pairwise(replay(game, history)):
+        chips = after.paid[state.seat] - state.paid[state.seat]
+        kind = "fold" if after.folded[state.seat] else "call" if chips else "check"
+        if max(after.paid) > max(state.paid):
+            kind = "raise" if state.raises or (state.round == 0 and not antes) else "bet"
+        actions.append(Action(state.round, state.seat, kind, chips))
+    return tuple(actions)
 
 
 def history_in(game: Game, hand: Hand) -> str | None:
@@ -104,15 +104,15 @@ def history_in(game: Game, hand: Hand) -> str | None:
             return None
     except HulheError:
         return None
-    expected = [(*one[:3], one.chips * hand.big_blind) for one in _actions(table, history)]
-    found = [(*one[:3], one.chips * table.big_blind) for one in hand.actions]
-    return history if sorted(found) == sorted(expected) and found[2:] == expected[2:] else None
+    expected = [(*step[:3], step.chips * hand.big_blind) for step in _actions(table, history)]
+    played = [(*step[:3], step.chips * table.big_blind) for step in hand.actions]
+    return history if sorted(played) == sorted(expected) and played[2:] == expected[2:] else None
 
 
-def write_acpc(game: Game, number: int, hand: Hand) -> str | None:
+def write_acpc(game: Game, number: int, hand: Hand, names: LogNames) -> str | None:
     """A STATE line in the game's chips, with unseen cards blank; None if it breaks the rules."""
     if (history := history_in(game, hand)) is None:
         return None
     cards = write_cards(game, hand.hands, hand.board, history.count("/"))
     winnings = [Decimal(chips) * game.big_blind / hand.big_blind for chips in hand.winnings]
-    return state_line(number, history, cards, winnings, [log_name(one) for one in hand.players])
+    return state_line(number, history, cards, winnings, names.of(hand.players))

@@ -4,61 +4,42 @@ A month has a table of hands (`hdb`) and a table for each player (`pdb`), joined
 """
 
 import re
-import tarfile
-import zlib
-from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
-from pathlib import Path
-from typing import IO
+from collections.abc import Iterable, Iterator
 
+from hulhe.histories.archives import Member
 from hulhe.histories.irc_month import hands_of, read_rows
 from hulhe.histories.record import Hand, Skipped
 from hulhe.runtime.errors import HulheError
 
-#: The most that one month of one channel may expand to, and that a whole archive may.
-MONTH_LIMIT, ARCHIVE_LIMIT = 1_000_000_000, 20_000_000_000
+#: The most that one month of one channel may expand to, in bytes.
+MONTH_LIMIT = 1_000_000_000
 
-_MEMBER = re.compile(r"(?:.*/)?(?P<month>(?P<channel>[^/]+)/\d{6})/(?P<table>hdb|pdb/pdb\..*)")
+_TABLE = re.compile(r"(?:.*/)?(?P<month>[^/]+/\d{6})/(?:hdb|hroster|pdb/pdb\..*)")
 _LIMIT_HOLDEM = re.compile(r"holdem(\d|ii)?|h1-nobots|botsonly")
 
 
-def read_irc(path: Path) -> Iterator[Hand | Skipped]:
-    """An archive of months, or of such archives."""
-    try:
-        with path.open("rb") as file:
-            for (month, channel), tables in groupby(_tables(file, True), lambda one: one[0]):
-                yield from _month(f"{path}, {month}", channel, tables)
-    except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
-        raise HulheError(f"Cannot read the archive {path}: {error}.") from None
+def month_of(member: Member) -> str | None:
+    """The channel and month, such as "holdem/199504", if the member is a table of the database."""
+    table = _TABLE.fullmatch(member.name)
+    return table["month"] if table else None
 
 
-def _tables(file: IO[bytes], nests: bool) -> Iterator[tuple[tuple[str, str], str, str]]:
-    """Each table's month and channel, its name, and its text."""
-    sizes: Counter[str] = Counter()
-    with tarfile.open(fileobj=file, mode="r|*", bufsize=2**16) as archive:
-        for member in archive:
-            named = _MEMBER.fullmatch(member.name)
-            sizes[named["month"] if named else ""] += member.size
-            if sizes.total() > ARCHIVE_LIMIT or (named and sizes[named["month"]] > MONTH_LIMIT):
-                raise tarfile.TarError("it expands to over 20 GB, or to over 1 GB in one month")
-            if not member.isfile() or not (data := archive.extractfile(member)):
-                continue
-            if named:
-                yield (named["month"], named["channel"]), named["table"], data.read().decode("l1")
-            elif nests and member.name.endswith((".tgz", ".tar.gz", ".tar")):
-                yield from _tables(data, False)
+def read_month(archive: str, month: str, tables: Iterable[Member]) -> Iterator[Hand | Skipped]:
+    """The hands of one month, from all of its tables.
 
-
-def _month(
-    source: str, channel: str, tables: Iterator[tuple[object, str, str]]
-) -> Iterator[Hand | Skipped]:
-    is_limit_holdem, heads, rows = _LIMIT_HOLDEM.fullmatch(channel), "", []
-    for _, name, text in tables:
-        if name == "hdb":
-            heads = text
-        elif is_limit_holdem:
-            rows.append(read_rows(text))
+    Raises:
+        HulheError: The tables expand to over `MONTH_LIMIT`.
+    """
+    is_limit_holdem, source = _LIMIT_HOLDEM.fullmatch(month.split("/")[0]), f"{archive}, {month}"
+    heads, rows, size = "", [], 0
+    for table in tables:
+        size += table.size
+        if size > MONTH_LIMIT:
+            raise HulheError("it expands to over 1 GB in one month")
+        if table.name.endswith(f"{month}/hdb"):
+            heads = table.data.read().decode("latin-1")
+        elif is_limit_holdem and f"{month}/pdb/" in table.name:
+            rows.append(read_rows(table.data.read().decode("latin-1")))
     if is_limit_holdem:
         return hands_of(source, heads, rows)
     numbers = (n for n, line in enumerate(heads.split("\n"), 1) if line.strip())

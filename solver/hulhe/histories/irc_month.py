@@ -78,7 +78,8 @@ def hands_of(source: str, heads: str, tables: list[Array]) -> Iterator[Hand | Sk
     for line, text in enumerate(heads.split("\n"), 1):
         place = f"{source}/hdb, line {line}"
         if not (head := _HEAD.match(text)):
-            yield from [Skipped(place, "it lacks the database's columns")] * bool(text.strip())
+            if text.strip():
+                yield Skipped(place, "it lacks the database's columns")
             continue
         i, board = number_of.pop(stamp := int(head[1]), None), "".join(head[3].split())
         if i is None or str((end := row_at[i + 1]) - (start := row_at[i])) != head[2]:
@@ -104,7 +105,8 @@ def _big_blind(rows: Array) -> int:
 def _turns(letters: str) -> list[int]:
     """A marks the last action as all in. Q and K mean that the player left or was thrown out."""
     played, *gone = re.split("[QK]", letters.replace("A", "").replace("-", ""))
-    return [*map(_LETTERS.find, played), *[_LEAVE] * (bool(gone) and "f" not in played)]
+    turns = [*map(_LETTERS.find, played)]
+    return [*turns, _LEAVE] if gone and "f" not in played else turns
 
 
 def _spelled_out(rows: Array) -> tuple[Array, Array, Array, Array]:
@@ -114,11 +116,11 @@ def _spelled_out(rows: Array) -> tuple[Array, Array, Array, Array]:
     known: dict[str, int] = defaultdict(count().__next__)
     codes = np.column_stack([np.fromiter(map(known.__getitem__, rows[r]), int) for r in _ROUNDS])
     turns = [_turns(letters) for letters in known]
-    lengths = np.array([len(one) for one in turns], int)
+    lengths = np.array([len(kinds) for kinds in turns], int)
     counts = lengths[codes.ravel()]
     string = np.repeat(np.arange(len(counts)), counts)
     place = np.arange(len(string)) - (counts.cumsum() - counts)[string]
-    kinds = np.array([kind for one in turns for kind in one], int)
+    kinds = np.array([kind for kinds in turns for kind in kinds], int)
     kind = kinds[(lengths.cumsum() - lengths)[codes.ravel()[string]] + place]
     odd = np.array([bool(re.search("[QKA]", letters)) for letters in known], bool)
     return string, place, kind, odd[codes].any(axis=1)

@@ -1,123 +1,170 @@
-"""The Poker Hand History format, variant FT. PokerKit replays the hands."""
+"""Reading the Poker Hand History format (Kim 2024), variant FT: fixed-limit hold'em."""
 
-import json
 import re
-import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
 
-from hulhe.game.catalog import GAMES
-from hulhe.histories.acpc_hands import history_in
-from hulhe.histories.record import (
-    DECISIONS,
-    RECORD_LIMIT,
-    Action,
-    Hand,
-    Money,
-    Skipped,
-    checked_cards,
-    holdem_bets,
-)
+from hulhe.histories.phh_replay import FIELDS, Replay, replay
+from hulhe.histories.record import MOST_RAKE, RECORD_LIMIT, Hand, Money, Skipped, holdem_bets
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.parsing import parse_toml
-from hulhe.runtime.plugins import describe
 
 PHH_LINE = re.compile(r"""["']?variant["']?\s*=""")
 
-_TABLE = re.compile(r"""\[\s*(\w+|"[^"]*")\s*\]\s*(#.*)?""")
-_FIELDS = ("antes", "blinds_or_straddles", "small_bet", "big_bet", "starting_stacks", "actions")
-_BOARD_SIZES = (0, 3, 4, 5)
+_KEY = r"""\s*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+"""
+_HEADING = re.compile(rf"\[\[?{_KEY}(?:\.{_KEY})*+\]\]?\s*(?:#.*)?")
+_USER_DEFINED = re.compile(r"""[\[.]\s*["']?_""")
+#: What writers that use floats may be out by, in a hand's nets.
+_ROUNDING = Decimal("0.0001")
 
 
 def read_phh(name: str, lines: Iterable[str]) -> Iterator[Hand | Skipped]:
-    """One hand, or many under headings such as `[1]`."""
-    start, size = 1, 0
+    """One hand, or many under headings such as `[1]`, from the lines of the file called `name`.
+
+    Each table is parsed alone, so that a broken hand costs no other.
+    """
+    start, heading, size, in_string = 1, "", 0, False
     record: list[str] = []
     for number, line in enumerate(lines, 1):
-        if _TABLE.fullmatch(line) and not (record and record[-1].endswith(("[", ","))):
-            yield from _read(f"{name}, line {start}", record, size)
-            start, record, size = number, [], 0
-        elif line and not line.startswith("#") and (size := size + len(line)) <= RECORD_LIMIT:
-            record.append(line)
-    yield from _read(f"{name}, line {start}", record, size)
+        in_value = in_string or (record and record[-1].endswith(("[", ",")))
+        if not in_value and _HEADING.fullmatch(line):
+            yield from _read(f"{name}, line {start}", heading, record, size)
+            start, heading, record, size = number, line, [], 0
+        elif line and (in_string or not line.startswith("#")):
+            size += len(line)
+            if size <= RECORD_LIMIT:
+                record.append(line)
+            if (line.count('"""') + line.count("'''")) % 2 and (in_string or _opens_string(line)):
+                in_string = not in_string
+    yield from _read(f"{name}, line {start}", heading, record, size)
 
 
-def _read(source: str, lines: list[str], size: int) -> Iterator[Hand | Skipped]:
+def _opens_string(line: str) -> bool:
+    return line.partition("=")[2].lstrip(" [").startswith(('"""', "'''"))
+
+
+def _read(source: str, heading: str, lines: list[str], size: int) -> Iterator[Hand | Skipped]:
     try:
         if size > RECORD_LIMIT:
             raise HulheError("it is over 1 MB")
-        if not lines:
-            return
-        fields = parse_toml("\n".join(lines).replace("\xa0", " "), Decimal)
+        fields = parse_toml("\n".join(lines), Decimal)
+        missing = [key for key in ("variant", *FIELDS) if key not in fields]
+        if len(missing) > len(FIELDS) or (missing and _USER_DEFINED.search(heading)):
+            return  # a table of metadata
         if str(fields.get("variant", "FT")).upper() != "FT":
             yield Skipped(source, "another game", False)
-        elif missing := [key for key in ("variant", *_FIELDS) if key not in fields]:
+        elif missing:
             raise HulheError(f"it has no {missing[0]}")
         else:
-            yield _hand(source, fields)
+            yield hand_of(source, fields)
     except HulheError as error:
-        yield Skipped(source, str(error).rstrip("."))
+        yield Skipped.because(source, error)
 
 
-def _replay(fields: dict[str, Any]) -> Any:
-    """PokerKit's state at the end of the hand."""
-    import pokerkit  # takes a second
+def hand_of(source: str, fields: dict[str, Any]) -> Hand:
+    """The hand in a table that has all the required fields.
 
-    given = {key: fields[key] for key in (*_FIELDS, "ante_trimming_status") if key in fields}
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            *_, state = pokerkit.HandHistory(variant="FT", **given)
-    except Exception as error:
-        raise HulheError(f"it cannot be replayed ({describe(error)[:200]})") from None
-    if state.status:
-        raise HulheError("its actions do not finish the hand")
-    return state
-
-
-def _hand(source: str, fields: dict[str, Any]) -> Hand:
-    state, stacks = _replay(fields), tuple(fields["starting_stacks"])
-    seats = range(len(stacks))
-    hands, board, round_ = [""] * len(stacks), "", 0
-    actions: list[Action] = []
-    bets: list[Money] = [0] * len(stacks)
-    for step in state.operations:
-        what, seat = type(step).__name__, getattr(step, "player_index", 0)
-        if what == "BoardDealing":
-            board += "".join(map(repr, step.cards))
-            round_, bets = max(0, len(board) // 2 - 2), [0] * len(stacks)
-        elif what in ("HoleDealing", "HoleCardsShowingOrMucking"):
-            shown = "".join(map(repr, step.cards if what == "HoleDealing" else step.hole_cards))
-            if shown and "?" not in shown and shown not in hands[seat]:
-                hands[seat] = shown if len(shown) == 4 else hands[seat] + shown
-        elif action := _action(what, step, bets):
-            actions.append(Action(round_, seat, *action))
-            bets[seat] += action[1] * (action[0] != "ante")
-    players = fields.get("players", [f"p{seat + 1}" for seat in seats])
-    known = all(Decimal(stack).is_finite() for stack in stacks)
-    try:
-        ends = fields.get("finishing_stacks") if known else None
-        won = [ends[seat] - stacks[seat] for seat in seats] if ends else state.payoffs
-        won = fields.get("_winnings", won)
-        names, winnings = zip(*((str(players[seat]), won[seat] + 0) for seat in seats), strict=True)
-    except (TypeError, IndexError, KeyError):
-        raise HulheError("its players or finishing_stacks do not match its seats") from None
-    sizes = holdem_bets(fields["small_bet"], fields["big_bet"])
-    cards, before = checked_cards(hands, board), stacks if known else None
+    Raises:
+        HulheError: It cannot be replayed, its winner is unknown, or its money does not balance.
+    """
+    for key in ("small_bet", "big_bet"):
+        if not _is_amount(fields[key]) or fields[key] <= 0:
+            raise HulheError(f"its {key} is not a number above zero")
+    played = replay(fields)
+    seats = len(played.hands)
+    unknown_stacks = Decimal("inf") in _by_seat(fields, "starting_stacks", seats)
+    stacks = None if unknown_stacks else _amounts(fields, "starting_stacks", seats)
     return Hand(
-        source, _time(fields), names, before, *cards, sizes[0], sizes, (*actions,), winnings
+        source,
+        _time(fields),
+        _names(fields, seats),
+        stacks,
+        played.hands,
+        played.board,
+        _big_blind(fields, played),
+        holdem_bets(fields["small_bet"], fields["big_bet"]),
+        played.actions,
+        _nets(fields, played, stacks),
     )
 
 
-def _action(what: str, step: Any, bets: list[Money]) -> tuple[str, Money] | None:
-    if what == "CompletionBettingOrRaisingTo":
-        return "raise" if max(bets) else "bet", step.amount - bets[step.player_index]
-    if what == "CheckingOrCalling":
-        return "call" if step.amount else "check", step.amount
-    kinds = {"AntePosting": "ante", "BlindOrStraddlePosting": "blind", "Folding": "fold"}
-    return (kinds[what], getattr(step, "amount", 0)) if what in kinds else None
+def _is_amount(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Decimal) and value.is_finite())
+
+
+def _by_seat(fields: dict[str, Any], key: str, seats: int) -> list[Any]:
+    if not isinstance(values := fields[key], list) or len(values) != seats:
+        raise HulheError(f"its {key} do not match its {seats} seats")
+    return values
+
+
+def _amounts(fields: dict[str, Any], key: str, seats: int) -> tuple[Money, ...]:
+    if not all(_is_amount(n) and abs(n) < 10**18 for n in _by_seat(fields, key, seats)):
+        raise HulheError(f"its {key} are not all amounts")
+    return tuple(fields[key])
+
+
+def _names(fields: dict[str, Any], seats: int) -> tuple[str, ...]:
+    """A player with no name is called by their seat, as in the actions. No two share a name."""
+    given = _by_seat(fields, "players", seats) if "players" in fields else [""] * seats
+    names = [str(name) if str(name).strip() else f"p{seat}" for seat, name in enumerate(given, 1)]
+    return tuple(
+        f"{name} (p{seat})" if names.count(name) > 1 else name for seat, name in enumerate(names, 1)
+    )
+
+
+def _big_blind(fields: dict[str, Any], played: Replay) -> Money:
+    """The larger of the first two blinds; any later ones are straddles, or below zero, late."""
+    blinds = _amounts(fields, "blinds_or_straddles", len(played.hands))
+    big_blind: Money = max(*blinds[:2], -min(blinds)) or max(blinds) or fields["small_bet"]
+    # A writer may give what a short stack posted in place of the blind.
+    seat = 0 if len(blinds) == 2 else 1
+    forced = sum(a.chips for a in played.actions if a.seat == seat and a.kind in ("ante", "blind"))
+    ante = forced - blinds[1]
+    if ante >= 0 and forced == fields["starting_stacks"][seat]:
+        big_blind = max(big_blind, fields["small_bet"])
+    return big_blind
+
+
+def _nets(
+    fields: dict[str, Any], played: Replay, stacks: tuple[Money, ...] | None
+) -> tuple[Money, ...]:
+    """By the hand's own account if it gives one, since only that knows the rake."""
+    seats = range(len(played.hands))
+    paid = [sum(a.chips for a in played.actions if a.seat == seat) for seat in seats]
+    live = [
+        sum(a.chips for a in played.actions if a.seat == seat and a.kind != "ante")
+        for seat in seats
+    ]
+    second = sorted(live)[-2]
+    uncalled = [max(chips - second, 0) for chips in live]
+    if "_winnings" in fields:  # our own field, which holds nets
+        key, accounts = "_winnings", [_amounts(fields, "_winnings", len(seats))]
+    elif stacks and "finishing_stacks" in fields:
+        key, ends = "finishing_stacks", _amounts(fields, "finishing_stacks", len(seats))
+        accounts = [tuple(ends[seat] - stacks[seat] for seat in seats)]
+    elif "winnings" in fields and any(pots := _amounts(fields, "winnings", len(seats))):
+        # An uncalled bet is in no pot, but histories converted from some sites count it as won.
+        key, gross = "winnings", tuple(pots[seat] - paid[seat] for seat in seats)
+        accounts = [tuple(gross[seat] + uncalled[seat] for seat in seats), gross]
+    elif played.nets is None:
+        raise HulheError(
+            "unknown cards decide its showdown, and it gives no winnings or finishing_stacks"
+        )
+    else:
+        return played.nets
+    folded = {action.seat for action in played.actions if action.kind == "fold"}
+    for nets in accounts:
+        collected = [nets[seat] + paid[seat] - uncalled[seat] for seat in seats]
+        if (
+            -_ROUNDING <= -sum(nets) <= MOST_RAKE * sum(paid) + _ROUNDING
+            and min(collected) >= -_ROUNDING
+            and all(collected[seat] <= _ROUNDING for seat in folded)
+        ):
+            return nets
+    raise HulheError(f"its money does not balance: its {key} do not fit bets of {sum(paid)}")
 
 
 def _time(fields: dict[str, Any]) -> datetime | None:
@@ -126,72 +173,3 @@ def _time(fields: dict[str, Any]) -> datetime | None:
         return datetime.combine(day, fields.get("time", time()))
     except (KeyError, TypeError, ValueError, OverflowError):
         return None
-
-
-def write_phh(number: int, hand: Hand) -> str | None:
-    """One table of a .phhs file; None if PokerKit would not replay the hand as it was played."""
-    seats = range(len(hand.players))
-    forced: dict[str, list[Money]] = {"ante": [0] * len(seats), "blind": [0] * len(seats)}
-    for action in hand.actions:
-        if action.kind in forced:
-            # A blind posted out of turn is written below zero, to tell it from a straddle.
-            late = action.kind == "blind" and action.seat > 1
-            forced[action.kind][action.seat] += -action.chips if late else action.chips
-    order = -1 if len(seats) == 2 else 1  # the format reverses forced bets heads-up
-    fields: dict[str, Any] = {
-        "variant": "FT",
-        "antes": forced["ante"][::order],
-        "blinds_or_straddles": forced["blind"][::order],
-        "small_bet": hand.bet_sizes[0],
-        "big_bet": hand.bet_sizes[-1],
-        "starting_stacks": list(hand.stacks or [Decimal("inf")] * len(seats)),
-        "actions": _written_actions(hand),
-        "players": list(hand.players),
-    }
-    if hand.stacks:
-        fields["finishing_stacks"] = [hand.stacks[seat] + hand.winnings[seat] for seat in seats]
-    else:
-        fields["_winnings"] = list(hand.winnings)
-    if hand.time:
-        fields.update(year=hand.time.year, month=hand.time.month, day=hand.time.day)
-        fields["time"] = hand.time.time()
-    if history_in(GAMES["holdem"], hand) is None and not _replays(fields, hand):
-        return None
-    return f"[{number + 1}]\n" + "".join(f"{k} = {_toml(v)}\n" for k, v in fields.items()) + "\n"
-
-
-def _replays(fields: dict[str, Any], hand: Hand) -> bool:
-    try:
-        again = _hand("", fields)
-    except HulheError:
-        return False
-    found, played = ([a for a in one.actions if a.kind in DECISIONS] for one in (again, hand))
-    return found == played and again.board == hand.board
-
-
-def _written_actions(hand: Hand) -> list[str]:
-    lines = [f"d dh p{seat + 1} {cards or '????'}" for seat, cards in enumerate(hand.hands)]
-    folded = set()
-    for round_, size in enumerate(_BOARD_SIZES):
-        if round_ and (cards := hand.board[2 * _BOARD_SIZES[round_ - 1] : 2 * size]):
-            lines.append(f"d db {cards}")
-        bets: dict[int, Money] = defaultdict(int)
-        for _, seat, kind, chips in (one for one in hand.actions if one.round == round_):
-            bets[seat] += chips * (kind != "ante")
-            if kind in DECISIONS:
-                words = {"fold": "f", "check": "cc", "call": "cc"}.get(kind, f"cbr {bets[seat]}")
-                lines.append(f"p{seat + 1} {words}")
-                folded |= {seat} if kind == "fold" else set()
-        left = [seat for seat in range(len(hand.players)) if seat not in folded]
-        if round_ == hand.actions[-1].round and len(left) > 1:  # all-in hands are shown at once
-            left.sort(key=lambda seat: not hand.hands[seat])
-            lines += [f"p{seat + 1} sm {hand.hands[seat]}".strip() for seat in left]
-    return lines
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-    return "inf" if value == Decimal("inf") else format(value, "f" * isinstance(value, Decimal))

@@ -1,75 +1,57 @@
-"""Online rooms' text histories: cutting a file into hands, and reading their headers."""
+"""Poker sites' text histories: cutting a file into hands, and reading their headers."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import datetime
+from decimal import Decimal
+from itertools import product
 
+from hulhe.histories.ledger import Stakes
+from hulhe.histories.money import MONEY, read_money
 from hulhe.histories.record import RECORD_LIMIT, Hand, Money, Skipped
-from hulhe.histories.site_hand import AMOUNT, Dialect, SiteHand, read_money
+from hulhe.histories.site_hand import SiteHand
+from hulhe.histories.site_table import SITES, Site
 from hulhe.runtime.errors import HulheError
 
-_CLOCK = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
-_DATE = r"(?P<year>\d{4})/(?P<month>\d\d?)/(?P<day>\d\d?)"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_STAKES = re.compile(rf"(?<![\d/:.,]){AMOUNT} ?[^\w\s/]? ?/ ?[^\w\s/]?{AMOUNT}(?![\d/])")
-
-
-@dataclass(frozen=True)
-class _Site:
-    start: str
-    header_line: int  #: which of a hand's lines names its game and stakes
-    limit_holdem: str
-    time: str
-    dialect: Dialect
-
-
-_SITES = (
-    _Site(
-        r"PokerStars [\w ]{0,20}?(?:Game|Hand) #\d+:",
-        0,
-        r"(?<!6\+ )Hold'?em Limit",
-        rf"{_DATE}[ -]+{_CLOCK}",
-        Dialect(colon=True, second_small_blind_is_dead=True),
-    ),
-    _Site(
-        r"Full ?Tilt ?Poker Game #\d+:",
-        0,
-        r"(?<!No )(?<!Pot )\b(?:FL|Limit) Hold'?em\b(?!.*\b(?:NL|PL|No Limit|Pot Limit)\b)",
-        rf"{_CLOCK} \w+ - {_DATE}",
-        Dialect(),
-    ),
-    _Site(
-        r"\*{5} Hand History for Game \w+ \*{5}",
-        1,
-        r"^(?!.*\b(?:NL|PL|No Limit|Pot Limit)\b).*Hold'?em",
-        rf"(?P<month>[a-z]{{3}})[a-z]* (?P<day>\d\d?),? {_CLOCK} \S+ (?P<year>\d{{4}})",
-        Dialect(wins_include_uncalled=True),
-    ),
-    _Site(
-        r"\*{5} \S[^*]{0,30} Hand History for Game \w+ \*{5}",
-        1,
-        r"Fix(?:ed)? Limit Hold'?em",
-        rf"(?P<day>\d\d) (?P<month>\d\d) (?P<year>\d{{4}}) {_CLOCK}",
-        Dialect(),
-    ),
+_STAKES = re.compile(rf"(?<![\d/:.,]){MONEY}([KM]?) ?/ ?{MONEY}([KM]?)(?![\d/])")
+_MULTIPLES = {"": 1, "K": 1000, "M": 1_000_000}
+_LEVEL = re.compile(r"(?:Blinds|Stakes)(?:-Antes)?\([\d ,./-]{3,60}\)")
+_START = re.compile(
+    "|".join(f"(?P<site{i}>{site.start})" for i, site in enumerate(SITES)), re.IGNORECASE
 )
-#: A file that was joined to another may have no line end before its first hand. Chat is in quotes.
-HAND_START = re.compile("|".join(f'(?<!")({site.start})' for site in _SITES), re.IGNORECASE)
+_CHAT = re.compile(r'(?!Seat \d+:|Board:|#Game No :|Game No :)[^:]*:|.*"')
+_TOURNAMENT = re.compile(r"\bTournament #\d|\bTrny:|\bTourney\b")
+
+
+def hand_start(line: str) -> tuple[Site, int] | None:
+    """The site whose hand starts in a line, and the column. Chat that quotes a header does not.
+
+    A hand starts in the middle of a line where a file with no last line end was joined to another.
+    """
+    if (start := _START.search(line)) and not _CHAT.match(line, 0, start.start()):
+        return SITES[int(str(start.lastgroup).removeprefix("site"))], start.start()
+    return None
+
+
+def plain_line(line: str) -> str:
+    """A line with single spaces and straight apostrophes."""
+    return " ".join(line.replace("’", "'").split())
 
 
 def read_sites(name: str, lines: Iterable[str]) -> Iterator[Hand | Skipped]:
-    """The hands of PokerStars, Full Tilt, PartyPoker and 888, in any mix."""
+    """The hands of the sites in `SITES`, in any mix, from the lines of the file called `name`."""
     site, source, size = None, "", 0
     record: list[str] = []
-    for number, line in enumerate(lines, 1):
-        line = " ".join(line.replace("’", "'").split())
-        if start := HAND_START.search(line):
+    for number, line in enumerate(map(plain_line, lines), 1):
+        if start := hand_start(line):
+            next_site, column = start
             if site:
-                yield _read(site, source, [*record, line[: start.start()]], size)
-            site, source = _SITES[(start.lastindex or 1) - 1], f"{name}, line {number}"
-            line, record, size = line[start.start() :], [], 0
+                yield _read(site, source, [*record, line[:column].strip()], size)
+            site, source = next_site, f"{name}, line {number}"
+            line, record, size = line[column:], [], 0
         size += len(line)
         if line and size <= RECORD_LIMIT:
             record.append(line)
@@ -77,33 +59,50 @@ def read_sites(name: str, lines: Iterable[str]) -> Iterator[Hand | Skipped]:
         yield _read(site, source, record, size)
 
 
-def _read(site: _Site, source: str, lines: list[str], size: int) -> Hand | Skipped:
+def _read(site: Site, source: str, lines: list[str], size: int) -> Hand | Skipped:
     if size > RECORD_LIMIT or len(lines) < 3:
         return Skipped(source, "it is over 1 MB" if size > RECORD_LIMIT else "it is cut off")
-    header = lines[site.header_line][:1000]
+    header, body = lines[site.header_line][:1000], lines[site.header_line + 1 :]
     if not re.search(site.limit_holdem, header, re.IGNORECASE):
         return Skipped(source, "another game", False)
     try:
-        hand = SiteHand(site.dialect, *_bet_sizes(header))
-        for line in lines[site.header_line + 1 :]:
-            hand.read(line)
-        return hand.finish(source, _time(site, header))
+        # When a level ends, PartyPoker's header lags behind the line that follows the seats.
+        possible_stakes = _possible_stakes(next(filter(_LEVEL.fullmatch, body), header))
     except HulheError as error:
-        return Skipped(source, str(error).rstrip("."))
+        return Skipped.because(source, error)
+    raked, errors = not _TOURNAMENT.search(f"{header} {body[0]}"), []
+    # Trackers export other sites' hands in PokerStars' layout, with a second small blind live.
+    dialects = dict.fromkeys([site, replace(site, second_small_blind_is_dead=False)])
+    for dialect, stakes in product(dialects, possible_stakes):
+        try:
+            return SiteHand(dialect, stakes, body).finish(source, _time(site, header), raked)
+        except HulheError as error:
+            errors.append(error)
+    return Skipped.because(source, errors[0])
 
 
-def _bet_sizes(header: str) -> tuple[Money, Money]:
-    """The header's last pair of amounts is the two bets, unless it calls them blinds."""
-    pairs = [[read_money(one) for one in pair] for pair in _STAKES.findall(header)]
-    if not pairs or not all(pairs[-1]):
+def _possible_stakes(header: str) -> list[Stakes]:
+    """What a header's last pair of amounts can mean, the usual first. The play settles it.
+
+    The pair is the two bets or the two blinds, and a tournament's hand may have no small blind.
+    """
+    *_, last = [("0", "", "0", ""), *_STAKES.findall(header)]
+    small, big = (read_money(last[i]) * _MULTIPLES[last[i + 1]] for i in (0, 2))
+    if not small or not big:
         raise HulheError("its header does not give the stakes")
-    small, big = pairs[-1]
-    return (big, 2 * big) if re.search(r"\bBlinds\b", header, re.IGNORECASE) else (small, big)
+    as_bets, as_blinds = Stakes(_half(small), small, big), Stakes(small, big, 2 * big)
+    if re.search(r"\bBlinds\b", header, re.IGNORECASE):
+        return [as_blinds, as_blinds._replace(small_blind=0)]
+    return [as_bets, as_bets._replace(small_blind=0), as_blinds]
 
 
-def _time(site: _Site, header: str) -> datetime | None:
-    if found := re.search(site.time, header, re.IGNORECASE):
-        parts = found.groupdict("0")
+def _half(chips: Money) -> Money:
+    return chips // 2 if chips % 2 == 0 else Decimal(chips) / 2
+
+
+def _time(site: Site, header: str) -> datetime | None:
+    if written := re.search(site.time, header, re.IGNORECASE):
+        parts = written.groupdict("0")
         with suppress(ValueError):
             if parts["month"].isalpha():
                 parts["month"] = str(_MONTHS.index(parts["month"].lower()) + 1)

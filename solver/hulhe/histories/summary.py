@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from hulhe.game.catalog import GAMES, GameLike, load_game
+from hulhe.histories.acpc import LogNames
 from hulhe.histories.acpc_hands import write_acpc
-from hulhe.histories.phh import write_phh
-from hulhe.histories.reading import list_files, read_hands
+from hulhe.histories.phh_writing import write_phh
+from hulhe.histories.reading import Sources, list_files, read_hands
 from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
+from hulhe.runtime.arguments import as_optional_path, as_progress
 from hulhe.runtime.errors import HulheError, positive_number, unknown
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output, numbered_paths, replacing
@@ -47,10 +49,12 @@ class _Counts:
         self.players: dict[str, _Player] = defaultdict(_Player)
 
     def skip(self, skipped: Skipped) -> None:
-        self.broken += skipped.broken
-        self.other_games += not skipped.broken
-        if skipped.broken and len(self.faults) < _MOST_LISTED:
-            self.faults.append(f"{skipped.source}: {skipped.reason}.")
+        if not skipped.broken:
+            self.other_games += 1
+            return
+        self.broken += 1
+        if len(self.faults) < _MOST_LISTED:
+            self.faults.append(skipped.message)
 
     def add(self, hand: Hand) -> None:
         self.hands += 1
@@ -73,38 +77,58 @@ class _Counts:
             player.won[hand.big_blind] += won
 
     def by_player(self, loose: float) -> Iterator[dict[str, Any]]:
-        for name, one in sorted(self.players.items(), key=lambda pair: (-pair[1].hands, pair[0])):
-            is_loose, is_aggressive = one.entered >= loose * one.hands, one.bets > one.calls
-            blinds = sum(Decimal(won) / big_blind for big_blind, won in one.won.items())
+        busiest_first = sorted(self.players.items(), key=lambda pair: (-pair[1].hands, pair[0]))
+        for name, player in busiest_first:
+            is_loose, is_aggressive = (
+                player.entered >= loose * player.hands,
+                player.bets > player.calls,
+            )
+            blinds = sum(Decimal(won) / big_blind for big_blind, won in player.won.items())
             yield {
                 "name": name,
-                "hands": one.hands,
-                "mbb": 1000 * float(blinds) / one.hands,
-                "chips": float(sum(one.won.values())),
-                "vpip": one.entered / one.hands,
-                "raise_rate": one.raised / one.hands,
-                "aggression": one.bets / one.calls if one.calls else None,
+                "hands": player.hands,
+                "mbb": 1000 * float(blinds) / player.hands,
+                "chips": float(sum(player.won.values())),
+                "vpip": player.entered / player.hands,
+                "raise_rate": player.raised / player.hands,
+                "aggression": player.bets / player.calls if player.calls else None,
                 "style": f"{'loose' if is_loose else 'tight'}-"
                 + ("aggressive" if is_aggressive else "passive"),
             }
 
 
 def summarise_hands(
-    *files: PathLike,
+    *files: Sources,
     game: GameLike = "holdem",
     loose: float = LOOSE,
     to: str | None = None,
     output: PathLike | None = None,
     progress: OnProgress = silent,
 ) -> dict[str, Any]:
-    """Counts, and statistics by player, as plain values. See docs/histories.md.
+    """Count the hands in some histories, describe each player, and convert the hands if asked.
 
-    With `to` as "phh" or "acpc", the hands are also written to `output`, or to a new file here.
+    Args:
+        *files: Files, archives or folders, or lists of them.
+        game: The rules of ACPC logs, whether read or written.
+        loose: The VPIP, from 0 to 1, from which a player is called loose.
+        to: "phh" or "acpc", to write the hands in that format too.
+        output: Where to write them. By default, a new file in the current folder.
+        progress: Called with the count of hands so far.
+
+    Returns:
+        Plain values: the counts `hands`, `heads_up`, `skipped`, `other_games` and `broken`;
+        `actions` by kind; the first `faults`; and `players`, with win rates in mbb/g. With `to`,
+        also `file` and the count `written`.
+
+    Raises:
+        HulheError: No hand can be read or written, or the output is one of the inputs.
+        RunError: The output could not be written to its end.
     """
     if positive_number("loose", loose) > 1:
         raise HulheError(f"loose is {loose}, but it is a share of hands, such as {LOOSE}.")
     rules, counts, written = load_game(game, any_seats=True), _Counts(), 0
-    to, path = _output(to, output, list_files(files))
+    paths, progress, names = list_files(files), as_progress(progress), LogNames()
+    to, path = _output(to, as_optional_path("output", output), [*paths, game])
     if to == "phh" and (rules.board_cards, rules.ranks) != (GAMES["holdem"].board_cards, 13):
         raise HulheError(f"PHH has no variant for {rules.name}. Write it as an ACPC log.")
     with ExitStack() as stack:
@@ -112,18 +136,23 @@ def summarise_hands(
         if path:
             temporary = stack.enter_context(replacing(path))
             file = stack.enter_context(temporary.open("w", encoding="utf-8", newline="\n"))
-        for hand in read_hands(*files, game=rules, on_skip=counts.skip):
+        for hand in read_hands(paths, game=rules, on_skip=counts.skip):
             counts.add(hand)
             if file:
-                text = write_phh(written, hand) if to == "phh" else write_acpc(rules, written, hand)
-                written += bool(text and file.write(text))
+                if to == "phh":
+                    text = write_phh(written, hand)
+                else:
+                    text = write_acpc(rules, written, hand, names)
+                if text:
+                    file.write(text)
+                    written += 1
             if counts.hands % _HANDS_A_REPORT == 0:
                 progress(Progress("Reading", None, f"{counts.hands:,} hands"))
         if not counts.hands and not counts.other_games:
             raise HulheError(counts.faults[0] if counts.faults else "There are no hands to read.")
         if path and not written:
             raise HulheError(f"None of the {counts.hands:,} hands can be written as {to}.")
-    found = {
+    summary = {
         "hands": counts.hands,
         "heads_up": counts.heads_up,
         "actions": {kind: counts.actions[kind] for kind in DECISIONS},
@@ -133,10 +162,10 @@ def summarise_hands(
         "faults": counts.faults,
         "players": list(counts.by_player(loose)),
     }
-    return found | ({"file": str(path), "written": written} if path else {})
+    return summary | ({"file": str(path), "written": written} if path else {})
 
 
-def _output(to: str | None, output: PathLike | None, read: list[Path]) -> tuple[str, Path | None]:
+def _output(to: str | None, output: Path | None, read: list[object]) -> tuple[str, Path | None]:
     if to is None:
         if output is not None:
             raise HulheError("An output needs a format to write: phh or acpc.")
@@ -144,6 +173,6 @@ def _output(to: str | None, output: PathLike | None, read: list[Path]) -> tuple[
     if (kind := str(to).strip().lower()) not in _SUFFIXES:
         raise unknown("format", str(to), _SUFFIXES)
     unused = (path for path in numbered_paths("hands", _SUFFIXES[kind]) if not path.exists())
-    path = next(unused) if output is None else Path(output)
+    path = output or next(unused)
     check_output(path, *read)
     return kind, path

@@ -13,7 +13,11 @@ _TOO_LONG = re.compile(r"""(?<!\w)\d\w{500}|(?:\.[ \t]*+[\w"'-]++[ \t]*+){30}"""
 
 
 def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str, Any]:
-    """A TOML document's table."""
+    """A TOML document's table, with each float made by `parse_float`.
+
+    Raises:
+        HulheError: The text is not valid TOML, or would take Python too long.
+    """
     try:
         if _TOO_LONG.search(text):
             raise ValueError("a number or a key is too long")
@@ -24,7 +28,16 @@ def parse_toml(text: str, parse_float: Callable[[str], Any] = float) -> dict[str
 
 
 def require_kinds(what: str, values: Mapping[str, Any], kinds: Mapping[str, Any]) -> None:
-    """Each kind is a type, or a list of them. A float may be whole, and must be finite."""
+    """Check the types of stored values.
+
+    Args:
+        what: What holds the values, for the message.
+        values: By name.
+        kinds: By name, a type or a list of them. A float may be whole, and must be finite.
+
+    Raises:
+        HulheError: A value is missing, or of another kind.
+    """
     for name, kind in kinds.items():
         if not _is_of(kind, values.get(name)):
             raise HulheError(f"{name} in its {what} is missing or damaged")

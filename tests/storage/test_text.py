@@ -1,0 +1,52 @@
+import bz2
+import gzip
+import lzma
+import tracemalloc
+
+import pytest
+
+from hulhe import HulheError
+from hulhe.storage import text as text_module
+from hulhe.storage.text import printable, read_lines, read_text
+
+NAMES = ("Zoé", "Müller", "£5", "€1 ₹2", "张三", "Иван", "Łukasz", "“x”", "😀", "a")
+FRAMES = ("STATE:0:f:AsKs|2c2d:5|-5:{}|b\n", "# {}\nGAMEDEF\nlimit\n", 'game = "kuhn" # {}')
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"]
+)
+def test_short_files_are_read_rightly(encoding, tmp_path):
+    for text in (frame.format(name) + pad for frame in FRAMES for name in NAMES for pad in "\n#"):
+        text = text.encode(encoding, "replace").decode(encoding)
+        (tmp_path / "a").write_bytes(text.encode(encoding))
+        assert read_text(tmp_path / "a", "recipe") == text
+        assert [*read_lines(tmp_path / "a", "log", 99)] == text.splitlines()
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
+def test_no_character_or_line_end_is_split_between_blocks(
+    encoding, compress, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(text_module, "_BLOCK_BYTES", 128)
+    lines = ["plain text comes first"] * 20 + [f"Zoé calls €{n}" for n in range(300)]
+    (tmp_path / "a").write_bytes(compress("\r\n".join(lines).encode(encoding)))
+    assert [*read_lines(tmp_path / "a", "log", 99)] == lines
+
+
+def test_a_huge_file_of_zeros_is_refused_from_its_start(tmp_path):
+    with (tmp_path / "a").open("wb") as file:
+        file.truncate(5 * 10**9)
+    tracemalloc.start()
+    try:
+        with pytest.raises(HulheError, match="not text"):
+            next(read_lines(tmp_path / "a", "log", 10**6))
+        assert tracemalloc.get_traced_memory()[1] < 50_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_printable_text_keeps_letters_and_escapes_commands():
+    assert printable("Zoé 张三 a\\b") == "Zoé 张三 a\\b"
+    assert printable("\0\r\n\x9b\u202e\udcff") == r"\x00\r\n\x9b\u202e\udcff"
