@@ -18,12 +18,13 @@ def damaged_text(text, rng):
     """With up to three changes to its numbers, words, spans or lines."""
     for _ in range(rng.choice((1, 1, 2, 3))):
         kind = rng.choice((r"\d+", r"\d+", r"\w+", r"\W", r"\S+", r".*\n?", r"(?s).{1,9}"))
-        if not (found := [one for one in re.finditer(kind, text) if one[0]]):
+        if not (spans := [span for span in re.finditer(kind, text) if span[0]]):
             continue
-        chosen, other = rng.choice(found), rng.choice(found)[0]
+        chosen, other = rng.choice(spans), rng.choice(spans)[0]
         choices = [NUMBERS] if kind == r"\d+" else [WORDS, NUMBERS, [other], [other], [""]]
         new = rng.choice(rng.choice([*choices, [chosen[0] * 2]]))
-        text = text[: chosen.start()] + new + text[chosen.end() :] * (rng.random() > 0.03)
+        rest = text[chosen.end() :] if rng.random() > 0.03 else ""
+        text = text[: chosen.start()] + new + rest
     return text
 
 

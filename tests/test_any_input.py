@@ -18,7 +18,7 @@ from hulhe.game.catalog import GAMES
 from hulhe.storage.text import read_text
 from tests.damage import NUMBERS, WORDS, damage_bytes, damage_hdf5, damaged_text
 from tests.helpers import TESTS, data_file
-from tests.histories.samples import HDB, PDB, STARS, archive, month
+from tests.histories.samples import FILES, HDB, PDB, STARS, archive, month
 
 STORED = TESTS / "stored"
 LOG = """# name/game/hands/seed a holdem 2 0
@@ -69,7 +69,7 @@ TEXTS = {
     "recipe": (RECIPE, "solve a --iterations 2 -o b"),
     "log": (LOG, "score a", "counter a --player c", *HISTORIES),
     "phh": (PHH, "counter a --player a", *HISTORIES),
-    "room": (STARS, "counter a --player Zoé", *HISTORIES),
+    "site": (STARS, "counter a --player Zoé", *HISTORIES),
 }
 COMMANDS = """
 ask uniform --hand AhKh --board 2c7dJs --history rc/c --game holdem
@@ -84,7 +84,7 @@ score a.log --estimator raw --game holdem --seed 1
 lbr leduc.h5 --hands 20 --passive-rounds 1 --seed 1
 counter uniform --game kuhn --trust 0.5 --method dbr --iterations 2 --minutes 1 --seed 1 -o b
 histories a.log --loose 0.3 --to acpc -o b
-model a.log --player a --test 0.5 --seed 1
+model many.log --player a --test 0.5 --seed 1
 export leduc.h5 --board As --history rc/c -o b.csv
 abstract a.toml --bucket 1 1
 info leduc.h5 --game leduc
@@ -105,8 +105,8 @@ def trials(request, monkeypatch, tmp_path):
                 pass
             except Exception as error:
                 frames = traceback.extract_tb(error.__traceback__)
-                last = [one for one in frames if "hulhe" in Path(one.filename).parts][-1:]
-                place = [f"{Path(one.filename).name}:{one.lineno}" for one in last or frames]
+                last = [at for at in frames if "hulhe" in Path(at.filename).parts][-1:]
+                place = [f"{Path(at.filename).name}:{at.lineno}" for at in last or frames]
                 crashes.setdefault((*place, type(error)), f"seed {seed}: {place} {error!r:.150}")
         if crashes:
             pytest.fail("\n".join(crashes.values()), pytrace=False)
@@ -128,7 +128,7 @@ def command(run_main):
 def test_text_files(kind, trials, command):
     text, *commands = TEXTS[kind]
     Path("a").write_text(text, "utf-8")
-    assert 0 in [command(*one.split()) for one in commands]
+    assert 0 in [command(*line.split()) for line in commands]
 
     def trial(rng):
         Path("a").write_text(damaged_text(text, rng), "utf-8")
@@ -138,10 +138,13 @@ def test_text_files(kind, trials, command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("room", ["pokerstars", "fulltilt", "partypoker", "888"])
-def test_public_hands(room, trials, command):
-    paths = sorted(data_file(f"sites/{room}").iterdir())
+@pytest.mark.parametrize("site", ["pokerstars", "fulltilt", "partypoker", "888"])
+def test_public_hands(site, trials, command):
+    paths = sorted(data_file(f"sites/{site}").iterdir())
     texts = [read_text(path, "history")[:4000] for path in paths]
+    for text in texts:
+        Path("a").write_text(text, "utf-8")
+        assert command("histories", "a") == 0
 
     def trial(rng):
         Path("a").write_text(damaged_text(rng.choice(texts), rng), "utf-8")
@@ -150,10 +153,27 @@ def test_public_hands(room, trials, command):
     trials(trial, 30)
 
 
+@pytest.mark.parametrize("site", ["stars", "party", "888"])
+def test_each_sites_layout(site, trials, command):
+    texts = [path.read_text("utf-8") for path in sorted(FILES.glob(f"{site}-*"))]
+    Path("a").write_text("\n".join(texts), "utf-8")
+    assert len(list(hulhe.read_hands("a"))) >= len(texts) > 0
+
+    def trial(rng):
+        Path("a").write_text(damaged_text(rng.choice(texts), rng), "utf-8")
+        for hand in hulhe.read_hands("a"):
+            assert -sum(action.chips for action in hand.actions) <= sum(hand.winnings) <= 0
+
+    trials(trial, 100)
+
+
 def test_irc_archives(trials, command):
+    archive("a", month())
+    assert command("histories", "a") == 0 and len(list(hulhe.read_hands("a"))) == 2
+
     def trial(rng):
         name = rng.choice([*PDB, "hdb", "bytes"])
-        tables = {key: damaged_text(one, rng) if key == name else one for key, one in PDB.items()}
+        tables = {key: damaged_text(own, rng) if key == name else own for key, own in PDB.items()}
         archive("a", month(hdb=damaged_text(HDB, rng) if name == "hdb" else HDB, pdb=tables))
         if name == "bytes":
             damage_bytes(Path("a"), rng)
@@ -173,16 +193,17 @@ def test_arguments(line, trials, command):
     shutil.copy(STORED / "v1-leduc.h5", "leduc.h5")
     Path("a.log").write_text(LOG)
     Path("a.toml").write_text(RECIPE)
-    assert command(*line.split()) == (2 if line.startswith("model") else 0)
+    Path("many.log").write_text(LOG * 20)
+    assert command(*line.split()) == 0
 
     def trial(rng):
         words = line.split()
-        place = rng.choice([i for i, one in enumerate(words) if i and one[0] != "-"])
+        place = rng.choice([i for i, word in enumerate(words) if i and word[0] != "-"])
         odd = rng.choice([*NUMBERS, *WORDS, ".", "a.log", "leduc.h5", "\udcff", "a:", "1e300"])
         altered = damaged_text(words[place], rng).lstrip("/")
         words[place] = odd if words[place].isdigit() or rng.random() < 0.5 else altered
         shutil.copy(STORED / "v1-leduc.h5", "leduc.h5")
-        command(*words, *["--json"] * (rng.random() < 0.5))
+        command(*words, *(["--json"] if rng.random() < 0.5 else []))
 
     trials(trial, 12)
 
@@ -191,18 +212,21 @@ def use_model(command):
     model = hulhe.load_model("a.h5")
     for name in model.predictors():
         model.predict("rc/c", "2c7dJs", predictor=name)
-    model.strength("rc/cr", "2c7dJs")
+    return 0 <= model.strength("rc/cr", "2c7dJs") <= 1
 
 
 def use_strategy(command):
-    if command("info", "a.h5") == 0:
-        command("exploit", "a.h5", "--report", "a.html", "--threads", "1")
-        command("match", "a.h5", "uniform", "--hands", "20", "--threads", "1")
+    if command("info", "a.h5"):
+        return False
+    exploit = command("exploit", "a.h5", "--report", "a.html", "--threads", "1")
+    match = command("match", "a.h5", "uniform", "--hands", "20", "--threads", "1")
+    return exploit == match == 0
 
 
 def use_checkpoint(command):
     recipe = str(STORED / "v1-buckets.toml")
-    command("solve", recipe, "--method", "cfr-br", "--resume", "--iterations", "52", "-o", "a.h5")
+    options = ("--method", "cfr-br", "--resume", "--iterations", "52", "-o", "a.h5")
+    return command("solve", recipe, *options) == 0
 
 
 @pytest.mark.parametrize("damage", [damage_hdf5, damage_bytes])
@@ -216,6 +240,9 @@ def use_checkpoint(command):
     ],
 )
 def test_stored_files(stored, name, use, damage, trials, command):
+    shutil.copy(STORED / stored, name)
+    assert use(command)
+
     def trial(rng):
         shutil.copy(STORED / stored, name)
         damage(Path(name), rng)
@@ -278,6 +305,7 @@ def huge_text(path):
     [
         (endless_line, "histories a", "is over 1,000,000"),
         (endless_line, "score a", "is over 4,096"),
+        (huge_text, "histories a", "is not text"),
         (huge_month, "histories a", "over 1 GB"),
         (huge_table, "info a", "of memory"),
         (huge_text, "solve a", "over 1 MB"),
@@ -296,8 +324,8 @@ def test_input_past_a_limit_is_refused_in_little_memory(make, arguments, message
 
 
 def test_phh_pasted_from_a_page_reads_the_same(tmp_path):
-    found = []
+    hands = []
     for text in (PHH, PHH.replace(" ", "\xa0")):
         (tmp_path / "a").write_text(text, "utf-8")
-        found += hulhe.read_hands(tmp_path / "a")
-    assert found[0] == found[1] and found[0].winnings == (6, -2, -4)
+        hands += hulhe.read_hands(tmp_path / "a")
+    assert hands[0] == hands[1] and hands[0].winnings == (6, -2, -4)

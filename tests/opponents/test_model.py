@@ -1,6 +1,9 @@
 import json
 import shutil
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from operator import attrgetter
 
 import h5py
 import numpy as np
@@ -16,6 +19,7 @@ from hulhe.opponents.examples import Players, examples_of, hand_strength, in_tim
 from hulhe.opponents.features import EIGHTEEN, ELEVEN, FEATURES, board_features
 from hulhe.opponents.forest import Forest
 from hulhe.opponents.network import Network, softmax
+from hulhe.opponents.predictors import fit_predictor
 from hulhe.runtime.progress import silent
 from tests.helpers import TESTS, data_file
 
@@ -31,10 +35,10 @@ def log(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(log):
-    return hulhe.model(log, threads=1)
+    return hulhe.model([log], threads=1, progress=None)
 
 
-def test_a_moment_at_three_seats():
+def test_a_context_at_three_seats():
     *_, now = contexts_in(GAMES["holdem"].for_seats(3), "rcc/crr")
     assert (now.round, now.seat, now.active, now.ahead, now.waiting) == (1, 0, 3, 0, 1)
     assert (now.to_call, now.owed, now.pot, now.level, now.last) == (2, 2, 9, 2, CHECKED)
@@ -86,21 +90,38 @@ def test_stored_arrays_predict_as_scikit_learn_does():
     rows = rng.normal(size=(600, 4)).astype(np.float32)
     choices = (rows[:, :3] + rng.normal(size=(600, 3))).argmax(axis=1)
     boosting = HistGradientBoostingClassifier(max_iter=5).fit(rows, choices)
-    found = softmax(Forest.from_boosting(boosting).scores(rows))
-    assert found == pytest.approx(boosting.predict_proba(rows))
+    result = softmax(Forest.from_boosting(boosting).scores(rows))
+    assert result == pytest.approx(boosting.predict_proba(rows))
     tree = DecisionTreeClassifier(min_samples_leaf=40).fit(rows, choices)
     assert softmax(Forest.from_tree(tree).scores(rows)) == pytest.approx(
         tree.predict_proba(rows), abs=0.025
     )
     network = MLPClassifier((5,), activation="tanh", max_iter=5).fit((rows - 2) / 3, choices)
-    found = softmax(Network.from_sklearn(network, np.full(4, 2), np.full(4, 3)).scores(rows))
-    assert found == pytest.approx(network.predict_proba((rows - 2) / 3), abs=1e-5)
+    result = softmax(Network.from_sklearn(network, np.full(4, 2), np.full(4, 3)).scores(rows))
+    assert result == pytest.approx(network.predict_proba((rows - 2) / 3), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "export"), [("boosting", "from_boosting"), ("tree-11", "from_tree")]
+)
+@pytest.mark.parametrize("change", ["other bounds", "no such field"])
+def test_trees_that_are_exported_wrongly_stop_the_training(name, export, change, monkeypatch):
+    rng, right = np.random.default_rng(0), getattr(Forest, export)
+    rows, choices = rng.random((200, len(FEATURES)), np.float32), rng.integers(3, size=200)
+    assert fit_predictor(name, rows, choices, 0).triples(rows).shape == (200, 3)
+
+    def wrong(fitted):
+        return replace(right(fitted), bound=right(fitted).bound + 0.1)
+
+    monkeypatch.setattr(Forest, export, wrong if change == "other bounds" else attrgetter("gone"))
+    with pytest.raises(hulhe.RunError, match="misreads the trees of scikit-learn"):
+        fit_predictor(name, rows, choices, 0)
 
 
 def test_backpropagation_follows_the_gradient():
     rng = np.random.default_rng(0)
     layers, inputs = [rng.normal(size=(4, 2)), rng.normal(size=(3, 3))], rng.normal(size=3)
-    stepped = Network([one.copy() for one in layers])
+    stepped = Network([layer.copy() for layer in layers])
     stepped.learn(inputs, 1, rate=1)
     for layer, after in zip(layers, stepped.layers, strict=True):
         for at in np.ndindex(layer.shape):
@@ -187,10 +208,32 @@ def test_a_wrong_question_is_refused(trained, question, message):
         trained.predict(*question)
 
 
+@pytest.mark.parametrize("wrong", [3.5, object(), [[None]]], ids=["number", "object", "list"])
+def test_every_argument_is_checked(trained, log, wrong):
+    question = {"history": "rc/cr", "board": "2c7dJs", "players": ["a", "b"], "game": "holdem"}
+    training = ("player", "game", "test", "seed", "threads", "progress")
+    odds = {"hand": "AhKh", "board": "2c7dJs", "against": "any", "lookahead": 1, "threads": 1}
+    calls = [
+        *(partial(call, wrong) for call in (hulhe.model, hulhe.load_model, trained.save)),
+        *(partial(hulhe.model, log, **{key: wrong}) for key in training),
+        *(partial(trained.predict, **question | {key: wrong}) for key in [*question, "predictor"]),
+        *(partial(trained.strength, **question | {key: wrong}) for key in question),
+        *(partial(hulhe.odds, **odds | {key: wrong}) for key in odds),
+    ]
+    for call in calls:
+        with pytest.raises(hulhe.HulheError):
+            call()
+
+
+def test_a_model_is_not_saved_over_its_hands(trained, log):
+    with pytest.raises(hulhe.HulheError, match="being read"):
+        trained.save(log)
+
+
 def test_the_command(cli, log):
-    found = cli("model", log, "--player", "tight-passive", "--threads", 1, "-o", "a.h5", "--json")
-    assert found["accuracy"]["frequency"] > 0.6 and found["player"] == "tight-passive"
-    assert hulhe.load_model("a.h5").scores["log_loss"] == found["log_loss"]
+    result = cli("model", log, "--player", "tight-passive", "--threads", 1, "-o", "a.h5", "--json")
+    assert result["accuracy"]["frequency"] > 0.6 and result["player"] == "tight-passive"
+    assert hulhe.load_model("a.h5").scores["log_loss"] == result["log_loss"]
     assert "Nobody" in cli("model", log, "--player", "me", status=2).err
     assert "too few" in cli("model", log, "--test", 0.001, status=2).err
     cli("model", log, "-o", log, status=2)

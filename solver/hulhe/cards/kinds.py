@@ -153,4 +153,4 @@ def draws(deck: Deck, board: Iterable[int], to_come: int | None = None) -> Array
         "backdoor flush draw": can_flush & (suited == 3) & (to_come > 1),
     }
     drawing = np.array([holds[kind] for kind in DRAWS[:-1]]) & (to_come > 0)
-    return np.vstack([drawing, ~drawing.any(axis=0)]) & deck.live(cards)
+    return np.asarray(np.vstack([drawing, ~drawing.any(axis=0)]) & deck.live(cards))

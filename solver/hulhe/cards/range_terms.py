@@ -23,9 +23,9 @@ KIND_NAMES = {
 }
 
 _CARD = "(?:10|[2-9TJQKA])[CDHS]"
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:E-?[0-9]+)?"
+_NUMBER = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:E-?[0-9]+)?"
 #: A word that no hand's cards can spell, and that so belongs to the name of a kind.
-_WORD = re.compile(r"\b(?!any\b|random\b)[a-z]*[befgilmnpruvwyz][a-z]*\b", re.IGNORECASE)
+_WORD = re.compile(r"\b(?!any\b|random\b)[acdhjkoqstx]*+[a-z]++\b", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r":(?:0,[0-9]+|1,0+|[0-9]+,[0-9]+%)(?![^ ,;\n])")
 #: GTO+ and Flopzilla put a percentage round some terms, as in `[50]AKs,AQs[/50]`.
 _BRACKETED = re.compile(r"\[([0-9.,]{1,20})%?\]([^\[\]]*)\[/[0-9.,%]{0,20}\]")

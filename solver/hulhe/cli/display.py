@@ -77,7 +77,7 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:
-    """Aligned columns; those numbered in `right` are flush right."""
+    """Aligned columns; those numbered in `right` are flush right. Control codes are escaped."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:

@@ -25,7 +25,7 @@ def model(
 ) -> None:
     """Train predictors of players' actions, and score them on later hands."""
     if output:
-        check_output(output, *files)
+        check_output(output, files, game)
     with shown_progress() as progress:
         trained = hulhe.model(
             *files,
@@ -48,7 +48,7 @@ def _show(scores: dict[str, Any], output: Path | None) -> None:
     best = min(scores["log_loss"], key=scores["log_loss"].get)
     rows = [["Predictor", "Accuracy", "Log loss", *map(str.capitalize, scores["by_round"][best])]]
     for name, accuracy in scores["accuracy"].items():
-        rounds = ("-" if one is None else f"{one:.1%}" for one in scores["by_round"][name].values())
+        rounds = ("-" if hit is None else f"{hit:.1%}" for hit in scores["by_round"][name].values())
         rows.append([name, f"{accuracy:.1%}", f"{scores['log_loss'][name]:.3f}", *rounds])
     print_table(rows, right=range(1, 7))
     print(f"\nWhat {best} predicted, across, and what was played, down. --json has the others.")
@@ -56,17 +56,15 @@ def _show(scores: dict[str, Any], output: Path | None) -> None:
     confusion = [[name, *(f"{count:,}" for count in counts)] for name, counts in played]
     print_table([["", *scores["classes"]], *confusion], right=range(1, 5))
     strength = "too few cards were shown to predict it"
-    if found := scores["strength"]:
+    if errors := scores["strength"]:
         strength = (
-            f"root mean square error {found['error']:.3f}, "
-            f"against {found['constant_error']:.3f} for a constant guess"
+            f"root mean square error {errors['error']:.3f}, "
+            f"against {errors['constant_error']:.3f} for a constant guess"
         )
     print()
-    print_table(
-        [
-            ("Hands", f"{scores['hands']:,}, and {scores['skipped']:,} skipped"),
-            ("Decisions", f"{scores['trained_on']:,} to train, {scores['scored_on']:,} to score"),
-            ("Hand strength", strength),
-            *[("Saved", str(output))] * bool(output),
-        ]
-    )
+    totals = [
+        ("Hands", f"{scores['hands']:,}, and {scores['skipped']:,} skipped"),
+        ("Decisions", f"{scores['trained_on']:,} to train, {scores['scored_on']:,} to score"),
+        ("Hand strength", strength),
+    ]
+    print_table([*totals, ("Saved", str(output))] if output else totals)

@@ -71,7 +71,7 @@ def contexts_of(
                 seat=seat,
                 seats=seats,
                 active=len(active),
-                ahead=sum(one < seat for one in active),
+                ahead=sum(other < seat for other in active),
                 waiting=len(waiting),
                 to_call=to_call,
                 owed=owed,
@@ -99,26 +99,20 @@ def contexts_of(
         if kind in ("fold", "leave"):
             active.discard(seat)
         pot += float(chips)
-        paid[seat] += float(chips) * (kind != "ante")
+        if kind != "ante":
+            paid[seat] += float(chips)
 
 
 @lru_cache(maxsize=2**15)
 def contexts_in(game: Game, history: str) -> tuple[DecisionContext, ...]:
     """From ACPC letters. Unless the hand is over, the last one is undecided."""
-    stands = replay(game, history)
+    states = replay(game, history)
     actions = [Action(0, seat, "blind", chips) for seat, chips in enumerate(game.blinds)]
-    for betting_state, after, letter in zip(
-        stands, stands[1:], history.replace("/", ""), strict=False
-    ):
-        owes, opened = (
-            "fold" in betting_state.legal,
-            betting_state.raises > 0 or betting_state.round == 0,
-        )
+    for state, after, letter in zip(states, states[1:], history.replace("/", ""), strict=False):
+        owes, opened = "fold" in state.legal, state.raises > 0 or state.round == 0
         kinds = ("fold", "call" if owes else "check", "raise" if opened else "bet")
-        chips = sum(after.paid) - sum(betting_state.paid)
-        actions.append(
-            Action(betting_state.round, betting_state.seat, kinds[ACTIONS.index(letter)], chips)
-        )
-    if stands[-1].seat != NOBODY:
-        actions.append(Action(stands[-1].round, stands[-1].seat, "", 0))
+        chips = sum(after.paid) - sum(state.paid)
+        actions.append(Action(state.round, state.seat, kinds[ACTIONS.index(letter)], chips))
+    if states[-1].seat != NOBODY:
+        actions.append(Action(states[-1].round, states[-1].seat, "", 0))
     return tuple(contexts_of(actions, game.seats, game.raise_sizes))

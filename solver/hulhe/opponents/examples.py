@@ -43,7 +43,7 @@ class Examples:
 
     def where(self, kept: Array) -> "Examples":
         """Some of them."""
-        return Examples(*(one[kept] for one in vars(self).values()))
+        return Examples(*(column[kept] for column in vars(self).values()))
 
 
 def in_time_order(hands: Iterable[Hand]) -> list[Hand]:
@@ -56,11 +56,8 @@ def hand_strength(hand: str, board: str) -> float:
     deck, held = _HOLDEM.deck(), parse_cards(hand)
     shown = strengths(deck, one_board(parse_cards(board)))[0]
     own, opponents = shown[deck.hand_index(held)], shown[(shown >= 0) & deck.live(np.array(held))]
-    return (
-        float(np.count_nonzero(own > opponents) + np.count_nonzero(own >= opponents))
-        / 2
-        / len(opponents)
-    )
+    beaten, tied = np.count_nonzero(own > opponents), np.count_nonzero(own == opponents)
+    return float(beaten + tied / 2) / len(opponents)
 
 
 def examples_of(

@@ -63,6 +63,6 @@ def expert_triple(trail: Trail, to_call: float, pot: float, level: float) -> Tri
     """What the rules do, over all the strengths that a player may have."""
     calls, raises = thresholds(to_call, pot, level)
     weights, shares = strength_weights(trail), (calls, raises - calls, 1 - raises)
-    found = [weights @ likelihood(_STRENGTHS, shares, choice) for choice in (FOLD, CALL, RAISE)]
-    fold, call, raise_ = (0.94 * float(one / sum(found)) + 0.02 for one in found)
+    probs = [weights @ likelihood(_STRENGTHS, shares, choice) for choice in (FOLD, CALL, RAISE)]
+    fold, call, raise_ = (0.94 * float(prob / sum(probs)) + 0.02 for prob in probs)
     return fold, call, raise_

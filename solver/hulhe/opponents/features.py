@@ -27,7 +27,7 @@ FEATURES = (
     *("one_bet", "more_bets", "turn", "river", "last_called", "last_raised", "players"),
     *("heads_up", "first", "final", "strength", "advised_call", "advised_raise", "watched"),
     *_BOARD,
-    *(name for one in ("rules", "generic", "own", "broad", "overall") for name in _triple(one)),
+    *(name for kind in ("rules", "generic", "own", "broad", "overall") for name in _triple(kind)),
     *("experience", "entering", "aggressor_raises"),
 )
 RULES, GENERIC, OWN = map(_triple, ("rules", "generic", "own"))
@@ -52,7 +52,7 @@ def columns(names: Sequence[str]) -> list[int]:
 
 @lru_cache(maxsize=64)
 def board_features(board: str) -> tuple[float, ...]:
-    """`potential` stands for a drawing hand's probabilities, which depend on the draws on offer."""
+    """`potential` stands for a drawing hand's chances, which depend on the draws on offer."""
     if not (cards := parse_cards(board)):
         return (0.0,) * len(_BOARD)
     ranks, last = [card // 4 for card in cards], np.array([[cards[-1:]]])

@@ -9,6 +9,9 @@ from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 
+#: Added to each count in a single tree's leaf, so that no action is ruled out.
+SMOOTHING = 0.5
+
 _LEAF = -1
 
 
@@ -48,12 +51,13 @@ class Forest:
         counts = tree.value[:, 0] * tree.n_node_samples[:, None]
         children = np.column_stack([tree.children_left, tree.children_right])
         column = np.where(tree.children_left < 0, _LEAF, tree.feature)
-        return cls(np.zeros(1, np.int64), column, tree.threshold, children, np.log(counts + 0.5))
+        scores = np.log(counts + SMOOTHING)
+        return cls(np.zeros(1, np.int64), column, tree.threshold, children, scores)
 
     @classmethod
     def from_boosting(cls, fitted: Any) -> Self:
         """From histogram gradient boosting, which has no public view of its trees."""
-        trees = [one.nodes for by_class in fitted._predictors for one in by_class]
+        trees = [tree.nodes for by_class in fitted._predictors for tree in by_class]
         sizes, nodes = [len(tree) for tree in trees], np.concatenate(trees)
         roots, start = np.cumsum([0, *sizes[:-1]]), fitted._baseline_prediction.ravel()
         output = np.repeat(np.arange(len(trees)) % len(start), sizes)
@@ -69,21 +73,21 @@ class Forest:
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array], inputs: int, outputs: int) -> Self:
         """The inverse of `arrays`, checked so that the kernel stays in bounds and ends."""
-        found = cls(
+        forest = cls(
             **{
                 name: arrays[name].astype(np.int64, casting="same_kind")
                 for name in ("roots", "column", "children")
             },
             **{name: arrays[name].astype(float) for name in ("bound", "value")},
         )
-        nodes = len(found.column)
-        shapes = [one.shape for one in found.arrays().values()]
-        if shapes == [(len(found.roots),), (nodes,), (nodes,), (nodes, 2), (nodes, outputs)]:
-            later = (found.children > np.arange(nodes)[:, None]) & (found.children < nodes)
-            splits = (found.column >= 0) & (found.column < inputs) & later.all(axis=1)
-            sound = (splits | (found.column == _LEAF)) & np.isfinite(found.value).all(axis=1)
-            if sound.all() and ((found.roots >= 0) & (found.roots < nodes)).all():
-                return found
+        nodes = len(forest.column)
+        shapes = [array.shape for array in forest.arrays().values()]
+        if shapes == [(len(forest.roots),), (nodes,), (nodes,), (nodes, 2), (nodes, outputs)]:
+            later = (forest.children > np.arange(nodes)[:, None]) & (forest.children < nodes)
+            splits = (forest.column >= 0) & (forest.column < inputs) & later.all(axis=1)
+            sound = (splits | (forest.column == _LEAF)) & np.isfinite(forest.value).all(axis=1)
+            if sound.all() and ((forest.roots >= 0) & (forest.roots < nodes)).all():
+                return forest
         raise HulheError("a tree's nodes do not fit together")
 
     def arrays(self) -> dict[str, Array]:

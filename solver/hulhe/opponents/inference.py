@@ -72,16 +72,16 @@ def infer(
     tables = prior.contents.tables
     starts = np.cumsum([0, *(table.size // len(ACTIONS) for table in tables)])
     evidence = list(_evidence(observed, prior.buckets, starts, np.random.default_rng(seed)))
-    usual = np.concatenate([one.reshape(-1, len(ACTIONS)) / certainty(one) for one in tables])
+    usual = np.concatenate([t.reshape(-1, len(ACTIONS)) / certainty(t) for t in tables])
     even, contexts = _even_play(prior), _contexts(prior.buckets)
     counts = np.zeros(usual.shape)
     met = np.zeros(len(usual), bool)
     for some in evidence:
         met[some.played // len(ACTIONS)] = True
-    local = np.array([np.unique(one[met], return_inverse=True)[1] for one in contexts])
+    local = np.array([np.unique(level[met], return_inverse=True)[1] for level in contexts])
     rounds = np.repeat(np.arange(len(tables)), np.diff(starts))
     noise, log_probs = np.full(len(tables), _FIRST_NOISE), np.zeros(usual.shape, np.float32)
-    for _ in range(_PASSES * bool(evidence)):
+    for _ in range(_PASSES if evidence else 0):
         noisy = noise[rounds[met], None] * even[met]
         start = noisy + (1 - noise[rounds[met], None]) * usual[met]
         log_probs[met] = np.log(_tilted(start, local, counts[met]).clip(1e-9))
@@ -89,7 +89,7 @@ def infer(
         for some in evidence:
             counts += some.counts(log_probs.ravel()).reshape(usual.shape)
         blamed = (counts[met] * noisy / start.clip(1e-30)).sum(axis=1)
-        totals = [np.bincount(rounds[met], one, len(noise)) for one in (blamed, counts[met].sum(1))]
+        totals = [np.bincount(rounds[met], n, len(noise)) for n in (blamed, counts[met].sum(1))]
         noise = (totals[0] / (totals[1] + _SHRINKAGE)).clip(_LEAST_NOISE)
     action_probs = _tilted(usual + noise[rounds, None] * (even - usual), contexts, counts)
 
@@ -100,7 +100,7 @@ def infer(
     model = Strategy(
         name, Contents(prior.buckets, by_round(action_probs), "", {"method": "inferred"})
     )
-    return InferredModel(model, [one.sum(axis=-1) for one in by_round(counts)])
+    return InferredModel(model, [table.sum(axis=-1) for table in by_round(counts)])
 
 
 def _tilted(action_probs: Array, contexts: Array, counts: Array) -> Array:
@@ -109,8 +109,8 @@ def _tilted(action_probs: Array, contexts: Array, counts: Array) -> Array:
     for context in contexts:
         tilts = [
             (np.bincount(context, seen) + _SHRINKAGE)
-            / (np.bincount(context, visits * chance) + _SHRINKAGE)
-            for seen, chance in zip(counts.T, action_probs.T, strict=True)
+            / (np.bincount(context, visits * probs) + _SHRINKAGE)
+            for seen, probs in zip(counts.T, action_probs.T, strict=True)
         ]
         action_probs = action_probs * np.column_stack(tilts)[context]
         action_probs /= action_probs.sum(axis=1, keepdims=True)
@@ -119,12 +119,12 @@ def _tilted(action_probs: Array, contexts: Array, counts: Array) -> Array:
 
 def _even_play(prior: Strategy) -> Array:
     """[cell, action] equal probabilities for the legal actions."""
-    found = []
+    by_round = []
     for rules, table in zip(prior.game.betting.rounds, prior.contents.tables, strict=True):
-        legal = np.array([[a in rules.actions(one) for a in ACTIONS] for one in rules.decisions])
+        legal = np.array([[a in rules.actions(at) for a in ACTIONS] for at in rules.decisions])
         even = np.broadcast_to((legal / legal.sum(axis=1, keepdims=True))[:, None], table.shape)
-        found.append(even.reshape(-1, len(ACTIONS)))
-    return np.concatenate(found)
+        by_round.append(even.reshape(-1, len(ACTIONS)))
+    return np.concatenate(by_round)
 
 
 def _contexts(buckets: Buckets) -> Array:
@@ -135,7 +135,7 @@ def _contexts(buckets: Buckets) -> Array:
         entry, decision, bucket = np.indices(shape).reshape(3, -1)
         last = entry % len(betting.rounds[r - 1].continuations)
         band = bands[r][bucket]
-        owes = np.array(["f" in rules.actions(one) for one in rules.decisions])[decision]
+        owes = np.array(["f" in rules.actions(at) for at in rules.decisions])[decision]
         levels = [
             (owes,),
             (owes, band),
@@ -151,8 +151,8 @@ def _contexts(buckets: Buckets) -> Array:
         ]
         sizes = [[int(part.max()) + 1 for part in level] for level in levels]
         by_round.append(np.array(list(map(np.ravel_multi_index, levels, sizes))))
-    firsts = np.cumsum([0 * by_round[0][:, 0], *(one.max(axis=1) + 1 for one in by_round)], axis=0)
-    return np.hstack([one + first[:, None] for one, first in zip(by_round, firsts, strict=False)])
+    firsts = np.cumsum([0 * by_round[0][:, 0], *(ids.max(axis=1) + 1 for ids in by_round)], axis=0)
+    return np.hstack([ids + first[:, None] for ids, first in zip(by_round, firsts, strict=False)])
 
 
 def _bands(buckets: Buckets) -> list[Array]:
@@ -162,12 +162,12 @@ def _bands(buckets: Buckets) -> list[Array]:
     strength = strength_on(game, game.rounds - 1, boards)
     live = strength >= 0
     ranks = rankdata(strength[live].reshape(len(boards), -1), axis=1)
-    percentile, found = (ranks.ravel() - 0.5) / ranks.shape[1], []
+    percentile, bands = (ranks.ravel() - 0.5) / ranks.shape[1], []
     for r, count in enumerate(buckets.counts):
         held = buckets.of(r, boards[:, : game.board_size(r)])[live]
         mean = np.bincount(held, percentile, count) / np.bincount(held, minlength=count).clip(1)
-        found.append(np.digitize(mean, _BANDS))
-    return found
+        bands.append(np.digitize(mean, _BANDS))
+    return bands
 
 
 @lru_cache(maxsize=2**15)
@@ -175,22 +175,18 @@ def _moves(game: Game, seat: int, history: str) -> list[tuple[int, int, int]]:
     """The round, row and action of each of a seat's decisions."""
     tree, letters = tree_of(game), history.replace("/", "")
     return [
-        (
-            betting_state.round,
-            tree.nodes[tree.number[betting_state.history]]["row"],
-            ACTIONS.index(letter),
-        )
-        for betting_state, letter in zip(replay(game, history), letters, strict=False)
-        if betting_state.seat == seat
+        (state.round, tree.nodes[tree.number[state.history]]["row"], ACTIONS.index(letter))
+        for state, letter in zip(replay(game, history), letters, strict=False)
+        if state.seat == seat
     ]
 
 
 def _evidence(
     observed: Sequence[ObservedHand], buckets: Buckets, starts: Array, rng: np.random.Generator
 ) -> Iterator[_Evidence]:
-    acted = [one for one in observed if _moves(buckets.game, one.seat, one.history)]
+    acted = [hand for hand in observed if _moves(buckets.game, hand.seat, hand.history)]
     for shown in (True, False):
-        alike = [one for one in acted if bool(one.hand) == shown]
+        alike = [hand for hand in acted if bool(hand.hand) == shown]
         for part in slices(len(alike), _HANDS_A_BATCH):
             yield _weigh(alike[part], buckets, starts, rng)
 
@@ -199,13 +195,13 @@ def _weigh(
     hands: list[ObservedHand], buckets: Buckets, starts: Array, rng: np.random.Generator
 ) -> _Evidence:
     game, deck = buckets.game, buckets.game.deck()
-    dealt = [parse_cards(one.board) for one in hands]
+    dealt = [parse_cards(hand.board) for hand in hands]
     # Cards that never came are made up. No decision reads the buckets of those rounds.
     size, spare = sum(game.board_cards), deck.cards[: sum(game.board_cards)].tolist()
-    boards = [[*one, *(card for card in spare if card not in one)][:size] for one in dealt]
+    boards = [[*cards, *(card for card in spare if card not in cards)][:size] for cards in dealt]
     candidates, barred = _candidates(hands, deck, rng)
     held = np.array(buckets.along(np.array(boards, np.int64), candidates))
-    moves = [_moves(game, one.seat, one.history) for one in hands]
+    moves = [_moves(game, hand.seat, hand.history) for hand in hands]
     lengths = np.array([len(own) for own in moves])
     r, row, action = np.array([move for own in moves for move in own], np.int64).T
     first = starts[r] + row * np.array(buckets.counts)[r]
@@ -219,16 +215,16 @@ def _candidates(
 ) -> tuple[Array, Array]:
     """[hand, candidate] cards that the player may have held, and `_Evidence.barred`."""
     if hands[0].hand:
-        shown = [[deck.hand_index(parse_cards(one.hand))] for one in hands]
+        shown = [[deck.hand_index(parse_cards(hand.hand))] for hand in hands]
         return np.array(shown), np.zeros((len(hands), 1), np.float32)
     seen = np.array(
-        [sum(1 << c for c in parse_cards(one.board + one.opponent_hand)) for one in hands]
+        [sum(1 << c for c in parse_cards(hand.board + hand.opponent_hand)) for hand in hands]
     )
     order, count = rng.permutation(len(deck.hands)), min(_CANDIDATES, len(deck.hands))
-    found = np.zeros((len(hands), count), np.int64)
-    clash = np.ones(found.shape, bool)
+    candidates = np.zeros((len(hands), count), np.int64)
+    clash = np.ones(candidates.shape, bool)
     while (again := clash.all(axis=1)).any():
         picks = rng.integers(len(order), size=(again.sum(), 1)) + np.arange(count)
-        found[again] = order[picks % len(order)]
-        clash = deck.hand_masks[found].astype(np.int64) & seen[:, None] != 0
-    return found, np.where(clash, -np.inf, 0).astype(np.float32)
+        candidates[again] = order[picks % len(order)]
+        clash = deck.hand_masks[candidates].astype(np.int64) & seen[:, None] != 0
+    return candidates, np.where(clash, -np.inf, 0).astype(np.float32)

@@ -1,8 +1,8 @@
 """A trained opponent model, and its file. docs/models.md describes both."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,10 @@ from hulhe.opponents.frequencies import COUNTS, Frequencies
 from hulhe.opponents.network import Network
 from hulhe.opponents.predictors import QUOTED, Ensemble, Fitted, Predictor
 from hulhe.opponents.strength import predict_strength
+from hulhe.runtime.arguments import as_path, as_text, wrong_type
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.storage.files import PathLike, check_writable
+from hulhe.storage.files import PathLike, check_output
 from hulhe.storage.hdf5 import reading, writing
 
 FORMAT_VERSION = 1
@@ -36,9 +37,13 @@ def require_holdem(game: Game, who: str) -> None:
 
 @dataclass(repr=False)
 class Model:
-    """Get one from `hulhe.model` or `hulhe.load_model`.
+    """Predictors of players' actions and hand strength, from `hulhe.model` or `hulhe.load_model`.
 
-    Its public parts are `scores`, `predict`, `strength` and `save`.
+    Its public methods are `predict`, `strength` and `save`.
+
+    Attributes:
+        scores: Each predictor's accuracy and log loss (in nats) on the hands that were kept back,
+            as `hulhe model --json` prints them.
     """
 
     players: Players
@@ -46,6 +51,7 @@ class Model:
     accuracy: dict[str, float]  #: of the ensemble's members
     strength_network: Fitted | None
     scores: dict[str, Any]
+    inputs: tuple[object, ...] = ()  #: what it was trained on, which `save` must not replace
 
     def predictors(self) -> dict[str, Predictor]:
         """By name."""
@@ -56,13 +62,27 @@ class Model:
         self,
         history: str = "",
         board: str = "",
-        players: tuple[str, ...] = ("", ""),
+        players: Sequence[str] = ("", ""),
         *,
         predictor: str = "boosting",
         game: GameLike = "holdem",
     ) -> dict[str, float]:
-        """The probabilities of the next action. `players` are by seat; any may be strangers."""
-        if predictor not in (known := self.predictors()):
+        """Predict the next action of a hand.
+
+        Args:
+            history: The betting so far, such as "rc/c".
+            board: The cards shown so far.
+            players: A name for each seat. One that the model has not seen plays like everyone.
+            predictor: One of the names in `scores["accuracy"]`.
+            game: The betting rules. It must have hold'em's cards.
+
+        Returns:
+            The probabilities of "fold", "call" and "raise".
+
+        Raises:
+            HulheError: The history or the board does not fit the game, or the hand is over.
+        """
+        if as_text("predictor", predictor) not in (known := self.predictors()):
             raise unknown("predictor", str(predictor), known)
         rules, history = _read_question(game, players, history)
         contexts = contexts_in(rules, history)
@@ -76,22 +96,35 @@ class Model:
         self,
         history: str,
         board: str,
-        players: tuple[str, ...] = ("", ""),
+        players: Sequence[str] = ("", ""),
         *,
         game: GameLike = "holdem",
     ) -> float:
-        """The expected hand strength of whoever took the history's last action, after the flop."""
+        """Predict the hand strength of whoever acted last, from the flop on.
+
+        Args:
+            history: The betting so far, such as "rc/cr".
+            board: The cards shown so far.
+            players: A name for each seat.
+            game: The betting rules. It must have hold'em's cards.
+
+        Returns:
+            The expected share of all hands that the player's hand beats, from 0 to 1.
+
+        Raises:
+            HulheError: Nobody has acted after the flop, or the model saw too few cards.
+        """
         if (network := self.strength_network) is None:
             raise HulheError("The hands showed too few cards for this model to predict strength.")
         rules, history = _read_question(game, players, history)
         contexts = contexts_in(rules, history)
-        if not (taken := [one for one in contexts if one.choice != UNDECIDED and one.round]):
+        if not (taken := [at for at in contexts if at.choice != UNDECIDED and at.round]):
             raise HulheError(f"The history {history!r} has no action after the flop.")
         row, choice = self._row(rules, taken[-1], board, players), np.array([taken[-1].choice])
         return float(predict_strength(network, row, choice)[0])
 
     def _row(
-        self, game: Game, context: DecisionContext, board: str, players: tuple[str, ...]
+        self, game: Game, context: DecisionContext, board: str, players: Sequence[str]
     ) -> Array:
         if not game.board_sizes[context.round] <= len(cards := parse_cards(board)) <= 5:
             raise HulheError(
@@ -102,13 +135,22 @@ class Model:
         return np.array([features_of(context, format_cards(cards), seated, generic)], np.float32)
 
     def save(self, path: PathLike) -> None:
-        """Write an HDF5 file. An existing one is replaced only once the new one is whole."""
-        check_writable(Path(path))
+        """Write the model, for `hulhe.load_model`.
+
+        Args:
+            path: An HDF5 file. An existing one is replaced only once the new one is whole.
+
+        Raises:
+            HulheError: The path cannot be written, or is a file that the model was trained on.
+            RunError: The file could not be written to its end.
+        """
+        path = as_path("path", path)
+        check_output(path, *self.inputs)
         strength = {"strength": self.strength_network} if self.strength_network else {}
-        with writing(Path(path), "model", FORMAT_VERSION) as file:
+        with writing(path, "model", FORMAT_VERSION) as file:
             notes = {"players": [*self.players.named], "ensemble": self.accuracy}
             file["notes"] = json.dumps(notes | {"scores": self.scores})
-            counts = [one.counts for one in self.players.named.values()]
+            counts = [player.counts for player in self.players.named.values()]
             file.create_dataset("counts", data=counts, compression="gzip", fletcher32=True)
             for name, fitted in (self.fitted | strength).items():
                 group = file.create_group(f"predictors/{name}")
@@ -118,8 +160,9 @@ class Model:
 
 
 def _read_question(game: GameLike, players: object, history: str) -> tuple[Game, str]:
-    if not isinstance(players, tuple | list) or not isinstance(history, str):
-        raise HulheError("Give the history as text such as 'rc/c', and a name for each seat.")
+    history = as_text("history", history)
+    if not isinstance(players, tuple | list) or not all(isinstance(name, str) for name in players):
+        raise wrong_type("players", players, "a name for each seat, such as ('ann', 'bob')")
     rules = load_game(game, any_seats=True).for_seats(len(players))
     require_holdem(rules, "A model")
     return rules, _with_slashes(rules, "".join(history.lower().split()))
@@ -135,13 +178,20 @@ def _with_slashes(game: Game, history: str) -> str:
 
 
 def load_model(path: PathLike) -> Model:
-    """Read and check a model's file. It needs no scikit-learn."""
-    with reading(Path(path), "model", FORMAT_VERSION) as file:
-        notes, counts, players = (
-            json.loads(file["notes"].asstr()[()]),
-            file["counts"][()],
-            Players(),
-        )
+    """Read a model that `Model.save` wrote. This needs no scikit-learn.
+
+    Args:
+        path: The model's file.
+
+    Returns:
+        The model.
+
+    Raises:
+        HulheError: The file is missing, damaged, or not a model.
+    """
+    with reading(as_path("path", path), "model", FORMAT_VERSION) as file:
+        notes, counts = json.loads(file["notes"].asstr()[()]), file["counts"][()]
+        players = Players()
         if counts.shape != (len(notes["players"]), COUNTS) or not (counts >= 0).all():
             raise HulheError("its counts do not fit its players")
         for name, own in zip(notes["players"], counts.tolist(), strict=True):
@@ -149,7 +199,7 @@ def load_model(path: PathLike) -> Model:
         players.generic.counts = counts.sum(axis=0).tolist()
         fitted = {name: _read_fitted(name, group) for name, group in file["predictors"].items()}
         strength, accuracy = fitted.pop("strength", None), dict(notes["ensemble"])
-        if set(accuracy) - {*fitted, *QUOTED} or not all(0 < one <= 1 for one in accuracy.values()):
+        if set(accuracy) - {*fitted, *QUOTED} or not all(0 < hit <= 1 for hit in accuracy.values()):
             raise HulheError("its ensemble does not fit its predictors")
         return Model(players, fitted, accuracy, strength, notes["scores"])
 
@@ -158,7 +208,7 @@ def _read_fitted(name: str, group: Any) -> Fitted:
     inputs = tuple(group.attrs["inputs"].split())
     if strays := set(inputs) - set(FEATURES):
         raise HulheError(f"{name} needs the feature {min(strays)!r}. Upgrade hulhe")
-    arrays = {key: np.asarray(one[()]) for key, one in group.items()}
+    arrays = {key: np.asarray(dataset[()]) for key, dataset in group.items()}
     if name == "strength":
         return Fitted(inputs, Network.from_arrays(arrays, len(inputs) + 3, 1))
     kind = Forest if "roots" in arrays else Network

@@ -65,8 +65,8 @@ class Network:
             error = passed
 
     def _activations(self, inputs: Array) -> list[Array]:
-        found = [inputs]
+        outputs = [inputs]
         for layer in self.layers:
-            summed = found[-1] @ layer[:-1] + layer[-1]
-            found.append(summed if layer is self.layers[-1] else np.tanh(summed))
-        return found
+            summed = outputs[-1] @ layer[:-1] + layer[-1]
+            outputs.append(summed if layer is self.layers[-1] else np.tanh(summed))
+        return outputs

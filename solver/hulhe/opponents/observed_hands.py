@@ -12,6 +12,7 @@ from hulhe.histories.reading import read_hands
 from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike
+from hulhe.storage.text import printable
 
 _NAMES = dict(zip(DECISIONS, (ACTION_NAMES[i] for i in (0, 1, 1, 2, 2)), strict=True))
 _PLAYERS_OFFERED = 20
@@ -43,13 +44,13 @@ class ObservedHands:
         """Count a hand that was not read."""
         self.unread["broken" if skipped.broken else skipped.reason] += 1
         if skipped.broken and not self.first_broken:
-            self.first_broken = f"{skipped.source}: {skipped.reason}"
+            self.first_broken = skipped.message.removesuffix(".")
 
     def account(self) -> dict[str, Any]:
         """As plain values."""
         return {
             "used": len(self.used),
-            "cards_hidden": sum(not one.hand for one in self.used),
+            "cards_hidden": sum(not used.hand for used in self.used),
             "cut_short": dict(self.cut_short),
             "left_out": dict(self.left_out),
             "unread": dict(self.unread),
@@ -59,13 +60,13 @@ class ObservedHands:
 
 def read_observed_hands(files: tuple[PathLike, ...], player: str, game: Game) -> ObservedHands:
     """A player's hands in some files. At least one can be used."""
-    found, players = ObservedHands(), Counter[str]()
-    for hand in read_hands(*files, game=game, on_skip=found.note_skipped):
+    observed, players = ObservedHands(), Counter[str]()
+    for hand in read_hands(*files, game=game, on_skip=observed.note_skipped):
         players.update(hand.players)
         if player not in hand.players:
             continue
         if len(hand.players) != 2:
-            found.left_out["more than two players"] += 1
+            observed.left_out["more than two players"] += 1
             continue
         seats = _seats(game, hand)
         history, reason = ("", "other blinds") if seats is None else _betting(game, hand, seats)
@@ -73,33 +74,35 @@ def read_observed_hands(files: tuple[PathLike, ...], player: str, game: Game) ->
         if len(hand.board) < 2 * game.board_size(history.rstrip("/").count("/")):
             history, reason = "", "the board is missing"
         if reason:
-            (found.cut_short if history else found.left_out)[reason] += 1
+            (observed.cut_short if history else observed.left_out)[reason] += 1
         if history and seats:
             shown = hand.board[: 2 * game.board_size(history.count("/"))]
             # Whether cards were shown depends on the betting that is cut, so they would mislead.
             cards = ("", shown, "") if reason else (hand.hands[own], shown, hand.hands[1 - own])
-            found.used.append(ObservedHand(seats[own], history, *cards))
+            observed.used.append(ObservedHand(seats[own], history, *cards))
     if player not in players:
         known = [name for name, _ in players.most_common(_PLAYERS_OFFERED)]
         if not known:
-            why = found.first_broken or "Is that their game?"
-            raise HulheError(f"The files hold no hands of {game.name}. {why}")
-        raise unknown("player", player, known)
-    if not found.used:
-        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in found.left_out.items())
-        raise HulheError(f"None of {player}'s hands is one of heads-up {game.name}: {reasons}.")
-    return found
+            why = observed.first_broken or "Check that this is their game"
+            raise HulheError(f"The files hold no hands of {game.name}. {why}.")
+        raise unknown("player", player, map(printable, known))
+    if not observed.used:
+        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in observed.left_out.items())
+        raise HulheError(
+            f"None of {printable(player)}'s hands is one of heads-up {game.name}: {reasons}."
+        )
+    return observed
 
 
 def _seats(game: Game, hand: Hand) -> tuple[int, int] | None:
     """Our seat for each of the hand's, by their blinds; None if those are not the game's."""
     posted = [
-        sum(one.chips for one in hand.actions if one.seat == seat and one.kind in ("ante", "blind"))
+        sum(a.chips for a in hand.actions if a.seat == seat and a.kind in ("ante", "blind"))
         for seat in (0, 1)
     ]
     if len(set(game.blinds)) == 1:
         return (0, 1) if posted[0] == posted[1] else None
-    # Rooms round a small blind, as in 2/5, which changes little.
+    # Sites round a small blind, as in 2/5, which changes little.
     if max(posted) != hand.big_blind or not 0 < min(posted) < max(posted):
         return None
     return (0, 1) if (posted[0] > posted[1]) == (game.blinds[0] > game.blinds[1]) else (1, 0)
@@ -109,26 +112,22 @@ def _betting(game: Game, hand: Hand, seats: tuple[int, int]) -> tuple[str, str]:
     """The history as far as it keeps to the rules, and why it goes no further, if it does not."""
     if seats == (0, 1) and (whole := history_in(game, hand)):
         return whole, ""
-    betting_state, short = opening(game), "an all-in, or another size of bet"
+    state, short = opening(game), "an all-in, or another size of bet"
     paid: list[Money] = [0, 0]
     for action in hand.actions:
         paid[action.seat] += action.chips
-        if action.kind in ("ante", "blind") or betting_state.seat == NOBODY:
+        if action.kind in ("ante", "blind") or state.seat == NOBODY:
             continue
         if action.kind == "leave":
-            return betting_state.history, "a player left"
-        if (seats[action.seat], action.round) != (betting_state.seat, betting_state.round):
-            return betting_state.history, "another order of play"
-        if (after := betting_state.after(_NAMES[action.kind])) is None:
+            return state.history, "a player left"
+        if (seats[action.seat], action.round) != (state.seat, state.round):
+            return state.history, "another order of play"
+        if (after := state.after(_NAMES[action.kind])) is None:
             free = action.kind == "fold"
-            return (
-                betting_state.history,
-                "a fold with nothing owed" if free else "a raise past the cap",
-            )
-        in_full = (
-            paid[action.seat] * game.big_blind == after.paid[betting_state.seat] * hand.big_blind
-        )
+            why = "a fold with nothing owed" if free else "a raise past the cap"
+            return state.history, why
+        in_full = paid[action.seat] * game.big_blind == after.paid[state.seat] * hand.big_blind
         if not in_full and action.kind != "fold":
-            return betting_state.history, short
-        betting_state = after
-    return betting_state.history, "" if betting_state.seat == NOBODY else short
+            return state.history, short
+        state = after
+    return state.history, "" if state.seat == NOBODY else short

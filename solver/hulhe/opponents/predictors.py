@@ -2,20 +2,25 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from typing import Any, Protocol
 
 import numpy as np
 
 from hulhe.opponents.features import EIGHTEEN, ELEVEN, FEATURES, GENERIC, OWN, RULES, columns
-from hulhe.opponents.forest import Forest
+from hulhe.opponents.forest import SMOOTHING, Forest
 from hulhe.opponents.network import Network, softmax
 from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.extras import import_extra
 
 #: Networks make at least this many updates, and at least this many passes over the rows.
 _UPDATES, _PASSES, _BATCH = 3000, 12, 256
+#: Trees are compared with scikit-learn's own on about this many rows.
+_ROWS_CHECKED = 500
 
 
 class Predictor(Protocol):
@@ -54,8 +59,8 @@ class Ensemble:
     accuracy: Mapping[str, float]
 
     def triples(self, rows: Array) -> Array:
-        found = [self.members[name].triples(rows) for name in self.accuracy]
-        return np.average(found, axis=0, weights=[*self.accuracy.values()])
+        triples = [self.members[name].triples(rows) for name in self.accuracy]
+        return np.average(triples, axis=0, weights=[*self.accuracy.values()])
 
 
 QUOTED = {"rules": Quoted(RULES), "generic": Quoted(GENERIC), "frequency": Quoted(OWN)}
@@ -88,7 +93,13 @@ def _fit_tree(inputs: Array, choices: Array, seed: int) -> Forest:
     kind = import_extra("sklearn.tree", "models").DecisionTreeClassifier
     leaf = int(np.clip(len(inputs) ** 0.5 / 4, 5, 200))
     tree = kind(criterion="entropy", min_samples_leaf=leaf, random_state=seed)
-    return Forest.from_tree(tree.fit(inputs, choices))
+    tree.fit(inputs, choices)
+
+    def frequencies(scores: Array) -> Array:
+        counts = np.exp(scores) - SMOOTHING
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+    return _exported(tree, Forest.from_tree, frequencies, inputs)
 
 
 def _fit_boosting(inputs: Array, choices: Array, seed: int) -> Forest:
@@ -101,7 +112,23 @@ def _fit_boosting(inputs: Array, choices: Array, seed: int) -> Forest:
         early_stopping=False,
         random_state=seed,
     )
-    return Forest.from_boosting(boosting.fit(inputs, choices))
+    return _exported(boosting.fit(inputs, choices), Forest.from_boosting, softmax, inputs)
+
+
+def _exported(
+    fitted: Any, export: Callable[[Any], Forest], to_probs: Callable[[Array], Array], inputs: Array
+) -> Forest:
+    """A classifier's trees, checked against it, since scikit-learn may change how it keeps them."""
+    rows = inputs[:: max(1, len(inputs) // _ROWS_CHECKED)]
+    expected = fitted.predict_proba(rows)
+    with suppress(AttributeError, LookupError, TypeError, ValueError, HulheError):
+        forest = Forest.from_arrays(export(fitted).arrays(), rows.shape[1], expected.shape[1])
+        if np.allclose(to_probs(forest.scores(rows)), expected, rtol=0, atol=1e-6):
+            return forest
+    raise RunError(
+        f"hulhe misreads the trees of scikit-learn {version('scikit-learn')}. "
+        "Upgrade hulhe, or install the scikit-learn that its requirements.lock names."
+    )
 
 
 LEARNERS: dict[str, tuple[tuple[str, ...], Callable[..., Any]]] = {

@@ -1,11 +1,12 @@
 """Training every predictor on earlier hands, and scoring it on later ones."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hulhe.game.catalog import GameLike, load_game
-from hulhe.histories.reading import read_hands
+from hulhe.histories.reading import Sources, read_hands
 from hulhe.histories.record import Skipped
 from hulhe.opponents.contexts import CALL
 from hulhe.opponents.examples import Examples, Players, examples_of, in_time_order
@@ -14,12 +15,12 @@ from hulhe.opponents.model import Model, require_holdem
 from hulhe.opponents.predictors import ENSEMBLE, LEARNERS, QUOTED, fit_predictor
 from hulhe.opponents.strength import fit_strength, predict_strength
 from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_paths, as_progress, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.extras import import_extra
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.storage.files import PathLike
 
 CLASSES = ("fold", "check", "call", "bet")
 ROUNDS = ("pre-flop", "flop", "turn", "river")
@@ -31,7 +32,7 @@ _BYTES_AN_ACTION = 24 * len(FEATURES)
 
 
 def model(
-    *files: PathLike,
+    *files: Sources,
     player: str | None = None,
     game: GameLike = "holdem",
     test: float = 0.2,
@@ -39,20 +40,37 @@ def model(
     threads: int | None = None,
     progress: OnProgress = silent,
 ) -> Model:
-    """Predictors of one player's actions, or of everyone's, from hand histories.
+    """Train predictors of players' actions on hand histories, and score them on later hands.
 
-    The last share `test` of the hands is kept for the model's `scores`.
+    Args:
+        *files: Files, archives or folders, or lists of them.
+        player: Whose actions to predict. By default, everyone's.
+        game: The rules of ACPC logs. It must have hold'em's cards.
+        test: The share of the hands, the latest, that is kept for the model's `scores`.
+        seed: The same seed gives the same model.
+        threads: The most threads to train on. By default, one a core.
+        progress: Called as each stage goes on.
+
+    Returns:
+        The trained model.
+
+    Raises:
+        HulheError: The hands are too few or would not fit in memory, nobody is called `player`,
+            or the extra `models` is not installed.
+        RunError: The installed scikit-learn keeps its trees in a form that hulhe misreads.
     """
+    paths, progress = as_paths("files", files), as_progress(progress)
+    player = None if player is None else as_text("player", player)
     import_extra("sklearn.ensemble", "models")
     require_holdem(load_game(game, any_seats=True), "A model")
-    whole_number("seed", seed, 0, 2**32 - 1)
+    seed = whole_number("seed", seed, 0, 2**32 - 1)
     if positive_number("test", test) >= 1:
         raise HulheError(f"test is {test}, but it is a share of the hands, such as 0.2.")
     with Workers(threads) as workers:
         limit = import_extra("threadpoolctl", "models").threadpool_limits(workers.threads)
     with limit:
         skipped: list[Skipped] = []
-        players, examples = _read(files, player, game, skipped, progress)
+        players, examples = _read(paths, player, game, skipped, progress)
         hands = np.unique(examples.hands)
         later = examples.hands >= hands[-max(1, round(test * len(hands)))] if len(hands) else hands
         if min(later.sum(), len(later) - later.sum()) < _FEWEST_DECISIONS:
@@ -62,6 +80,7 @@ def model(
             )
         earlier, scored = examples.where(~later), examples.where(later)
         trained = _fit(players, earlier, seed, progress)
+    trained.inputs = (*(path.absolute() for path in paths), game)
     trained.scores = {
         "player": player,
         "hands": len(hands),
@@ -75,7 +94,7 @@ def model(
 
 
 def _read(
-    files: tuple[PathLike, ...],
+    files: list[Path],
     player: str | None,
     game: GameLike,
     skipped: list[Skipped],
@@ -84,7 +103,7 @@ def _read(
     progress(Progress("Reading"))
     hands, players = in_time_order(read_hands(*files, game=game, on_skip=skipped.append)), Players()
     if not hands:
-        reason = f" {skipped[0].source}: {skipped[0].reason}." if skipped else ""
+        reason = f" {skipped[0].message}" if skipped else ""
         raise HulheError(f"There are no limit hold'em hands to read.{reason}")
     if player is not None and not any(player in hand.players for hand in hands):
         raise HulheError(
@@ -108,7 +127,7 @@ def _fit(players: Players, examples: Examples, seed: int, progress: OnProgress) 
         strength = fit_strength(shown, seed)
     rows, choices = examples.rows[-_RECENT_DECISIONS:], examples.choices[-_RECENT_DECISIONS:]
     guesses = {name: (QUOTED | fitted)[name].triples(rows).argmax(axis=1) for name in ENSEMBLE}
-    accuracy = {name: max(float(np.mean(one == choices)), 0.01) for name, one in guesses.items()}
+    accuracy = {name: max(float(np.mean(guesses[name] == choices)), 0.01) for name in ENSEMBLE}
     return Model(players, fitted, accuracy, strength, {})
 
 
@@ -119,19 +138,19 @@ def _action_scores(trained: Model, examples: Examples) -> dict[str, Any]:
         return np.asarray(choices + (choices > CALL) + (choices == CALL) * (owes > 0))
 
     truth = classes(examples.choices)
-    found: dict[str, Any] = {key: {} for key in ("accuracy", "log_loss", "by_round", "confusion")}
+    scores: dict[str, Any] = {key: {} for key in ("accuracy", "log_loss", "by_round", "confusion")}
     for name, predictor in trained.predictors().items():
         triples = predictor.triples(examples.rows).astype(float)
         guess = classes(triples.argmax(axis=1))
-        found["accuracy"][name] = float(np.mean(guess == truth))
+        scores["accuracy"][name] = float(np.mean(guess == truth))
         action_probs = triples[np.arange(len(truth)), examples.choices]
-        found["log_loss"][name] = float(-np.log(action_probs.clip(1e-15)).mean())
-        found["by_round"][name] = {
+        scores["log_loss"][name] = float(-np.log(action_probs.clip(1e-15)).mean())
+        scores["by_round"][name] = {
             title: float(np.mean((guess == truth)[rounds == r])) if r in rounds else None
             for r, title in enumerate(ROUNDS)
         }
-        found["confusion"][name] = np.bincount(4 * truth + guess, None, 16).reshape(4, 4).tolist()
-    return found | {"classes": list(CLASSES)}
+        scores["confusion"][name] = np.bincount(4 * truth + guess, None, 16).reshape(4, 4).tolist()
+    return scores | {"classes": list(CLASSES)}
 
 
 def _strength_scores(trained: Model, earlier: Examples, later: Examples) -> dict[str, Any] | None:
