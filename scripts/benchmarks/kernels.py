@@ -8,7 +8,6 @@ Runs on one and two threads alternate, and the median of each is shown. Keep the
 import argparse
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -17,14 +16,13 @@ import numpy as np
 import hulhe
 from hulhe.abstraction.recipe import load_recipe
 from hulhe.cards.notation import parse_cards
-from hulhe.cfr.sampled import Sampled
+from hulhe.cfr.sampled import CFR_BR, Sampled
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import deal_from
 from hulhe.parallel.workers import Workers
 from hulhe.response.players import TablePlayer
 from hulhe.response.walk import Flop, Walk
 from hulhe.runtime.progress import silent
-from hulhe.training.api import solve_recipe
 
 FLOP = "Ks7s2s"
 TRAINING_BOARDS = 96
@@ -68,9 +66,8 @@ def main() -> None:
     repeats = parser.parse_args().repeats
 
     # With no threshold, this strategy reaches every line, so the walk can skip nothing.
-    recipe = replace(load_recipe("quick"), iterations=20, threshold=())
-    with Workers() as workers:
-        strategy = solve_recipe(recipe, workers, silent)
+    recipe = load_recipe("quick").replace(iterations=20, threshold=None)
+    strategy = hulhe.solve(recipe)
     player, blocks = TablePlayer(strategy), blocks_of(recipe.game.betting)
     with Workers(1) as one, Workers(2) as two:
         player.prepare(two, silent)
@@ -78,9 +75,12 @@ def main() -> None:
         print(f"{'':<30}{'1 thread':>10}{'2 threads':>11}{'speed-up':>10}")
         jobs = [partial(best_response, Walk(player), workers) for workers in (one, two)]
         compare("Best response", jobs, repeats)
-        for name, boards in (("one river a turn", (1, 1, 1, 1)), ("as in quick", recipe.boards)):
+        for name, boards in (
+            ("one river a turn", (1, 1, 1, 1)),
+            ("as in quick", recipe.sampling.boards),
+        ):
             solvers = [
-                Sampled(replace(recipe, boards=boards), strategy.buckets, blocks, workers)
+                Sampled(recipe.replace(boards=boards), CFR_BR, strategy.buckets, blocks, workers)
                 for workers in (one, two)
             ]
             jobs = [partial(training, solver, int(np.prod(boards))) for solver in solvers]

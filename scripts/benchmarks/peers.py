@@ -63,7 +63,7 @@ def first(points: Iterator[Point], chips: float, seconds: float = inf) -> Point:
 def ours(game: Game, chips: float, start_at: int) -> Point:
     with Workers(1) as workers:
         buckets = build_buckets(load_recipe(None, game), workers, silent)
-        solver = FullWidth(buckets, blocks_of(game.betting), "dcfr", workers)
+        solver = FullWidth(buckets, blocks_of(game.betting), hulhe.DCFR(), workers)
 
         def measure() -> float:
             strategy = hulhe.Strategy("", Contents(buckets, solver.probabilities(), "", {}))

@@ -60,7 +60,7 @@ def test_ordinary_variations_read_alike(text, encoding, tmp_path):
 )
 def test_a_wrong_recipe_is_refused(old, new, message, tmp_path):
     with pytest.raises(HulheError, match=message):
-        read(tmp_path, TEXT.replace(old, new))
+        complete(read(tmp_path, TEXT.replace(old, new)))
 
 
 @pytest.mark.parametrize(
@@ -77,4 +77,4 @@ def test_a_wrong_recipe_is_refused(old, new, message, tmp_path):
 )
 def test_wrong_tuning_is_refused(old, new, message, tmp_path):
     with pytest.raises(HulheError, match=message):
-        read(tmp_path, TEXT.replace(old, new))
+        complete(read(tmp_path, TEXT.replace(old, new)))

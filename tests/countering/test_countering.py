@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -7,10 +5,11 @@ import hulhe
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.restricted import Restriction
+from hulhe.countering.api import Against
 from hulhe.game.catalog import load_game
 from hulhe.parallel.workers import Workers
-from hulhe.runtime.progress import silent
-from hulhe.training.api import solve_recipe
+from hulhe.training.api import Job, run_job
+from hulhe.training.problem import Run
 from scripts.experiments.check_counter import hide_folded_cards
 from tests.helpers import erratic, make_game
 from tests.naive import play as naive
@@ -38,9 +37,9 @@ def test_trust_runs_from_an_equilibrium_to_the_best_response(method):
 
 def solved(model, trust, is_forced, method, iterations):
     ones = [np.ones(table.shape[:3], np.float32) for table in model.contents.tables]
-    recipe = replace(Recipe.plain(SMALL), method=method, iterations=iterations)
+    recipe = Recipe(SMALL, method=method, iterations=iterations)
     restriction = Restriction(model, trust, ones if is_forced else None)
-    return solve_recipe(recipe, Workers(1), silent, restriction=restriction)
+    return run_job(Job(recipe, Against(restriction)), Run(Workers(1)))
 
 
 @pytest.mark.parametrize("pinned", [False, True])

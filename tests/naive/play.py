@@ -113,12 +113,33 @@ def values(game, own, opponent, spot=None):
     return [walk(game, seat, opponent, _following(own), spot) for seat in (0, 1)]
 
 
+def _updated(method, regret, gain, t):
+    """The new regrets and what the next strategy follows, each as its paper writes it."""
+
+    def discount(t, alpha):
+        return t**alpha / (t**alpha + 1) if t else 1  # the regrets given at the start are kept
+
+    if method in ("dcfr+", "pdcfr+"):
+        alpha = 1.5 if method == "dcfr+" else 2.3
+        new = np.maximum(regret * discount(t - 1, alpha) + gain, 0)
+        return new, new if method == "dcfr+" else new * discount(t, alpha) + gain
+    total = regret + gain
+    new = {
+        "cfr": total,
+        "cfr+": np.maximum(total, 0),
+        "pcfr+": np.maximum(total, 0),
+        "linear": total * t / (t + 1),
+        "dcfr": np.where(total > 0, total * discount(t, 1.5), total / 2),
+    }[method]
+    return new, new + gain if method == "pcfr+" else new
+
+
 def cfr(game, method, iterations, key, regret):
     """The average strategy of alternating CFR, as a function.
 
     `key` names a question's information set, and `regret` holds each one's starting regrets.
     """
-    last, average = (defaultdict(lambda: np.zeros(3)) for _ in range(2))
+    predicted, average = {}, defaultdict(lambda: np.zeros(3))
     legal, reached = {}, {}
 
     def note_legal(hands, board, history, values):
@@ -130,7 +151,7 @@ def cfr(game, method, iterations, key, regret):
 
     def current(hand, board, history):
         at = key(hand, board, history)
-        positive = np.maximum(regret[at] + last[at] * (method == "pcfr+"), 0)
+        positive = np.maximum(predicted.get(at, regret[at]), 0)
         return (
             positive / positive.sum() if positive.any() else legal[history] / legal[history].sum()
         )
@@ -145,7 +166,9 @@ def cfr(game, method, iterations, key, regret):
         reach = min(earlier, default=1.0)
         for action, chance in zip("fcr", action_probs, strict=True):
             reached.setdefault(hand, {})[hand, board, history + action] = reach * chance
-        weight = {"cfr": 1, "cfr+": t, "linear": t}.get(method, t * t)
+        weight = {"cfr": 1, "cfr+": t, "linear": t, "dcfr+": t**4, "pdcfr+": t**5}.get(
+            method, t * t
+        )
         average[key(hand, board, history)] += weight * reach * action_probs
         return action_probs
 
@@ -157,14 +180,12 @@ def cfr(game, method, iterations, key, regret):
         return expected
 
     for t in range(1, iterations + 1):
-        kept = {"cfr": (1, 1), "linear": (t / (t + 1),) * 2, "dcfr": (t**1.5 / (t**1.5 + 1), 0.5)}
         for seat in (0, 1):
             gains = defaultdict(lambda: np.zeros(3))
             reached.clear()
             walk(game, seat, averaged, learn)
             for at, gain in gains.items():
-                total = regret[at] + gain
-                regret[at], last[at] = total * np.where(total > 0, *kept.get(method, (1, 0))), gain
+                regret[at], predicted[at] = _updated(method, regret[at], gain, t)
 
     def play(*question):
         weights = average[key(*question)]

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 import hulhe
-from hulhe.abstraction.recipe import METHODS
+from hulhe.training.methods import METHODS
 from tests.helpers import TESTS, command, make_game
 
 
-@pytest.mark.parametrize("method", [one for one in METHODS if one != "lp"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "lp"])
 def test_a_resumed_run_equals_an_unbroken_one_on_any_threads(method, short_recipe, tmp_path):
     total = 90 if method in ("pcs", "cfr-br", "mccfr") else 3
     options = {"method": method, "seed": 5, "checkpoint": tmp_path / "run"}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hulhe.abstraction.recipe import Recipe
+from hulhe.abstraction.plans import Abstraction
 from hulhe.game.betting import ACTIONS, Betting, Round, is_over
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
@@ -12,19 +12,19 @@ from hulhe.runtime.errors import HulheError
 _FOLD, _CALL, _RAISE = range(len(ACTIONS))
 
 
-def abstract_betting(recipe: Recipe) -> Betting:
+def abstract_betting(recipe: Abstraction) -> Betting:
     """The game's betting, less what the recipe leaves out."""
     rounds = []
     for r, (real, plan) in enumerate(zip(recipe.game.betting.rounds, recipe.betting, strict=True)):
-        moves = [one + action for one in real.decisions for action in real.actions(one)]
-        if strays := [move for move in plan.remove if move not in moves]:
+        sequences = [at + action for at in real.decisions for action in real.actions(at)]
+        if strays := [removed for removed in plan.remove if removed not in sequences]:
             raise HulheError(
                 f"Round {r + 1} of the recipe removes {strays[0]!r}, which is not legal betting "
-                f"in that round. Choose from: {', '.join(moves)}."
+                f"in that round. Choose from: {', '.join(sequences)}."
             )
         cap = real.cap if plan.cap is None else plan.cap
         rules = replace(real, cap=cap, removed=frozenset(plan.remove))
-        if stuck := [one for one in rules.decisions if rules.actions(one) in ("", "f")]:
+        if stuck := [at for at in rules.decisions if rules.actions(at) in ("", "f")]:
             raise HulheError(
                 f"Round {r + 1} of the recipe leaves no way to go on after {stuck[0]!r}. "
                 "Keep the call or the raise there."
@@ -40,7 +40,8 @@ def _nearest(model: Round, history: str) -> str:
     over, further actions are ignored; if the real round ends first, the model's is played out.
     """
     seen = ""
-    for action in history + "c" * (model.cap + 2) * is_over(history):
+    played_out = history + "c" * (model.cap + 2) if is_over(history) else history
+    for action in played_out:
         if not is_over(seen):
             seen += action if action in model.actions(seen) else "cr".replace(action, "")
     return seen

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from hulhe.abstraction.features import Features, dimensions
+from hulhe.abstraction.features import FEATURES, Features, dimensions
 from hulhe.abstraction.stages import Stage
 from hulhe.cards.deck import Deck
 from hulhe.cards.notation import format_cards
@@ -46,11 +46,14 @@ class Buckets:
     ) -> None:
         self.game, self.rounds, self.guides, self.symmetric = game, rounds, guides or {}, symmetric
         self.counts = [
-            one.count if one else lossless_count(game, r, symmetric) for r, one in enumerate(rounds)
+            clustering.count if clustering else lossless_count(game, r, symmetric)
+            for r, clustering in enumerate(rounds)
         ]
         #: Full tables of groups, by round, once they are at hand.
         self.tables = {
-            r: one.table for r, one in enumerate(rounds) if one and one.table is not None
+            r: clustering.table
+            for r, clustering in enumerate(rounds)
+            if clustering and clustering.table is not None
         }
 
     @classmethod
@@ -71,20 +74,23 @@ class Buckets:
     @property
     def perfect_recall(self) -> bool:
         """Whether no player ever forgets an earlier bucket."""
-        return all(one is None or one.remembers for one in self.rounds[1:])
+        return all(later is None or later.remembers for later in self.rounds[1:])
 
     def arrays(self) -> dict[str, Array]:
         """Everything that defines the buckets, by name."""
-        found = {f"guides/{r}": centres for r, centres in self.guides.items()}
-        for r, one in enumerate(self.rounds):
-            if one is None:
+        named = {f"guides/{r}": centres for r, centres in self.guides.items()}
+        for r, clustering in enumerate(self.rounds):
+            if clustering is None:
                 continue
-            found[f"{r}/lookup"], found[f"{r}/count"] = one.lookup, np.array(one.count, np.int64)
-            if one.table is not None:
-                found[f"{r}/table"] = one.table
-            for i, stage in enumerate(one.stages):
-                found[f"{r}/stage{i}_{stage.feature}"] = stage.table
-        return found
+            named[f"{r}/lookup"], named[f"{r}/count"] = (
+                clustering.lookup,
+                np.array(clustering.count, np.int64),
+            )
+            if clustering.table is not None:
+                named[f"{r}/table"] = clustering.table
+            for i, stage in enumerate(clustering.stages):
+                named[f"{r}/stage{i}_{stage.feature}"] = stage.table
+        return named
 
     def digest(self) -> str:
         """A name for this abstraction of this game's cards."""
@@ -101,25 +107,25 @@ class Buckets:
         previous: Array | int = 0
         if len(clustering.lookup) > 1:
             previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)])
-        found: Array = clustering.lookup[previous, self.groups(round_, boards)]
-        return found
+        held: Array = clustering.lookup[previous, self.groups(round_, boards)]
+        return held
 
     def along(self, boards: Array, hands: Array, rounds: int | None = None) -> list[Array]:
         """By round, the [board, k] buckets of some [board, k] hands. It needs `prepare`."""
-        found: list[Array] = []
+        held: list[Array] = []
         for r, clustering in enumerate(self.rounds[:rounds]):
             dealt = boards[:, : self.game.board_size(r)]
             if clustering is None:
                 deck, deals = self.game.deck(self.symmetric), self.game.deals(r)
-                found.append(_pick(deck, _lossless_table(deck, deals), dealt, deals, hands))
+                held.append(_pick(deck, _lossless_table(deck, deals), dealt, deals, hands))
                 continue
             groups = np.zeros_like(hands)
             if self._stages(r) or r in self.tables:
                 groups = _pick(self.game.deck(), self.tables[r], dealt, dealt.shape[1:], hands)
             if len(clustering.lookup) > 1:
-                groups = groups + found[-1].astype(np.int64) * clustering.lookup.shape[1]
-            found.append(clustering.lookup.take(groups))
-        return found
+                groups = groups + held[-1].astype(np.int64) * clustering.lookup.shape[1]
+            held.append(clustering.lookup.take(groups))
+        return held
 
     def parents(self, round_: int) -> Array | None:
         """Each bucket's bucket in the round before, or None if that is forgotten."""
@@ -140,15 +146,15 @@ class Buckets:
         A new bucket is a run of equally many old ones. The full tables are shared.
         """
         rounds = list(self.rounds)
-        for r, one in enumerate(rounds):
+        for r, own in enumerate(rounds):
             if any(later and len(later.lookup) > 1 for later in rounds[r:]):
                 continue
-            if one and len(one.stages) > 1 and (one.lookup == np.arange(one.lookup.size)).all():
-                parts = one.stages[-1].parts
-                rounds[r] = replace(one, lookup=one.lookup // parts, count=one.count // parts)
-        found = Buckets(self.game, rounds, self.guides, self.symmetric)
-        found.tables = self.tables
-        return found
+            if own and len(own.stages) > 1 and (own.lookup == np.arange(own.lookup.size)).all():
+                parts = own.stages[-1].parts
+                rounds[r] = replace(own, lookup=own.lookup // parts, count=own.count // parts)
+        pooled = Buckets(self.game, rounds, self.guides, self.symmetric)
+        pooled.tables = self.tables
+        return pooled
 
     def groups(self, round_: int, boards: Array) -> Array:
         """[board, hand] groups: from the full table if it is at hand, else worked out afresh."""
@@ -205,7 +211,7 @@ def require_feature_memory(game: Game, wanted: dict[int, list[str]]) -> None:
     for round_ in range(min(wanted), game.rounds):
         names = {"ochs", *(name for r, some in wanted.items() if r <= round_ for name in some)}
         if round_ == game.rounds - 1:
-            names -= {"distribution", "potential"}
+            names = {FEATURES[name].at_showdown or name for name in names}
         entries = count_orbits(game.deck(), (game.board_size(round_),)) * len(game.deck().hands)
         size += entries * (4 + sum(dimensions(game, name, round_) for name in names))
     require_memory(size, "Building these buckets", "Use fewer kinds of feature, or a smaller game.")

@@ -1,6 +1,5 @@
 """Fitting a recipe's buckets to a sample of hands."""
 
-from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -15,7 +14,9 @@ from hulhe.abstraction.buckets import (
 )
 from hulhe.abstraction.definition import buckets_from, make_clustering
 from hulhe.abstraction.features import GUIDE_CLUSTERS, Features
-from hulhe.abstraction.recipe import CardPlan, Recipe
+from hulhe.abstraction.kinds import CARD_KINDS
+from hulhe.abstraction.plans import Abstraction, CardPlan
+from hulhe.abstraction.recipe import Recipe
 from hulhe.abstraction.stages import Stage, fit_stage, group_means, k_means, thresholds
 from hulhe.abstraction.user_function import tabulate_function
 from hulhe.game.rules import Game
@@ -27,15 +28,13 @@ from hulhe.storage.cache import digest, load_cached, store_cached
 #: Part of the cache key: raise it whenever the same recipe would be fitted differently.
 _FITTING_VERSION = "1"
 _HANDS_A_BOARD = 32
-#: With perfect recall, hands are first put in this many fine groups, which each previous bucket
-#: then divides in its own way. The full tables therefore stay those of unordered boards.
-_FINE_LEVELS = {"ehs": (1024,), "ehs2": (1024,), "nested": (64, 32)}
-_FINE_CENTRES = (45, 45)
+#: With perfect recall, the sample is at least as large as for this many buckets.
+_FINE_GROUPS = 2025
 #: PsOpti's draws: this share, by spread of strength, of the weaker half of its ranges.
 _DRAW_SHARE = 0.12
 
 
-def planned_counts(recipe: Recipe) -> list[int]:
+def planned_counts(recipe: Abstraction) -> list[int]:
     """Buckets by round, known before any is built."""
     counts: list[int] = []
     for r, plan in enumerate(recipe.cards):
@@ -47,13 +46,13 @@ def planned_counts(recipe: Recipe) -> list[int]:
     return counts
 
 
-def build_buckets(recipe: Recipe, workers: Workers, progress: OnProgress = silent) -> Buckets:
+def build_buckets(recipe: Abstraction, workers: Workers, progress: OnProgress = silent) -> Buckets:
     """A recipe's buckets with their full tables, from the cache if they are there."""
     game = recipe.game
-    if all(plan.cards == "lossless" for plan in recipe.cards):
+    if recipe.is_lossless:
         return Buckets.lossless(game)
     name = f"buckets/fit-{digest(_FITTING_VERSION, cards_signature(game), repr(recipe.cards))}"
-    # A user's function may have changed, so its results are never taken from the cache.
+    # A user's function may have changed, so its results are never cached.
     cacheable = not any(plan.function for plan in recipe.cards)
     if cacheable and (arrays := load_cached(name)):
         buckets = buckets_from(game, arrays)
@@ -61,27 +60,27 @@ def build_buckets(recipe: Recipe, workers: Workers, progress: OnProgress = silen
         return buckets
     buckets = _Fitter(recipe, workers, progress).fit()
     buckets.keep_tables()
-    store_cached(name, buckets.arrays())
+    if cacheable:
+        store_cached(name, buckets.arrays())
     return buckets
 
 
-def adversary_recipe(recipe: Recipe) -> Recipe:
-    """A recipe with the adversary's own buckets, and none in the rounds where it shares."""
-    own, blind = dict(recipe.adversary), CardPlan("none", (1,))
-    return replace(recipe, cards=tuple(own.get(r, blind) for r in range(recipe.game.rounds)))
+def adversary_abstraction(recipe: Recipe) -> Abstraction:
+    """The adversary's own buckets, and none in the rounds where it shares."""
+    own, blind = dict(recipe.sampling.adversary), CardPlan("none", (1,))
+    cards = tuple(own.get(r, blind) for r in range(recipe.game.rounds))
+    return Abstraction(recipe.game, cards, recipe.betting, recipe.folder)
 
 
 def _levels(plan: CardPlan, sizes: tuple[int, ...]) -> list[tuple[str, int]]:
     """The feature and the number of parts of each stage."""
-    features = ["ehs2", "ehs"] if plan.cards == "nested" else [plan.cards] * len(sizes)
-    by_board = [("texture", plan.board_buckets)] * (plan.board_buckets > 1)
-    return [*by_board, *zip(features, sizes, strict=True)]
+    by_board = [("texture", plan.board_buckets)] if plan.board_buckets > 1 else []
+    return [*by_board, *CARD_KINDS[plan.cards].stages(sizes)]
 
 
 def _features_of(plan: CardPlan) -> list[str]:
-    if plan.cards == "draws":
-        return ["ehs", "ehs2", "spread"]
-    return [] if plan.function else [name for name, _ in _levels(plan, plan.buckets)]
+    by_board = ["texture"] if plan.board_buckets > 1 else []
+    return [*by_board, *CARD_KINDS[plan.cards].features]
 
 
 def deal_sample(
@@ -95,7 +94,7 @@ def deal_sample(
     second = first
     if game.hole_cards == 2:
         second = (first + rng.integers(1, left, size=first.shape)) % left
-    held = [np.take_along_axis(orders[:, size:], one, axis=1) for one in (first, second)]
+    held = [np.take_along_axis(orders[:, size:], place, axis=1) for place in (first, second)]
     return orders[:, :size], deck.hand_at[held[0], held[1]]
 
 
@@ -121,15 +120,15 @@ class _Sample:
 
     def previous_buckets(self, earlier: Buckets) -> Array:
         boards = self._boards[:, : earlier.game.board_size(self._round - 1)]
-        found = [
+        held = [
             np.take_along_axis(earlier.of(self._round - 1, boards[part]), self._hands[part], axis=1)
             for part in slices(len(boards), 1024)
         ]
-        return np.concatenate(found).T.ravel()
+        return np.concatenate(held).T.ravel()
 
 
 class _Fitter:
-    def __init__(self, recipe: Recipe, workers: Workers, progress: OnProgress) -> None:
+    def __init__(self, recipe: Abstraction, workers: Workers, progress: OnProgress) -> None:
         self.recipe, self.game, self.progress = recipe, recipe.game, progress
         self.counts = planned_counts(recipe)
         self.plans = {r: plan for r, plan in enumerate(recipe.cards) if plan.cards != "lossless"}
@@ -137,7 +136,7 @@ class _Fitter:
         self.rng = np.random.default_rng(0)
 
     def fit(self) -> Buckets:
-        seen = {r: _features_of(one) for r, one in self.plans.items() if one.cards != "none"}
+        seen = {r: _features_of(plan) for r, plan in self.plans.items() if plan.cards != "none"}
         if seen:
             require_feature_memory(self.game, seen)
         self._fit_guides()
@@ -160,26 +159,25 @@ class _Fitter:
         return _Sample(self.features, round_, boards, self.rng)
 
     def _fit_guides(self) -> None:
-        first = min((r for r, one in self.plans.items() if one.cards == "potential"), default=4)
+        first = min((r for r, plan in self.plans.items() if plan.cards == "potential"), default=4)
         for r in reversed(range(first + 1, self.game.rounds)):
             points = self._sample(r, GUIDE_CLUSTERS).points("potential")
             self.features.guides[r] = k_means(points, GUIDE_CLUSTERS, False, self.rng)
 
     def _fit_round(self, r: int, earlier: Buckets) -> tuple[Clustering, Array]:
         plan, previous = self.plans[r], self.counts[r - 1] if r else 1
-        remembers = r > 0 and plan.recall == "perfect"
-        refits = remembers and plan.cards not in ("draws", "function") and plan.board_buckets == 1
+        kind, remembers = CARD_KINDS[plan.cards], r > 0 and plan.recall == "perfect"
+        refits = remembers and kind.by_levels and plan.board_buckets == 1
         own = self.counts[r] // (previous if remembers else 1)
         stages, lookup = tuple[Stage, ...](), np.arange(own)[None]
         if plan.function:
             table = tabulate_function(self.recipe, r, self.progress)
         else:
-            sample = self._sample(r, max(self.counts[r], prod(_FINE_CENTRES) * refits))
+            sample = self._sample(r, max(self.counts[r], _FINE_GROUPS if refits else 0))
             if plan.cards == "draws":
                 stages, lookup = _fit_draws(sample, own, r == self.game.rounds - 1)
             else:
-                sizes = _FINE_LEVELS.get(plan.cards, _FINE_CENTRES) if refits else plan.buckets
-                levels = _levels(plan, sizes)
+                levels = _levels(plan, kind.fine_groups if refits else plan.buckets)
                 points = {feature: sample.points(feature) for feature, _ in levels}
                 self.progress(Progress(f"Clustering, {self.game.round_name(r)}"))
                 stages = self._fit_stages(levels, points, None, 1)
@@ -220,7 +218,7 @@ class _Fitter:
         fine, fine_count = sample.read(table), prod(stage.parts for stage in fine_stages)
         levels = _levels(plan, plan.buckets)
         typical = {name: _typical(sample.points(name), fine, fine_count) for name, _ in levels}
-        points = {name: one[fine] for name, one in typical.items()}
+        points = {name: means[fine] for name, means in typical.items()}
         stages = self._fit_stages(levels, points, sample.previous_buckets(earlier), previous)
         groups = np.repeat(np.arange(previous, dtype=np.int32), fine_count)
         for stage in stages:

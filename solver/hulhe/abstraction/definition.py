@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets, Clustering, lossless_count
-from hulhe.abstraction.features import GUIDE_CLUSTERS, SCALAR_FEATURES, VECTOR_FEATURES, dimensions
+from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, dimensions
 from hulhe.abstraction.stages import Stage
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import count_orbits
@@ -75,15 +75,16 @@ def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> 
 
 def _is_sound(game: Game, r: int, stage: Stage) -> bool:
     table = stage.table
-    if stage.feature in SCALAR_FEATURES:
+    if stage.feature not in FEATURES:
+        return False
+    if FEATURES[stage.feature].is_scalar:
         return (
             table.ndim == 2
             and table.dtype == np.uint16
             and bool((table[:, 1:] >= table[:, :-1]).all())
         )
     return (
-        stage.feature in VECTOR_FEATURES
-        and table.dtype == np.uint8
+        table.dtype == np.uint8
         and table.size > 0
         and table.shape[2:] == (dimensions(game, stage.feature, r),)
     )
@@ -96,9 +97,9 @@ def assignment_checksum(buckets: Buckets) -> str:
     # Mostly one suit, so that few boards can follow and the check is quick.
     spread_out = np.concatenate([cards[start :: 2 * game.suits] for start in range(2 * game.suits)])
     order = [*spread_out[:3], *cards[~np.isin(cards, spread_out[:3])]]
-    found = []
+    assigned = []
     for r, clustering in enumerate(buckets.rounds):
         if clustering:
             board = one_board(order[: game.board_size(r)])
-            found.append(buckets.of(r, board)[game.deck().live(board)].astype("<i4"))
-    return digest(*found)
+            assigned.append(buckets.of(r, board)[game.deck().live(board)].astype("<i4"))
+    return digest(*assigned)

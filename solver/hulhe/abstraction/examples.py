@@ -17,10 +17,10 @@ def typical_hands(buckets: Buckets, round_: int, numbers: list[int]) -> list[dic
     deck = game.deck()
     boards = rng.permuted(np.tile(deck.cards, (_BOARDS, 1)), axis=1)[:, : game.board_size(round_)]
     live = deck.live(boards)
-    found = np.where(live, buckets.of(round_, boards), -1)
+    held = np.where(live, buckets.of(round_, boards), -1)
     described = []
     for number in numbers:
-        members = np.argwhere(found == number)
+        members = np.argwhere(held == number)
         names = [
             f"{deck.hand_name(hand)} {format_cards(boards[board])}".strip()
             for board, hand in rng.permutation(members)[: 8 * _EXAMPLES]

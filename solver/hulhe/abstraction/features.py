@@ -1,10 +1,11 @@
 """Integer features of hands on unordered canonical boards. docs/abstraction.md defines each.
 
-Stored strategies find their buckets through these features, so a feature's value must never
-change. Add a new name instead.
+To add a feature, write the function that computes it and give it a row in `FEATURES`. Stored
+strategies find their buckets through these features, so a feature's value must never change.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -20,22 +21,31 @@ from hulhe.runtime.progress import OnProgress, Progress, silent
 
 HISTOGRAM_BINS = 50
 GUIDE_CLUSTERS = 32
-SCALAR_FEATURES = ("ehs", "ehs2", "spread")
-VECTOR_FEATURES = ("ochs", "distribution", "histogram", "potential", "texture")
 
 _BOARDS_A_JOB = 256
 
 
+@dataclass(frozen=True)
+class Feature:
+    """A scalar has 16 bits and is split at percentiles. A vector has bytes and is clustered."""
+
+    #: Gives a round's [board, hand, dimension] table, and may ask for other features' tables.
+    compute: Callable[["Features", int], Array]
+    #: A vector's length, from the number of rounds left and the size of the board.
+    length: Callable[[int, int], int] | None = None
+    manhattan: bool = False  #: whether distances are sums of differences, and not Euclidean
+    at_showdown: str | None = None  #: the feature that takes its place in the last round
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether it is one number."""
+        return self.length is None
+
+
 def dimensions(game: Game, feature: str, round_: int) -> int:
     """How many numbers a feature has."""
-    rounds_left = game.rounds - 1 - round_
-    return {
-        "ochs": CLUSTERS,
-        "distribution": CLUSTERS + QUANTILES * rounds_left,
-        "histogram": HISTOGRAM_BINS if rounds_left else 1,
-        "potential": GUIDE_CLUSTERS if rounds_left else CLUSTERS,
-        "texture": game.board_size(round_) + 3,
-    }.get(feature, 1)
+    length = FEATURES[feature].length
+    return length(game.rounds - 1 - round_, game.board_size(round_)) if length else 1
 
 
 class Features:
@@ -54,7 +64,7 @@ class Features:
         only: tuple[int, Array] | None = None,
     ) -> None:
         self.game, self.guides, self.workers, self._progress = game, guides, workers, progress
-        self._deck, self._last = game.deck(), game.rounds - 1
+        self._deck, self.last = game.deck(), game.rounds - 1
         self._keys: dict[int, Array] = {}
         self._tables: dict[tuple[str, int], Array] = {}
         if only is not None:
@@ -82,10 +92,10 @@ class Features:
 
     def get(self, feature: str, round_: int) -> Array:
         """One feature's table."""
-        if round_ == self._last and feature in ("distribution", "potential"):
-            feature = "ochs"
+        if round_ == self.last:
+            feature = FEATURES[feature].at_showdown or feature
         if (feature, round_) not in self._tables:
-            self._tables[feature, round_] = self._compute(feature, round_)
+            self._tables[feature, round_] = FEATURES[feature].compute(self, round_)
         return self._tables[feature, round_]
 
     def tabulate(
@@ -97,9 +107,39 @@ class Features:
         boards_a_job: int = _BOARDS_A_JOB,
     ) -> Array:
         """Fill a table, a few boards to each job."""
-        for part, found in self._run(stage, round_, part_of, boards_a_job):
-            out[part] = found
+        for part, rows in self._run(stage, round_, part_of, boards_a_job):
+            out[part] = rows
         return out
+
+    def by_parts(self, feature: str, round_: int, part_of: Callable[[slice], Array]) -> Array:
+        """A feature's table, from a function of a run of the round's boards."""
+        return self.tabulate("Features", round_, self._blank(feature, round_), part_of)
+
+    def from_futures(
+        self, feature: str, round_: int, summarise: Callable[[Futures], Array]
+    ) -> Array:
+        """A feature's table, from a summary of all the cards that the next round can bring."""
+        boards, next_keys = self.boards(round_), self.keys(round_ + 1)
+        new_cards = self.game.board_cards[round_ + 1]
+        deck = self._deck  # a job must not carry all the other tables along
+        return self.tabulate(
+            "Features",
+            round_,
+            self._blank(feature, round_),
+            lambda part: summarise(Futures.of(deck, boards[part], new_cards, next_keys)),
+            boards_a_job=16 if new_cards <= 1 else 1,
+        )
+
+    def showdown(self) -> dict[str, Array]:
+        """The last round's `ochs` and `ehs`, which come from one sweep."""
+        game, boards = self.game, self.boards(self.last)
+        ochs, ehs = (self._blank(feature, self.last) for feature in ("ochs", "ehs"))
+        for part, shares in self._run(
+            "Features", self.last, lambda part: showdown_shares(game, boards[part]), _BOARDS_A_JOB
+        ):
+            ochs[part], ehs[part] = shares
+        self._tables.update({("ochs", self.last): ochs, ("ehs", self.last): ehs})
+        return {"ochs": ochs, "ehs": ehs}
 
     def _run(
         self, stage: str, round_: int, job: Callable[[slice], Result], size: int
@@ -111,80 +151,105 @@ class Features:
 
     def _blank(self, feature: str, round_: int) -> Array:
         shape = (len(self.keys(round_)), len(self._deck.hands))
-        kind = np.uint16 if feature in SCALAR_FEATURES else np.uint8
+        kind = np.uint16 if FEATURES[feature].is_scalar else np.uint8
         return np.zeros((*shape, dimensions(self.game, feature, round_)), kind)
 
-    def _compute(self, feature: str, round_: int) -> Array:
-        if feature == "texture":
-            texture = _texture(self.boards(round_))[:, None]
-            return np.broadcast_to(texture, (len(texture), len(self._deck.hands), texture.shape[2]))
-        if round_ == self._last and feature in ("ochs", "ehs"):
-            return self._showdown()[feature]
-        if feature == "spread" or round_ == self._last:
-            part_of = self._from_this_round(feature, round_)
-            return self.tabulate("Features", round_, self._blank(feature, round_), part_of)
-        summarise, boards = self._summary(feature, round_ + 1), self.boards(round_)
-        new_cards, next_keys = self.game.board_cards[round_ + 1], self.keys(round_ + 1)
-        deck = self._deck  # a job must not carry all the other tables along
-        return self.tabulate(
-            "Features",
-            round_,
-            self._blank(feature, round_),
-            lambda part: summarise(Futures.of(deck, boards[part], new_cards, next_keys)),
-            boards_a_job=16 if new_cards <= 1 else 1,
-        )
 
-    def _showdown(self) -> dict[str, Array]:
-        game, boards = self.game, self.boards(self._last)
-        ochs, ehs = (self._blank(feature, self._last) for feature in ("ochs", "ehs"))
-        for part, shares in self._run(
-            "Features", self._last, lambda part: showdown_shares(game, boards[part]), _BOARDS_A_JOB
-        ):
-            ochs[part], ehs[part] = shares
-        self._tables.update({("ochs", self._last): ochs, ("ehs", self._last): ehs})
-        return {"ochs": ochs, "ehs": ehs}
-
-    def _from_this_round(self, feature: str, round_: int) -> Callable[[slice], Array]:
-        ehs = self.get("ehs", round_)
-        if feature == "histogram":
-            return lambda part: ehs[part] >> 8
-        if feature == "ehs2":
-            return lambda part: _squared(ehs[part])
-        ehs2 = self.get("ehs2", round_)
-        return lambda part: np.maximum(ehs2[part] - _squared(ehs[part]), 0)
-
-    def _summary(self, feature: str, later: int) -> Callable[[Futures], Array]:
-        """How a feature follows from the next round's tables."""
-        if feature == "histogram" and later == self._last:
-            ehs, bin_of = self.get("ehs", later), np.arange(65536) * HISTOGRAM_BINS >> 16
-            return lambda futures: futures.histogram(ehs, HISTOGRAM_BINS, bin_of, cumulative=True)
-        table = self.get(feature, later)
-        if feature == "potential":
-            guided = np.zeros((*table.shape[:2], 1), np.uint16)
-            self.tabulate("Features", later, guided, partial(_guide, table, self.guides[later]))
-            same = np.arange(GUIDE_CLUSTERS)
-            return lambda futures: futures.histogram(guided, GUIDE_CLUSTERS, same, cumulative=False)
-        if feature == "distribution":
-            ehs = self.get("ehs", later)
-            return lambda futures: np.dstack([futures.mean(table), futures.quantiles(ehs)])
-        return lambda futures: futures.mean(table)
+def _mean_of_next_round(feature: str, features: Features, round_: int) -> Array:
+    table = features.get(feature, round_ + 1)
+    return features.from_futures(feature, round_, lambda futures: futures.mean(table))
 
 
-def _guide(table: Array, centres: Array, part: slice) -> Array:
-    points = table[part].reshape(-1, table.shape[2])
-    found = nearest(points, np.zeros(len(points), np.int32), centres[None], manhattan=False)
-    return found.reshape(-1, table.shape[1], 1)
+def _share_won(feature: str, features: Features, round_: int) -> Array:
+    if round_ == features.last:
+        return features.showdown()[feature]
+    return _mean_of_next_round(feature, features, round_)
+
+
+def _ehs2(features: Features, round_: int) -> Array:
+    if round_ < features.last:
+        return _mean_of_next_round("ehs2", features, round_)
+    ehs = features.get("ehs", round_)
+    return features.by_parts("ehs2", round_, lambda part: _squared(ehs[part]))
+
+
+def _spread(features: Features, round_: int) -> Array:
+    ehs, ehs2 = features.get("ehs", round_), features.get("ehs2", round_)
+    return features.by_parts(
+        "spread", round_, lambda part: np.maximum(ehs2[part] - _squared(ehs[part]), 0)
+    )
 
 
 def _squared(share: Array) -> Array:
     return (share.astype(np.int64) ** 2 + 32767) // 65535
 
 
-def _texture(boards: Array) -> Array:
+def _distribution(features: Features, round_: int) -> Array:
+    later, ehs = features.get("distribution", round_ + 1), features.get("ehs", round_ + 1)
+    return features.from_futures(
+        "distribution",
+        round_,
+        lambda futures: np.dstack([futures.mean(later), futures.quantiles(ehs)]),
+    )
+
+
+def _histogram(features: Features, round_: int) -> Array:
+    if round_ < features.last - 1:
+        return _mean_of_next_round("histogram", features, round_)
+    ehs = features.get("ehs", features.last)
+    if round_ == features.last:
+        return features.by_parts("histogram", round_, lambda part: ehs[part] >> 8)
+    bin_of = np.arange(65536) * HISTOGRAM_BINS >> 16
+    return features.from_futures(
+        "histogram",
+        round_,
+        lambda futures: futures.histogram(ehs, HISTOGRAM_BINS, bin_of, cumulative=True),
+    )
+
+
+def _potential(features: Features, round_: int) -> Array:
+    later, centres = features.get("potential", round_ + 1), features.guides[round_ + 1]
+    guided, same = np.zeros((*later.shape[:2], 1), np.uint16), np.arange(GUIDE_CLUSTERS)
+    features.tabulate("Features", round_ + 1, guided, partial(_guide, later, centres))
+    return features.from_futures(
+        "potential",
+        round_,
+        lambda futures: futures.histogram(guided, GUIDE_CLUSTERS, same, cumulative=False),
+    )
+
+
+def _guide(table: Array, centres: Array, part: slice) -> Array:
+    points = table[part].reshape(-1, table.shape[2])
+    clusters = nearest(points, np.zeros(len(points), np.int32), centres[None], manhattan=False)
+    return clusters.reshape(-1, table.shape[1], 1)
+
+
+def _texture(features: Features, round_: int) -> Array:
     """Ranks from the highest, then how paired, how suited and how connected a board is."""
+    boards = features.boards(round_)
     ranks = np.sort(boards // 4, axis=1)[:, ::-1]
     present = (ranks[:, :, None] == np.arange(-1, 13) % 13).any(axis=1)
     connected = np.max([present[:, low : low + 5].sum(axis=1) for low in range(10)], axis=0)
     suited = (boards[:, :, None] % 4 == np.arange(4)).sum(axis=1).max(axis=1)
     paired = boards.shape[1] - present[:, 1:].sum(axis=1)
-    return np.column_stack([4 * ranks, 48 * paired, 40 * suited, 16 * connected]).astype(np.uint8)
+    texture = np.column_stack([4 * ranks, 48 * paired, 40 * suited, 16 * connected])
+    shape = (len(boards), len(features.game.deck().hands), texture.shape[1])
+    return np.broadcast_to(texture.astype(np.uint8)[:, None], shape)
+
+
+FEATURES = {
+    "ehs": Feature(partial(_share_won, "ehs")),
+    "ehs2": Feature(_ehs2),
+    "spread": Feature(_spread),
+    "ochs": Feature(partial(_share_won, "ochs"), lambda left, board: CLUSTERS),
+    "distribution": Feature(
+        _distribution, lambda left, board: CLUSTERS + QUANTILES * left, at_showdown="ochs"
+    ),
+    "histogram": Feature(
+        _histogram, lambda left, board: HISTOGRAM_BINS if left else 1, manhattan=True
+    ),
+    "potential": Feature(
+        _potential, lambda left, board: GUIDE_CLUSTERS if left else CLUSTERS, at_showdown="ochs"
+    ),
+    "texture": Feature(_texture, lambda left, board: board + 3),
+}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array
 
-from hulhe.abstraction.features import SCALAR_FEATURES
+from hulhe.abstraction.features import FEATURES
 from hulhe.abstraction.nearest import nearest
 from hulhe.runtime.arrays import Array
 
@@ -25,12 +25,13 @@ class Stage:
     @property
     def parts(self) -> int:
         """How many parts each group becomes."""
-        return int(self.table.shape[1]) + (self.feature in SCALAR_FEATURES)
+        size = int(self.table.shape[1])
+        return size + 1 if FEATURES[self.feature].is_scalar else size
 
     def split(self, points: Array, groups: Array) -> Array:
         """The new group of each [point, dim]: `group * parts + part`."""
-        if self.feature not in SCALAR_FEATURES:
-            part = nearest(points, groups, self.table, manhattan=self.feature == "histogram")
+        if not FEATURES[self.feature].is_scalar:
+            part = nearest(points, groups, self.table, FEATURES[self.feature].manhattan)
             return groups * self.parts + part  # type: ignore[no-any-return]
         # With the group in the high bits, one sorted list holds every group's thresholds.
         bounds = (np.arange(len(self.table))[:, None] << 16) + self.table
@@ -50,12 +51,12 @@ def fit_stage(
     order = np.argsort(groups, kind="stable")
     members = np.split(points[order], np.cumsum(np.bincount(groups, minlength=group_count))[:-1])
     # A group that the sample missed borrows from everyone.
-    members = [one if len(one) else points[: _SEED_POINTS_A_CENTRE * parts] for one in members]
-    if feature in SCALAR_FEATURES:
+    members = [own if len(own) else points[: _SEED_POINTS_A_CENTRE * parts] for own in members]
+    if FEATURES[feature].is_scalar:
         shares = np.arange(1, parts) / parts
-        return Stage(feature, np.array([thresholds(one, shares) for one in members]))
-    manhattan = feature == "histogram"
-    return Stage(feature, np.array([k_means(one, parts, manhattan, rng) for one in members]))
+        return Stage(feature, np.array([thresholds(own, shares) for own in members]))
+    manhattan = FEATURES[feature].manhattan
+    return Stage(feature, np.array([k_means(own, parts, manhattan, rng) for own in members]))
 
 
 def thresholds(points: Array, shares: Array) -> Array:

@@ -1,12 +1,12 @@
 """A bot that starts from the blueprint, and exploits its opponent as far as a budget allows."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr import full_width
-from hulhe.cfr.restricted import Restricted, Restriction
+from hulhe.cfr.restricted import FullWidthRestricted, Restricted, Restriction, SampledRestricted
+from hulhe.cfr.rules import DCFR
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.game.bot import Reply, View
 from hulhe.opponents.inference import infer
@@ -14,6 +14,7 @@ from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import Workers, thread_count
 from hulhe.response.exploitability import exploitability
 from hulhe.response.head_to_head import value
+from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.strategy.file import Contents
 from hulhe.strategy.loading import StrategyLike, load
@@ -30,7 +31,7 @@ _TRUST = 0.3
 _ITERATIONS_A_REVIEW = 1000
 _RARE = 0.02
 _FIRST_SHARE, _MOST_GROWTH_OF_SHARE = 0.4, 1.5
-#: An estimate from a few flops aims at this share of the room in the budget.
+#: An estimate from a few flops aims at this share of the slack in the budget.
 _CAUTION = 0.92
 _FLOPS_TO_MEASURE, _BOARDS_TO_VALUE = 8, 300
 
@@ -41,10 +42,19 @@ def _blueprint() -> Strategy:
 
 
 class Adaptive:
-    """`budget` is the most exploitability, in mbb/g, to allow: by default, `start`'s plus 100.
+    """A bot that models its opponent as it plays, and exploits them within a budget.
 
-    Its public parts are `budget`, and `strategy`, which is how it plays now. `on_change` is
-    called with each strategy that it moves to.
+    Its public parts are `budget`, and `strategy`, which is how it plays now.
+
+    Args:
+        start: The strategy to begin with, and to fall back on. By default, the blueprint.
+        budget: The most exploitability to allow, in mbb/g. By default, that of `start` plus 100.
+        seed: Picks the sampled cards when it thinks.
+        threads: How many threads to think with. By default, all cores.
+        on_change: Called with each strategy that it moves to.
+
+    Raises:
+        HulheError: If an argument is wrong, or `start` is already beyond the budget.
     """
 
     name = "adaptive"
@@ -58,6 +68,8 @@ class Adaptive:
         threads: int | None = None,
         on_change: Callable[[Strategy], object] | None = None,
     ) -> None:
+        if on_change is not None and not callable(on_change):
+            raise wrong_type("on_change", on_change, "a function that takes a Strategy")
         self._start = self.strategy = _blueprint() if start is None else load(start)
         self.game, self._on_change = self._start.game, on_change
         self._seed, self._threads = whole_number("seed", seed, 0), thread_count(threads)
@@ -76,11 +88,13 @@ class Adaptive:
         self._solver: Restricted | None = None
 
     def act(self, view: View) -> Reply:
+        """The probabilities of its present strategy."""
         if not self._seen:
             self._start.prepare(self._threads)
         return self.strategy.ask(view.hand, view.board, view.history)
 
     def observe(self, view: View) -> None:
+        """Note a finished hand, and now and then think again."""
         opponent = 1 - view.seat
         shown = view.shown[opponent] if view.shown else ""
         self._seen.append(ObservedHand(opponent, view.history, shown, view.board, view.hand))
@@ -92,22 +106,21 @@ class Adaptive:
         self._start.prepare(self._threads)
         model = infer("opponent", self._seen, pool(self._start), self._seed).strategy
         response = self._respond(model)
-        gains, usual = (self._winnings(one, model) for one in (response, self._start))
+        gains, usual = (self._winnings(played, model) for played in (response, self._start))
         self.strategy = self._within_budget(response) if gains > usual else self._start
         if self._on_change:
             self._on_change(self.strategy)
 
     def _respond(self, model: Strategy) -> Strategy:
         """A restricted Nash response in the model's few buckets, where it is learnt quickly."""
-        restriction = Restriction(model, _TRUST)
-        with Workers(self._threads) as workers:
-            if self._solver is None:
-                blocks = blocks_of(self.game.betting)
-                method = "dcfr" if full_width.is_small(self.game, blocks) else "cfr-br"
-                recipe = replace(Recipe.plain(self.game), method=method, seed=self._seed)
-                self._solver = Restricted(recipe, model.buckets, blocks, workers, restriction)
+        if self._solver is None:
+            recipe, blocks = Recipe(self.game, seed=self._seed), blocks_of(self.game.betting)
+            if full_width.is_small(self.game, blocks):
+                self._solver = FullWidthRestricted(recipe, model.buckets, blocks, DCFR())
             else:
-                self._solver.hold_to(restriction, workers)
+                self._solver = SampledRestricted(recipe, model.buckets, blocks)
+        with Workers(self._threads) as workers:
+            self._solver.hold_to(Restriction(model, _TRUST), workers)
             self._solver.advance(self._iterations, _ITERATIONS_A_REVIEW)
             tables = self._solver.probabilities()
         self._iterations += _ITERATIONS_A_REVIEW

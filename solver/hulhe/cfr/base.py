@@ -1,5 +1,6 @@
 """What the vector CFR solvers share: their tables, and running steps on several threads."""
 
+from enum import Enum
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -8,6 +9,7 @@ from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import fill_probabilities
 from hulhe.engine.game_tree.layout import Layouts
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
+from hulhe.engine.treeplex import Treeplex
 from hulhe.game.betting import ACTIONS
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import Workers, slices
@@ -17,8 +19,23 @@ from hulhe.runtime.lanes import WIDTH
 #: A solver's tables, by what they hold.
 State: TypeAlias = dict[str, TableSet]
 
+#: Stands in for a regret that is not positive, so that a decision with no other is played evenly.
+_EVEN_WEIGHT = np.float32(1e-35)
+_NEVER = 1e-15
 
-class Solver(Protocol):
+
+class RowKind(Enum):
+    """What a table has a row for."""
+
+    SEQUENCES = "sequences"  #: each action of each decision
+    LEAVES = "leaves"  #: only the sequences that end a player's round, which imply the rest
+
+    def count(self, treeplex: Treeplex) -> int:
+        """The rows of one seat's table in one round."""
+        return treeplex.sequence_count if self is RowKind.SEQUENCES else treeplex.leaf_count
+
+
+class IterativeSolver(Protocol):
     """An iterative solver. How its iterations are cut into calls never changes the result."""
 
     def advance(self, done: int, count: int) -> None:
@@ -31,36 +48,41 @@ class Solver(Protocol):
         """The average strategy, by round, as [entry, decision, bucket, action]."""
 
 
-def new_tables(
-    blocks: Blocks, counts: list[int], by_sequence: bool, seats: tuple[int, ...] = (0, 1)
-) -> TableSet:
-    """Zeros for some seats, with a row for each sequence or for each leaf. `counts` is by round."""
-    tables = {}
-    for round_, buckets in enumerate(counts):
-        for seat in seats:
-            treeplex = blocks.treeplex(round_, seat)
-            rows = treeplex.sequence_count if by_sequence else treeplex.leaf_count
-            tables[round_, seat] = aligned_zeros(blocks.counts[round_], buckets, rows, WIDTH)
+def new_tables(blocks: Blocks, counts: list[int], rows: RowKind) -> TableSet:
+    """Zeros for both seats. `counts` has the buckets of each round."""
+    return {
+        (r, seat): aligned_zeros(
+            blocks.counts[r], count, rows.count(blocks.treeplex(r, seat)), WIDTH
+        )
+        for r, count in enumerate(counts)
+        for seat in (0, 1)
+    }
+
+
+def table_bytes(blocks: Blocks, counts: list[int], rows: RowKind) -> int:
+    """The size of `new_tables`."""
+    return sum(
+        blocks.counts[r] * count * rows.count(blocks.treeplex(r, seat)) * WIDTH * 4
+        for r, count in enumerate(counts)
+        for seat in (0, 1)
+    )
+
+
+def current_probabilities(blocks: Blocks, state: State, workers: Workers) -> list[Array]:
+    """The strategy that regret matching gives, by round, as [entry, decision, bucket, action]."""
+    policy = state.get("predicted", state["regret"])
+    weights = {key: np.maximum(table, _EVEN_WEIGHT) for key, table in policy.items()}
+    tables = average_probabilities(blocks, weights, workers, RowKind.SEQUENCES)
+    for table in tables:
+        table[table < _NEVER] = 0
     return tables
 
 
-def table_bytes(blocks: Blocks, counts: list[int], by_sequence: bool) -> int:
-    """The size of `new_tables` for both seats."""
-    rows = 0
-    for round_, buckets in enumerate(counts):
-        for treeplex in (blocks.treeplex(round_, 0), blocks.treeplex(round_, 1)):
-            rows += (
-                blocks.counts[round_]
-                * buckets
-                * (treeplex.sequence_count if by_sequence else treeplex.leaf_count)
-            )
-    return rows * WIDTH * 4
-
-
 def average_probabilities(
-    blocks: Blocks, weights: TableSet, workers: Workers, by_sequence: bool = False
+    blocks: Blocks, weights: TableSet, workers: Workers, rows: RowKind = RowKind.LEAVES
 ) -> list[Array]:
     """Action probabilities from both seats' weights, of leaves or of sequences."""
+    by_sequence = rows is RowKind.SEQUENCES
     betting = blocks.betting
     tables = [
         np.empty(

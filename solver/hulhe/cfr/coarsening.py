@@ -1,6 +1,6 @@
 """Rounding a strategy more coarsely where it seldom goes, which makes its file far smaller.
 
-What an opponent gains from an error grows with how often the player's own sequences lead to it.
+What an opponent gains from an error grows with how often the player's own actions lead to it.
 """
 
 import numpy as np
@@ -13,12 +13,12 @@ from hulhe.runtime.arrays import Array
 
 def entry_reach(blocks: Blocks, round_: int, average: TableSet) -> Array:
     """[seat, entry, bucket] own reach, as a share of that at the bucket's likeliest entry."""
-    found = []
+    by_seat = []
     for seat in (0, 1):
         leaves = blocks.treeplex(round_, seat).groups[0]
         weight = blocks.to_entries(round_, average[round_, seat][:, :, leaves].sum(axis=2))
-        found.append(weight / np.maximum(weight.max(axis=0), np.finfo(np.float32).tiny))
-    return np.array(found)
+        by_seat.append(weight / np.maximum(weight.max(axis=0), np.finfo(np.float32).tiny))
+    return np.array(by_seat)
 
 
 def coarsen(rules: Round, probabilities: Array, entering: Array, levels: int) -> None:

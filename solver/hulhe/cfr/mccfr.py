@@ -9,10 +9,11 @@ import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.ranking import strengths
-from hulhe.cfr.base import average_probabilities, new_tables
+from hulhe.cfr.base import RowKind, average_probabilities, new_tables
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.betting import ACTIONS
+from hulhe.game.rng import splitmix64
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.jit.decorators import helper, kernel
 from hulhe.parallel.workers import Workers, slices
@@ -30,7 +31,7 @@ _ITERATIONS_A_BATCH = 1024
 
 def _tree(blocks: Blocks) -> Array:
     betting, places = blocks.betting, [(0, 0, "")]
-    spots = [blocks.positions(r) for r in range(len(betting.rounds))]
+    positions = [blocks.positions(r) for r in range(len(betting.rounds))]
     stakes = [betting.stakes(r) for r in range(len(betting.rounds))]
     nodes = []
     for r, entry, history in places:
@@ -51,17 +52,21 @@ def _tree(blocks: Blocks) -> Array:
             loser, folded = 1 - seat, history.endswith("f")
             pay = (stakes[r][entry] + rules.paid(history)[loser]) * (-1 if folded and seat else 1)
             seat = _FOLD if folded else _SHOWDOWN
-        nodes.append((seat, r, spots[r][0][entry], spots[r][1][entry], children, sequences, pay))
+        nodes.append(
+            (seat, r, positions[r][0][entry], positions[r][1][entry], children, sequences, pay)
+        )
     return np.array(nodes, _NODE)
 
 
 @helper
-def _uniform(key: np.uint64, node: int) -> float:
-    """A number from 0 to 1 that depends only on a pass and a node: the SplitMix64 finaliser."""
-    mixed = key + np.uint64(node) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return float((mixed ^ mixed >> np.uint64(31)) >> np.uint64(11)) / 2.0**53
+def uniform_draw(key: np.uint64, node: int) -> float:
+    """A number from 0 to 1 that depends only on an iteration's key and a node."""
+    return float(splitmix64(key, node - 1) >> np.uint64(11)) / 2.0**53
+
+
+def iteration_keys(seed: int, numbers: Array) -> Array:
+    """A key for the draws of each iteration."""
+    return numbers.astype(np.uint64) * np.uint64(0xD1342543DE82EF95) ^ np.uint64(seed)
 
 
 @helper
@@ -119,7 +124,7 @@ def _iterate(
                 _match(node, regret[table][node.block, bucket], action_probs[n])
                 if node.seat != seat:
                     played = average[table][node.block, bucket]
-                    _sample(node, action_probs[n], _uniform(keys[i], n), played, weights[i])
+                    _sample(node, action_probs[n], uniform_draw(keys[i], n), played, weights[i])
                 for a in range(3):
                     if node.child[a] >= 0 and (node.seat == seat or action_probs[n, a] > 0):
                         queue[count], count = node.child[a], count + 1
@@ -158,7 +163,9 @@ class ExternalSampling:
 
     def __init__(self, buckets: Buckets, blocks: Blocks, seed: int, workers: Workers) -> None:
         self._buckets, self._blocks, self._seed, self._workers = buckets, blocks, seed, workers
-        self._regret, self._average = (new_tables(blocks, buckets.counts, True) for _ in range(2))
+        self._regret, self._average = (
+            new_tables(blocks, buckets.counts, RowKind.SEQUENCES) for _ in range(2)
+        )
         self._tree = tree = _tree(blocks)
         self._scratch = np.zeros(len(tree), np.int64), np.zeros((len(tree), 3)), np.zeros(len(tree))
 
@@ -166,22 +173,23 @@ class ExternalSampling:
         return {"regret": self._regret, "average": self._average}
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self._blocks, self._average, self._workers, by_sequence=True)
+        return average_probabilities(self._blocks, self._average, self._workers, RowKind.SEQUENCES)
 
     def advance(self, done: int, count: int) -> None:
         game, deck = self._buckets.game, self._buckets.game.deck()
         # Padded to eight tables, so that every game runs the same machine code.
-        regret, average = (tuple([*one.values()] * 4)[:8] for one in (self._regret, self._average))
+        regret, average = (
+            tuple([*tables.values()] * 4)[:8] for tables in (self._regret, self._average)
+        )
         for part in slices(count, _ITERATIONS_A_BATCH):
             numbers = np.arange(done + part.start, done + part.stop)
             orders = shuffled_decks(game, self._seed, numbers)
             boards = [orders[:, : game.board_size(r)] for r in range(game.rounds)]
             cards = orders[:, -2 * game.hole_cards :].reshape(len(orders), 2, -1)
             hands = deck.hand_at[cards[..., 0], cards[..., -1]]
-            rows = [self._buckets.of(r, one) for r, one in enumerate(boards)]
-            held = np.stack([np.take_along_axis(one, hands, axis=1) for one in rows], axis=1)
+            rows = [self._buckets.of(r, dealt) for r, dealt in enumerate(boards)]
+            held = np.stack([np.take_along_axis(row, hands, axis=1) for row in rows], axis=1)
             ranks = np.take_along_axis(strengths(deck, boards[-1], game.three_card), hands, axis=1)
             results = np.sign(ranks[:, 0] - ranks[:, 1])
-            keys = numbers.astype(np.uint64) * np.uint64(0xD1342543DE82EF95) ^ np.uint64(self._seed)
-            weights = numbers + 1.0
+            keys, weights = iteration_keys(self._seed, numbers), numbers + 1.0
             _iterate(self._tree, held, results, weights, keys, regret, average, self._scratch)

@@ -31,8 +31,8 @@ def _copied(table: Array) -> Array:
 
 def _train(get_sampler: Callable[[], BoardSampler], starts: list[State], job: _Job) -> State:
     sampler, start = get_sampler(), starts[job.shard]
-    own = {name: {key: _copied(one) for key, one in start[name].items()} for name in start}
-    runs = [run_on(sampler.recipe, sampler.blocks, own)]
+    own = {name: {key: _copied(table) for key, table in start[name].items()} for name in start}
+    runs = [run_on(sampler, own)]
     sampler.train(runs, job.iterations, Workers(1), job.skipped)
     return own
 
@@ -41,7 +41,7 @@ class Replicated:
     """A sampled solver, trained by such jobs."""
 
     def __init__(self, solver: Sampled, workers: Workers) -> None:
-        self._recipe, self._workers = solver.sampler.recipe, workers
+        self._options, self._workers = solver.sampler.recipe.sampling, workers
         self._sampler = workers.share(solver.sampler)
         self._solver = solver
 
@@ -52,14 +52,17 @@ class Replicated:
         return self._solver.probabilities()
 
     def advance(self, done: int, count: int) -> None:
-        replicas = self._recipe.replicas
-        stride = replicas * self._recipe.merge_every if replicas > 1 else count
+        replicas = self._options.replicas
+        stride = replicas * self._options.merge_every if replicas > 1 else count
         for start in range(done, done + count, stride):
             self._round(start, min(stride, done + count - start))
 
     def _round(self, done: int, count: int) -> None:
-        parts, first = shards(self._recipe, self.state()), done // self._recipe.replicas
-        dealt = np.array_split(np.arange(done, done + count), min(count, self._recipe.replicas))
+        parts, first = (
+            shards(self._solver.sampler.scheme, self.state()),
+            done // self._options.replicas,
+        )
+        dealt = np.array_split(np.arange(done, done + count), min(count, self._options.replicas))
         jobs = [
             _Job(shard, range(first, first + len(numbers)), int(numbers[0]) - first)
             for numbers in dealt

@@ -5,14 +5,16 @@ for a whole hand. In a data-biased response (Johanson and Bowling 2009) a coin i
 of their decisions, weighted by how often it was seen.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.recipe import Recipe
-from hulhe.cfr.base import State, average_probabilities, new_tables, run_by_blocks
-from hulhe.cfr.full_width import add_discounted, discounts_at
-from hulhe.cfr.sampled import BoardSampler, adversarial_pass
+from hulhe.cfr.base import RowKind, State, average_probabilities, new_tables, run_by_blocks
+from hulhe.cfr.regrets import Regrets, scheduled
+from hulhe.cfr.rules import RegretRule, has_own_policy
+from hulhe.cfr.sampled import CFR_BR, BoardSampler, adversarial_pass
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal
@@ -25,7 +27,9 @@ from hulhe.storage.cache import digest
 from hulhe.strategy.quantising import certainty
 from hulhe.strategy.table import Strategy
 
+#: The passes: the seat against its adversary, against the model, and the adversary's reply.
 _FREE, _MODEL, _ADVERSARY = range(3)
+_learns = partial(AgentSpec.learner, opponent=1, onward=0)
 
 
 @dataclass(frozen=True)
@@ -43,26 +47,16 @@ class Restriction:
         return digest(self.model.digest, repr(self.trust), *self.confidence or ())
 
 
-class Restricted:
-    """Each seat learns against its own adversary: on sampled boards with `cfr-br`, else on all."""
+def _paired(seat: int, own: TableSet, opponents: TableSet) -> TableSet:
+    return opponents | {key: table for key, table in own.items() if key[1] == seat}
 
-    def __init__(
-        self,
-        recipe: Recipe,
-        buckets: Buckets,
-        blocks: Blocks,
-        workers: Workers,
-        restriction: Restriction,
-    ) -> None:
+
+class Restricted(ABC):
+    """Each seat learns against its own adversary. Call `hold_to` before the first iteration."""
+
+    def __init__(self, recipe: Recipe, buckets: Buckets, blocks: Blocks) -> None:
         self._recipe, self._buckets, self._blocks = recipe, buckets, blocks
-        self._samples, counts = recipe.method == "cfr-br", buckets.counts
-        self._regret = new_tables(blocks, counts, by_sequence=True)
-        self._average = new_tables(blocks, counts, by_sequence=False)
-        self._adversary = new_tables(blocks, counts[:-1] if self._samples else counts, True)
-        self._instant_regrets = new_tables(
-            blocks, [] if self._samples else counts, by_sequence=True
-        )
-        self.hold_to(restriction, workers)
+        self._average = new_tables(blocks, buckets.counts, RowKind.LEAVES)
 
     def hold_to(self, restriction: Restriction, workers: Workers) -> None:
         """Go on against another model. What was learnt against the last one fades."""
@@ -82,55 +76,27 @@ class Restricted:
                     trusted = restriction.trust / certainty(table) * restriction.confidence[r]
                     self._held[r, seat] = forced_table(blocks, r, seat, table * trusted[..., None])
         self._walkers = [Walker(blocks, game.deck(), self._pass_specs(seat)) for seat in (0, 1)]
-        if not self._samples:
-            levels = every_deal(game, self._buckets.symmetric and model.buckets.symmetric)
-            self._deals = Deals(game, blocks, levels, self._bucketings)
-            self._steps = self._deals.steps(0, range(len(levels[0].boards)))
-
-    def state(self) -> State:
-        return {"regret": self._regret, "average": self._average, "adversary": self._adversary}
 
     def probabilities(self) -> list[Array]:
         return average_probabilities(self._blocks, self._average, self._workers)
 
-    def advance(self, done: int, count: int) -> None:
-        iterations = range(done, done + count)
-        if self._samples:
-            second = dict.fromkeys(range(self._recipe.game.rounds), self._model)
-            runs = [partial(self._on_samples, seat) for seat in (0, 1)]
-            sampler = BoardSampler(self._recipe, self._blocks, self._buckets, second)
-            sampler.train(runs, iterations, self._workers)
-        else:
-            for seat in (0, 1):
-                self._on_every_board(seat, iterations)
+    @abstractmethod
+    def state(self) -> State: ...
 
-    def _bucketings(self, round_: int, boards: Array) -> tuple[Array, Array]:
-        return self._buckets.of(round_, boards), self._model.of(round_, boards)
+    @abstractmethod
+    def advance(self, done: int, count: int) -> None: ...
 
-    def _pass_specs(self, seat: int) -> list[PassSpec]:
-        rounds, is_forced = self._recipe.game.rounds, self._is_forced
-        learns = partial(AgentSpec.learner, opponent=1, onward=0)
-        waits = AgentSpec.waiting
-        against_model = [[learns(seat), AgentSpec.fixed(1 - seat, bucketing=1)]] * rounds
-        if self._samples:
-            return [adversarial_pass(self._recipe, seat, 0, is_forced), against_model]
-        return [
-            [[learns(seat), waits(1 - seat, is_forced=is_forced)]] * rounds,
-            against_model,
-            [[learns(1 - seat, is_forced=is_forced), waits(seat, averages=True)]] * rounds,
-        ]
+    @abstractmethod
+    def _pass_specs(self, seat: int) -> list[PassSpec]: ...
 
-    def _tables(self, seat: int) -> tuple[Tables, Tables]:
+    def _against_model(self, seat: int) -> PassSpec:
+        return [[_learns(seat), AgentSpec.fixed(1 - seat, bucketing=1)]] * self._recipe.game.rounds
+
+    def _tables(self, seat: int, policy: TableSet, regret: TableSet) -> tuple[Tables, Tables]:
         """For the passes against the adversary, and against the model."""
-
-        def paired(own: TableSet, opponents: TableSet) -> TableSet:
-            return opponents | {key: one for key, one in own.items() if key[1] == seat}
-
-        regret = paired(self._regret, self._adversary)
-        instant_regrets = regret if self._samples else self._instant_regrets
         return (
-            Tables(regret, instant_regrets, self._average, forced_probs=self._held),
-            Tables(paired(self._regret, self._held), instant_regrets),
+            Tables(policy, regret, self._average, forced_probs=self._held),
+            Tables(_paired(seat, policy, self._held), regret),
         )
 
     def _weighted(self, steps: Array) -> tuple[Array, Array]:
@@ -141,29 +107,86 @@ class Restricted:
         modelled["pass_spec"], modelled["keep_negative"] = _MODEL, 1
         return free, modelled
 
-    def _on_samples(self, seat: int, steps: Array, layouts: Layouts, helpers: Workers) -> None:
-        walker, tables = self._walkers[seat], self._tables(seat)
+
+class SampledRestricted(Restricted):
+    """On sampled boards, as `cfr-br` trains."""
+
+    def __init__(self, recipe: Recipe, buckets: Buckets, blocks: Blocks) -> None:
+        super().__init__(recipe, buckets, blocks)
+        self._regret = new_tables(blocks, buckets.counts, RowKind.SEQUENCES)
+        self._adversary = new_tables(blocks, buckets.counts[:-1], RowKind.SEQUENCES)
+
+    def state(self) -> State:
+        return {"regret": self._regret, "average": self._average, "adversary": self._adversary}
+
+    def advance(self, done: int, count: int) -> None:
+        second = dict.fromkeys(range(self._recipe.game.rounds), self._model)
+        sampler = BoardSampler(self._recipe, CFR_BR, self._blocks, self._buckets, second)
+        runs = [partial(self._learn, seat) for seat in (0, 1)]
+        sampler.train(runs, range(done, done + count), self._workers)
+
+    def _pass_specs(self, seat: int) -> list[PassSpec]:
+        return [adversarial_pass(self._recipe, seat, 0, self._is_forced), self._against_model(seat)]
+
+    def _learn(self, seat: int, steps: Array, layouts: Layouts, helpers: Workers) -> None:
+        regret = _paired(seat, self._regret, self._adversary)
+        walker, tables = self._walkers[seat], self._tables(seat, regret, regret)
         for free, modelled in zip(*self._weighted(steps), strict=True):
             run_by_blocks(walker, free, layouts, tables[_FREE], helpers)
             if self._model_share:
                 run_by_blocks(walker, modelled, layouts, tables[_MODEL], helpers)
 
-    def _on_every_board(self, seat: int, iterations: range) -> None:
-        walker, layouts, tables = self._walkers[seat], self._deals.layouts, self._tables(seat)
+
+class FullWidthRestricted(Restricted):
+    """On every board, by a regret rule."""
+
+    def __init__(self, recipe: Recipe, buckets: Buckets, blocks: Blocks, rule: RegretRule) -> None:
+        super().__init__(recipe, buckets, blocks)
+        self._rule, self._instant = rule, new_tables(blocks, buckets.counts, RowKind.SEQUENCES)
+        self._own = Regrets(rule, blocks, buckets.counts, self._instant)
+        self._adversary = Regrets(rule, blocks, buckets.counts, self._instant)
+
+    def hold_to(self, restriction: Restriction, workers: Workers) -> None:
+        super().hold_to(restriction, workers)
+        game = self._recipe.game
+        levels = every_deal(game, self._buckets.symmetric and self._model.symmetric)
+        self._deals = Deals(game, self._blocks, levels, self._bucketings)
+        self._steps = self._deals.steps(0, range(len(levels[0].boards)))
+
+    def state(self) -> State:
+        own, adversary = self._own, self._adversary
+        state = {"regret": own.sums, "average": self._average, "adversary": adversary.sums}
+        if has_own_policy(self._rule):
+            state |= {"predicted": own.policy, "adversary_predicted": adversary.policy}
+        return state
+
+    def advance(self, done: int, count: int) -> None:
+        wanted = range(done + 1, done + count + 1)
+        for iterations, discounts in scheduled(self._rule, wanted, self._average.values()):
+            for seat in (0, 1):
+                self._learn(seat, iterations, discounts[2])
+
+    def _bucketings(self, round_: int, boards: Array) -> tuple[Array, Array]:
+        return self._buckets.of(round_, boards), self._model.of(round_, boards)
+
+    def _pass_specs(self, seat: int) -> list[PassSpec]:
+        rounds, is_forced, waits = self._recipe.game.rounds, self._is_forced, AgentSpec.waiting
+        return [
+            [[_learns(seat), waits(1 - seat, is_forced=is_forced)]] * rounds,
+            self._against_model(seat),
+            [[_learns(1 - seat, is_forced=is_forced), waits(seat, averages=True)]] * rounds,
+        ]
+
+    def _learn(self, seat: int, iterations: range, weights: Array) -> None:
+        walker, layouts = self._walkers[seat], self._deals.layouts
+        policy = _paired(seat, self._own.policy, self._adversary.policy)
+        tables = self._tables(seat, policy, self._instant)
         (free, modelled), replying = self._weighted(self._steps), self._steps.copy()
-        for t in range(iterations.start + 1, iterations.stop + 1):
+        for t, weight in zip(iterations, weights, strict=True):
             walker.run(free, layouts, tables[_FREE])
             if self._model_share:
                 walker.run(modelled, layouts, tables[_MODEL])
-            self._apply_instant_regrets(self._regret, seat, t)
-            replying["pass_spec"], replying["average_weight"] = (
-                _ADVERSARY,
-                discounts_at("dcfr", t)[2],
-            )
+            self._own.apply(seat, t)
+            replying["pass_spec"], replying["average_weight"] = _ADVERSARY, weight
             walker.run(replying, layouts, tables[_FREE])
-            self._apply_instant_regrets(self._adversary, 1 - seat, t)
-
-    def _apply_instant_regrets(self, regret: TableSet, seat: int, t: int) -> None:
-        for r in range(self._recipe.game.rounds):
-            add_discounted(regret[r, seat], self._instant_regrets[r, seat], "dcfr", t)
-            self._instant_regrets[r, seat].fill(0)
+            self._adversary.apply(1 - seat, t)

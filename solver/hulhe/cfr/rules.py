@@ -3,7 +3,8 @@
 To add a rule, write its class and give it a row in `RULES`.
 """
 
-from dataclasses import dataclass
+import re
+from dataclasses import asdict, dataclass, replace
 from math import inf, isinf
 from numbers import Real
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from hulhe.runtime.errors import HulheError, one_of, share
 
 #: With a larger exponent, a power of the iteration could overflow a 64-bit float.
 _MOST_EXPONENT = 30
-#: Smaller regrets become zero: decaying into denormals is slow on some CPUs.
+#: Smaller 32-bit regrets become zero: decaying into denormals is slow on some CPUs.
 _NEGLIGIBLE = 1e-18
 
 
@@ -89,7 +90,9 @@ class RegretRule:
         positive, negative, _ = self.discounts(t)
         regret += instant
         kept = np.where(regret > 0, regret.dtype.type(positive), regret.dtype.type(negative))
-        regret *= kept * (np.abs(regret) > _NEGLIGIBLE)
+        if regret.dtype == np.float32:
+            kept *= np.abs(regret) > _NEGLIGIBLE
+        regret *= kept
         return regret
 
     def policy(self, regret: Array, instant: Array, t: int) -> Array:
@@ -189,12 +192,32 @@ RULES: dict[str, RegretRule] = {
 
 
 def as_rule(method: object) -> RegretRule:
-    """A rule, given as itself or by its name in `RULES`."""
+    """A rule, given as itself, by its name in `RULES`, or as text such as `dcfr(1.5, 0, 4)`."""
     if isinstance(method, RegretRule):
         return method
     if isinstance(method, type) and issubclass(method, RegretRule):
         raise HulheError(f"{method.__name__} is a class. Give an instance: {method.__name__}().")
+    if written := re.fullmatch(r"dcfr *\((.*)\)", str(method).strip().lower()):
+        try:
+            alpha, beta, gamma = map(float, written[1].split(","))
+        except ValueError:
+            raise HulheError(
+                f"{method!r} needs three numbers, as in dcfr(1.5, 0, 2): alpha, beta and gamma."
+            ) from None
+        return DCFR(alpha, beta, gamma)
     return RULES[one_of("regret rule", method, tuple(RULES))]
+
+
+def exponents_of(rule: RegretRule) -> tuple[str, ...]:
+    """The exponents that a recipe may set for a named rule. An infinite one is what defines it."""
+    exponents = asdict(rule) if isinstance(rule, DCFR) else {}
+    return tuple(name for name, value in exponents.items() if not isinf(value))
+
+
+def with_exponents(rule: RegretRule, exponents: dict[str, float]) -> RegretRule:
+    """A named rule, with other values for some of `exponents_of`."""
+    assert isinstance(rule, DCFR)
+    return replace(rule, **exponents)
 
 
 def is_built_in(rule: RegretRule) -> bool:

@@ -8,14 +8,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import prod
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.building import adversary_recipe, planned_counts
+from hulhe.abstraction.building import adversary_abstraction, planned_counts
 from hulhe.abstraction.recipe import Recipe
-from hulhe.cfr.base import State, average_probabilities, new_tables, run_by_blocks, table_bytes
+from hulhe.cfr.base import (
+    RowKind,
+    State,
+    average_probabilities,
+    new_tables,
+    run_by_blocks,
+    table_bytes,
+)
 from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
@@ -26,31 +33,43 @@ from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 
-METHODS = ("pcs", "cfr-br")
-
 #: Updates tables that learn apart from all others, from [iteration, step] steps.
-Run: TypeAlias = Callable[[Array, Layouts, Workers], None]
+Trainer: TypeAlias = Callable[[Array, Layouts, Workers], None]
 
 #: Hands, over all leaves, that one job lays out. It bounds memory, and never affects results.
 _HANDS_A_JOB = 64_000
 #: Every legal action keeps a sliver of probability, so that a reply to it is always defined.
 _TREMBLE = 1e-4
+
+
+class Scheme(NamedTuple):
+    """Whom each seat learns against."""
+
+    has_adversary: bool  #: its own adversary, and not the other seat
+    keep_negative: float  #: unless the recipe says otherwise
+
+
+PCS = Scheme(has_adversary=False, keep_negative=1.0)
 #: A negative regret fades at each visit, so that an action dropped on early noise can come back.
-_KEEP_NEGATIVE = 0.9
+CFR_BR = Scheme(has_adversary=True, keep_negative=0.9)
 
 
-def sampled_bytes(recipe: Recipe, blocks: Blocks) -> int:
+def sampled_bytes(scheme: Scheme, recipe: Recipe, blocks: Blocks) -> int:
     """The memory for the tables."""
     counts = planned_counts(recipe)
-    learners = table_bytes(blocks, counts, True) + table_bytes(blocks, counts, False)
-    return learners + table_bytes(blocks, _adversary_counts(recipe), True)
+    size = table_bytes(blocks, counts, RowKind.SEQUENCES)
+    size += table_bytes(blocks, counts, RowKind.LEAVES)
+    size += table_bytes(blocks, _adversary_counts(recipe, scheme), RowKind.SEQUENCES)
+    return size if recipe.sampling.replicas == 1 else 4 * size
 
 
-def _adversary_counts(recipe: Recipe) -> list[int]:
+def _adversary_counts(recipe: Recipe, scheme: Scheme) -> list[int]:
     """Its buckets in each round where it learns."""
-    shared, own = planned_counts(recipe), planned_counts(adversary_recipe(recipe))
-    counts = [own[r] if r in dict(recipe.adversary) else one for r, one in enumerate(shared)]
-    return counts[:-1] if recipe.method == "cfr-br" else []
+    if not scheme.has_adversary:
+        return []
+    shared, own = planned_counts(recipe), planned_counts(adversary_abstraction(recipe))
+    has_own = dict(recipe.sampling.adversary)
+    return [own[r] if r in has_own else count for r, count in enumerate(shared[:-1])]
 
 
 def adversarial_pass(
@@ -62,7 +81,7 @@ def adversarial_pass(
     trunk is every round but the last, in one `bucketing` of the layouts.
     """
     learns = partial(AgentSpec.learner, reaches=True)
-    learner = learns(seat, opponent=0, onward=1, averages=True, blends=recipe.blend > 0)
+    learner = learns(seat, opponent=0, onward=1, averages=True, blends=recipe.sampling.blend > 0)
     learning = learns(1 - seat, opponent=1, onward=0, bucketing=bucketing, is_forced=is_forced)
     replying = AgentSpec.best_responder(1 - seat, opponent=1, onward=0, is_forced=is_forced)
     return [[learning, learner]] * (recipe.game.rounds - 1) + [[replying, learner]]
@@ -70,25 +89,26 @@ def adversarial_pass(
 
 @dataclass(frozen=True)
 class BoardSampler:
-    """Deals iterations to runs. `second` has, by round, any other buckets of a layout's views."""
+    """Deals iterations to runs. `second` has, by round, any other buckets of a layout's two."""
 
     recipe: Recipe
+    scheme: Scheme
     blocks: Blocks
     buckets: Buckets
     second: dict[int, Buckets]
 
     def train(
-        self, runs: Sequence[Run], iterations: range, workers: Workers, skipped: int = 0
+        self, runs: Sequence[Trainer], iterations: range, workers: Workers, skipped: int = 0
     ) -> None:
         """Iteration `i` is dealt the cards of number `i + skipped`."""
-        hands = len(self.recipe.game.deck().hands) * prod(self.recipe.boards)
+        hands = len(self.recipe.game.deck().hands) * prod(self.recipe.sampling.boards)
         threads, size = workers.threads, max(1, _HANDS_A_JOB // hands)
         for batch in slices(len(iterations), 4 * size):
             numbers = np.array(iterations[batch])
             parts = np.array_split(numbers, min(len(numbers), max(4, threads)))
             dealt = list(workers.map(partial(self._deal, skipped), parts))
 
-            def learn(run: Run, dealt: list[tuple[Array, Layouts]] = dealt) -> None:
+            def learn(run: Trainer, dealt: list[tuple[Array, Layouts]] = dealt) -> None:
                 with Workers(max(1, threads // len(runs))) as helpers:
                     for steps, layouts in dealt:
                         run(steps, layouts, helpers)
@@ -102,7 +122,7 @@ class BoardSampler:
     def _deal(self, skipped: int, iterations: Array) -> tuple[Array, Layouts]:
         recipe, game = self.recipe, self.recipe.game
         orders = shuffled_decks(game, recipe.seed, iterations + skipped)
-        levels = sampled_deals(game, orders, recipe.boards or (1,) * game.rounds)
+        levels = sampled_deals(game, orders, recipe.sampling.boards or (1,) * game.rounds)
         deals = Deals(game, self.blocks, levels, self._bucketings)
         steps = (
             deals.steps(0, range(len(iterations)))
@@ -111,20 +131,21 @@ class BoardSampler:
         ).reshape(len(iterations), -1)
         t = iterations[:, None] + 1.0
         steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
-        usual = _KEEP_NEGATIVE if recipe.method == "cfr-br" else 1.0
-        kept = np.array(recipe.keep_negative or [usual] * game.rounds)
-        steps["keep_negative"], steps["blend"] = kept[steps["round"]], recipe.blend
+        kept = np.array(recipe.sampling.keep_negative or [self.scheme.keep_negative] * game.rounds)
+        steps["keep_negative"], steps["blend"] = kept[steps["round"]], recipe.sampling.blend
         return steps, deals.layouts
 
 
-def shards(recipe: Recipe, state: State) -> list[State]:
+def shards(scheme: Scheme, state: State) -> list[State]:
     """Each run's tables: all of them with `pcs`; with `cfr-br`, a seat's and its adversary's."""
-    if recipe.method == "pcs":
+    if not scheme.has_adversary:
         return [state]
     return [
         {
             name: {
-                key: one for key, one in tables.items() if (key[1] == seat) != (name == "adversary")
+                key: table
+                for key, table in tables.items()
+                if (key[1] == seat) != (name == "adversary")
             }
             for name, tables in state.items()
         }
@@ -132,11 +153,12 @@ def shards(recipe: Recipe, state: State) -> list[State]:
     ]
 
 
-def run_on(recipe: Recipe, blocks: Blocks, shard: State) -> Run:
+def run_on(sampler: BoardSampler, shard: State) -> Trainer:
     """The run that trains one of the `shards`."""
+    recipe, blocks = sampler.recipe, sampler.blocks
     game, regret = recipe.game, shard["adversary"] | shard["regret"]
     pass_specs = alternating_passes(game.rounds)
-    if recipe.method == "cfr-br":
+    if sampler.scheme.has_adversary:
         pass_specs = [adversarial_pass(recipe, seat=next(iter(shard["regret"]))[1])]
     walker, tables = (
         Walker(blocks, game.deck(), pass_specs),
@@ -157,19 +179,20 @@ class Sampled:
     def __init__(
         self,
         recipe: Recipe,
+        scheme: Scheme,
         buckets: Buckets,
         blocks: Blocks,
         workers: Workers,
         adversary_buckets: Buckets | None = None,
     ) -> None:
-        second = {r: adversary_buckets for r, _ in recipe.adversary if adversary_buckets}
-        self.sampler, self._workers = BoardSampler(recipe, blocks, buckets, second), workers
+        second = {r: adversary_buckets for r, _ in recipe.sampling.adversary if adversary_buckets}
+        self.sampler, self._workers = BoardSampler(recipe, scheme, blocks, buckets, second), workers
         self._state = {
-            "regret": new_tables(blocks, buckets.counts, by_sequence=True),
-            "average": new_tables(blocks, buckets.counts, by_sequence=False),
-            "adversary": new_tables(blocks, _adversary_counts(recipe), by_sequence=True),
+            "regret": new_tables(blocks, buckets.counts, RowKind.SEQUENCES),
+            "average": new_tables(blocks, buckets.counts, RowKind.LEAVES),
+            "adversary": new_tables(blocks, _adversary_counts(recipe, scheme), RowKind.SEQUENCES),
         }
-        self._runs = [run_on(recipe, blocks, shard) for shard in shards(recipe, self._state)]
+        self._runs = [run_on(self.sampler, shard) for shard in shards(scheme, self._state)]
 
     def state(self) -> State:
         return self._state

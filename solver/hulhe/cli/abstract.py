@@ -26,31 +26,33 @@ def abstract(
     from hulhe.runtime.memory import readable_size
 
     with shown_progress() as progress:
-        found = hulhe.abstract(
+        summary = hulhe.abstract(
             recipe, game=game, bucket=bucket, threads=threads, cluster=cluster, progress=progress
         )
     if as_json:
-        print_json(found)
+        print_json(summary)
         return
-    recall = "perfect" if found["perfect_recall"] else "imperfect"
-    print(f"{found['recipe']}: {found['game']}, with {recall} recall\n")
-    rounds = zip(found["rounds"], found["cards"], found["buckets"], found["decisions"], strict=True)
+    recall = "perfect" if summary["perfect_recall"] else "imperfect"
+    print(f"{summary['recipe']}: {summary['game']}, with {recall} recall\n")
+    rounds = zip(
+        summary["rounds"], summary["cards"], summary["buckets"], summary["decisions"], strict=True
+    )
     rows = [(name, cards, f"{n:,}", f"{d:,}", f"{n * d:,}") for name, cards, n, d in rounds]
     head = ("Round", "Cards", "Buckets", "Decisions", "Information sets")
     print_table(
-        [head, *rows, ("all", "", "", "", f"{found['information_sets']:,}")], right=(2, 3, 4)
+        [head, *rows, ("all", "", "", "", f"{summary['information_sets']:,}")], right=(2, 3, 4)
     )
-    memory = readable_size(found["memory_bytes"])
-    print(f"\nSolving it by {found['method']} takes about {memory} of memory.")
-    if found["examples"]:
+    memory = readable_size(summary["memory_bytes"])
+    print(f"\nSolving it by {summary['method']} takes about {memory} of memory.")
+    if summary["examples"]:
         print()
         examples = [
             (
-                found["rounds"][one["round"]],
-                one["bucket"],
-                f"{one['share']:.3%}",
-                ", ".join(one["hands"]) or "(none in the sample)",
+                summary["rounds"][example["round"]],
+                example["bucket"],
+                f"{example['share']:.3%}",
+                ", ".join(example["hands"]) or "(none in the sample)",
             )
-            for one in found["examples"]
+            for example in summary["examples"]
         ]
         print_table([("Round", "Bucket", "Share", "Typical hands"), *examples], right=(1, 2))

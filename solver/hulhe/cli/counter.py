@@ -27,6 +27,10 @@ def counter(
     method: Annotated[
         str | None, Option(help="rnr or dbr. [default: rnr for a strategy, dbr for hands]")
     ] = None,
+    rule: Annotated[
+        str | None,
+        Option(help="The regret rule, in a game small enough to walk whole. [default: dcfr]"),
+    ] = None,
     game: options.GameName = None,
     recipe: Annotated[
         str | None, Option(help="Gives the card buckets. [default in hold'em: quick]")
@@ -44,21 +48,25 @@ def counter(
     as_json: options.Json = False,
 ) -> None:
     """Solve for a strategy that beats one opponent, and stays hard to beat."""
+    from hulhe.countering.api import counter_inputs
     from hulhe.training.outputs import Outputs, measure_and_save
 
-    for path in filter(None, (output, report)):
-        check_output(path, *opponent)
-    if output and report and output.resolve() == report.resolve():
-        raise hulhe.HulheError(f"{output} cannot be both the strategy and the report.")
     name = re.sub(r"[^\w-]", "_", player or Path(opponent[0]).stem)[:60]
     outputs = Outputs.choose(f"counter-{name}", output, resume)
+    inputs = counter_inputs(opponent, game, recipe)
+    for path in filter(None, (output, outputs.checkpoint, report)):
+        check_output(path, *inputs)
+    for what, path in (("strategy", outputs.strategy()), ("checkpoint", outputs.checkpoint)):
+        if report and path.resolve() == report.resolve():
+            raise hulhe.HulheError(f"{path} cannot be both the {what} and the report.")
     with outputs.claimed(), shown_progress() as progress:
-        found = hulhe.counter(
+        countered = hulhe.counter(
             *(opponent if player else map(strategy_name, opponent)),
             player=player,
             game=game,
             trust=trust,
             method=method,
+            rule=rule,
             recipe=recipe,
             minutes=minutes,
             iterations=iterations,
@@ -69,36 +77,36 @@ def counter(
             resume=resume,
             progress=progress,
         )
-        result = measure_and_save(found.strategy, outputs, progress, threads)
+        result = measure_and_save(countered.strategy, outputs, progress, threads)
     if report:
-        hulhe.write_report(found, report)
+        hulhe.write_report(countered, report)
     if as_json:
-        print_json(result | _figures(found) | {"report": report and str(report)})
+        print_json(result | _figures(countered) | {"report": report and str(report)})
         return
     took = f"{result['iterations']:,} iterations, in {duration(result['solve_seconds'])}"
-    named = f"the model of {player}" if player else found.model.name
+    named = f"the model of {player}" if player else countered.model.name
     print_table(
         [
-            *_hands_rows(found.hands),
-            ("Solved", f"by {found.method} with a trust of {found.trust:g}, {took}"),
-            ("Gain", f"{_won(found.gain)} from {named}"),
-            ("Baseline", f"{_won(found.baseline)} for a strategy that does not adapt"),
+            *_hands_rows(countered.hands),
+            ("Solved", f"by {countered.method} with a trust of {countered.trust:g}, {took}"),
+            ("Gain", f"{_won(countered.gain)} from {named}"),
+            ("Baseline", f"{_won(countered.baseline)} for a strategy that does not adapt"),
             *measure_rows(result),
             ("Strategy", result["file"]),
-            *[("Report", report)] * bool(report),
+            *([("Report", report)] if report else []),
         ]
     )
 
 
-def _figures(found: "hulhe.Counter") -> dict[str, Any]:
+def _figures(countered: "hulhe.Counter") -> dict[str, Any]:
     return {
-        "trust": found.trust,
-        "gain_mbb": found.gain.mbb,
-        "gain_interval_mbb": found.gain.interval_mbb,
-        "baseline_mbb": found.baseline.mbb,
-        "baseline_interval_mbb": found.baseline.interval_mbb,
-        "hands": found.hands,
-        "curve": found.curve,
+        "trust": countered.trust,
+        "gain_mbb": countered.gain.mbb,
+        "gain_interval_mbb": countered.gain.interval_mbb,
+        "baseline_mbb": countered.baseline.mbb,
+        "baseline_interval_mbb": countered.baseline.interval_mbb,
+        "hands": countered.hands,
+        "curve": countered.curve,
     }
 
 
@@ -118,4 +126,6 @@ def _hands_rows(hands: dict[str, Any] | None) -> list[tuple[str, str]]:
         ("Not read", "unread"),
     ):
         rows += [(title, f"{count:,}: {reason}") for reason, count in hands[key].items()]
-    return rows + [("First broken", hands["first_broken"])] * bool(hands["first_broken"])
+    if hands["first_broken"]:
+        rows.append(("First broken", hands["first_broken"]))
+    return rows

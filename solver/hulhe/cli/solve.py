@@ -13,12 +13,27 @@ def solve(
     recipe: options.RecipeName = None,
     game: options.GameName = None,
     method: Annotated[
-        str | None, Option(help="One from `hulhe list`. [default: by the game's size]")
+        str | None,
+        Option(
+            help="One from `hulhe list`, or 'dcfr(ALPHA,BETA,GAMMA)'. [default: by the game's size]"
+        ),
     ] = None,
     minutes: options.Minutes = None,
     iterations: options.Iterations = None,
     target: Annotated[
         float | None, Option(metavar="MBB", help="Stop below this exploitability.")
+    ] = None,
+    start: Annotated[
+        str | None,
+        Option(
+            metavar="STRATEGY", help="Start from this strategy of the same game, in any buckets."
+        ),
+    ] = None,
+    curve: Annotated[
+        int | None, Option(metavar="N", help="Record the exploitability at N points of the run.")
+    ] = None,
+    lp_solver: Annotated[
+        str | None, Option(metavar="NAME", help="glop, pdlp or highs, for the method lp.")
     ] = None,
     resume: options.Resume = False,
     output: options.StrategyOutput = None,
@@ -34,17 +49,28 @@ def solve(
     as_json: options.Json = False,
 ) -> None:
     """Solve a recipe or a game, save the strategy and measure it."""
-    from hulhe.abstraction.recipe import load_recipe
     from hulhe.parallel.workers import Workers
+    from hulhe.training.api import plan_job
     from hulhe.training.outputs import Outputs, solve_and_save
-    from hulhe.training.plan import complete
+    from hulhe.training.problem import Run
 
-    given = load_recipe(recipe, game)
-    settled = complete(given, method, minutes, iterations, target, seed, replicas)
-    outputs = Outputs.choose(settled.name, output, resume)
+    job = plan_job(
+        recipe,
+        game,
+        start,
+        curve,
+        method=method,
+        minutes=minutes,
+        iterations=iterations,
+        target=target,
+        seed=seed,
+        replicas=replicas,
+        lp_solver=lp_solver,
+    )
+    outputs = Outputs.choose(job.recipe.name, output, resume)
     try:
         with Workers(threads, cluster) as workers, shown_progress() as progress:
-            result = solve_and_save(settled, outputs, workers, progress)
+            result = solve_and_save(job, outputs, Run(workers, progress))
     except KeyboardInterrupt:
         if outputs.checkpoint.exists():
             print(
@@ -52,12 +78,14 @@ def solve(
                 file=sys.stderr,
             )
         raise
-    if target is not None and result["interval_mbb"][1] >= target:
+    if target is not None and result["interval_mbb"][1] > target:
         print(f"The run stopped before it reached the target of {target:g} mbb/g.", file=sys.stderr)
     if as_json:
         print_json(result)
         return
-    steps = f", {result['iterations']:,} iterations" * (result["iterations"] > 0)
+    steps = f", {result['iterations']:,} iterations" if result["iterations"] else ""
+    if result["lp_solver"]:
+        steps = f" with {result['lp_solver']}"
     low, high = result["value_interval_chips"]
     worth = f"{result['value_chips']:.6f} chips a hand to seat 0 in self-play"
     if low != high:
@@ -65,7 +93,7 @@ def solve(
         worth += f" (95% interval {low:.2f} to {high:.2f})"
     took = duration(result["solve_seconds"])
     rows = [
-        ("Solved", f"{settled.game.name} by {result['method']}{steps}, in {took}"),
+        ("Solved", f"{job.recipe.game.name} by {result['method']}{steps}, in {took}"),
         *measure_rows(result),
         ("Value", worth),
         ("Strategy", result["file"]),
@@ -77,3 +105,11 @@ def solve(
     if result["checkpoint"]:
         rows.append(("Checkpoint", f"{result['checkpoint']} (only needed to --resume)"))
     print_table(rows)
+    if curve:
+        points = [
+            (f"{point['iterations']:,.0f}", duration(point["cpu_seconds"]), f"{point['mbb']:.4g}")
+            for point in result["curve"]
+        ]
+        unit = "mbb/g" if result["exact"] else "mbb/g (estimates)"
+        print()
+        print_table([("Iterations", "CPU time", unit), *points], right=(0, 1, 2))

@@ -1,49 +1,121 @@
 """From an opponent's strategy or hands to a strategy that beats them, and stays hard to beat."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from hulhe.abstraction.recipe import BettingPlan, Recipe, load_recipe
-from hulhe.cfr.restricted import Restriction
-from hulhe.game.catalog import GAMES, GameLike, load_game
+from hulhe.abstraction.buckets import Buckets
+from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.recipe import Recipe, RecipeLike, input_files, load_recipe
+from hulhe.cfr.restricted import FullWidthRestricted, Restricted, Restriction, SampledRestricted
+from hulhe.cfr.rules import RegretRule, as_rule
+from hulhe.game.catalog import GAMES, GameLike, game_file, load_game
 from hulhe.opponents.inference import infer
 from hulhe.opponents.observed_hands import ObservedHands, read_observed_hands
 from hulhe.parallel.workers import Workers
 from hulhe.response.exploitability import Exploitability, exploitability
 from hulhe.response.head_to_head import Value, value
+from hulhe.runtime.arguments import (
+    as_flag,
+    as_optional_path,
+    as_paths,
+    as_progress,
+    as_text,
+    wrong_type,
+)
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, one_of, share
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.storage.files import PathLike
+from hulhe.storage.files import PathLike, check_output
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.pooling import pool
 from hulhe.strategy.table import Strategy
 from hulhe.training import plan
-from hulhe.training.api import solve_recipe
+from hulhe.training.api import Job, run_job
+from hulhe.training.checkpoint import Checkpointing
+from hulhe.training.methods import method_of
+from hulhe.training.problem import Problem, Run
+from hulhe.training.setups import strategy_files
 
 DEFAULT_TRUST = 0.3
 METHODS = ("rnr", "dbr")
 
+_Solved: TypeAlias = tuple[Strategy, Value, Exploitability]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Counter:
-    """A counter-strategy with its measures. Winnings are against `model`."""
+    """A counter-strategy with its measures. Winnings are against `model`.
+
+    Attributes:
+        strategy: The counter-strategy.
+        model: The opponent's strategy, as given or as inferred from their hands.
+        method: `rnr` or `dbr`.
+        trust: How far the model was trusted, from 0 to 1.
+        gain: What `strategy` wins.
+        baseline: What `blueprint` wins, or in another game, the recipe's own solution.
+        exploitability: That of `strategy`.
+        hands: What became of the player's hands. None if a strategy was given.
+        curve: Records of `trust`, `gain_mbb` and `exploitability_mbb`, in order of trust.
+    """
 
     strategy: Strategy
-    model: Strategy  #: the opponent's strategy, as given or as inferred from their hands
+    model: Strategy
     method: str
     trust: float
-    gain: Value  #: what `strategy` wins
-    baseline: Value  #: what `blueprint` wins, or in another game, the recipe's own solution
+    gain: Value
+    baseline: Value
     exploitability: Exploitability
-    #: What became of the player's hands; None for a strategy. See docs/countering.md.
     hands: dict[str, Any] | None
-    #: `trust`, `gain_mbb` and `exploitability_mbb` of every solve, in order of trust.
-    curve: list[dict[str, float]] = field(repr=False)
+    curve: list[dict[str, float]]
+
+    def __repr__(self) -> str:
+        about = "" if self.gain.exact and self.exploitability.exact else " (estimates)"
+        return (
+            f"<Counter to {self.model.name!r} at trust {self.trust:g}: wins {self.gain.mbb:.4g} "
+            f"mbb/g, exploitable for {self.exploitability.mbb:.4g}{about}>"
+        )
+
+    def to_records(self) -> list[dict[str, float]]:
+        """The trade of gain against exploitability, for `pandas.DataFrame`.
+
+        Returns:
+            A copy of `curve`.
+        """
+        return [dict(point) for point in self.curve]
+
+    def to_numpy(self) -> Array:
+        """The same as an array.
+
+        Returns:
+            A row for each solve, with its trust, and its gain and exploitability in mbb/g.
+        """
+        return np.array([list(point.values()) for point in self.curve])
+
+
+@dataclass(frozen=True)
+class Against:
+    """Sets up a solve against a restricted opponent."""
+
+    restriction: Restriction
+
+    def identity(self) -> dict[str, str]:
+        return {"opponent or trust": self.restriction.digest}
+
+    def buckets(self, recipe: Recipe, run: Run) -> Buckets:
+        if recipe.is_lossless:  # an opponent who tells suits apart gives them meaning
+            return Buckets.lossless(recipe.game, self.restriction.model.buckets.symmetric)
+        return build_buckets(recipe, *run)
+
+    def solver(self, problem: Problem, run: Run) -> Restricted:
+        given = (problem.recipe, problem.buckets, problem.blocks)
+        rule = method_of(problem.recipe).rule
+        solver = FullWidthRestricted(*given, rule) if rule else SampledRestricted(*given)
+        solver.hold_to(self.restriction, run.workers)
+        return solver
 
 
 def counter(
@@ -51,8 +123,9 @@ def counter(
     player: str | None = None,
     game: GameLike | None = None,
     trust: float = DEFAULT_TRUST,
-    method: str | None = None,
-    recipe: PathLike | None = None,
+    method: str | RegretRule | None = None,
+    rule: str | RegretRule | None = None,
+    recipe: RecipeLike | None = None,
     minutes: float | None = None,
     iterations: int | None = None,
     curve: Sequence[float] = (),
@@ -62,68 +135,108 @@ def counter(
     resume: bool = False,
     progress: OnProgress = silent,
 ) -> Counter:
-    """Solve against one strategy, or against a `player`'s heads-up hands in some files.
+    """Solve for a strategy that beats one opponent, and stays hard to beat.
 
-    `trust` runs from 0, which gives an equilibrium, to 1, which gives a best response. Each
-    value in `curve` is solved and measured too.
+    Args:
+        *opponent: One strategy, or files of hands.
+        player: Whose heads-up hands to use, if files are given.
+        game: The game. By default, the strategy's, the recipe's or hold'em.
+        trust: From 0, which gives an equilibrium, to 1, which gives a best response.
+        method: `rnr`, the default for a strategy, or `dbr`, the default for hands. A `RegretRule`
+            given here is taken as `rule`.
+        rule: The regret rule, in a game small enough to walk whole. By default, `dcfr`.
+        recipe: Gives the card buckets and the tuning. By default in hold'em, `quick`.
+        minutes: The most time to spend on each solve.
+        iterations: The most iterations of each solve.
+        curve: More values of trust to solve and measure.
+        seed: Picks the sampled cards.
+        threads: How many threads to use. By default, all cores.
+        checkpoint: Where to save the state of the solve at `trust`.
+        resume: Whether to go on from that checkpoint.
+        progress: Called with each `Progress`. True logs them.
 
-    >>> found = counter("always-call", game="kuhn", trust=1, iterations=200)
-    >>> round(found.gain.chips, 4)
+    Returns:
+        The strategy, with what it wins and what it risks.
+
+    Raises:
+        HulheError: If an argument is wrong, or the player has no hands that can be used.
+
+    >>> countered = counter("always-call", game="kuhn", trust=1, iterations=200)
+    >>> round(countered.gain.chips, 4)
     0.3333
     """
-    trusts = sorted({share("trust", one) for one in (trust, *curve)})
-    method = one_of("method", method or METHODS[player is not None], METHODS)
-    files = tuple(one for one in opponent if not isinstance(one, Strategy))
+    if isinstance(curve, str) or not isinstance(curve, Iterable):
+        raise wrong_type("curve", curve, "a list of values of trust, such as [0, 0.5, 1]")
+    trust, progress = share("trust", trust), as_progress(progress)
+    trusts = sorted({trust, *(share("trust", other) for other in curve)})
+    if isinstance(method, RegretRule) and rule is None:
+        method, rule = None, method
+    if method is None:
+        method = "rnr" if player is None else "dbr"
+    kind = one_of("method", method, METHODS)
+    checkpointing = Checkpointing(
+        as_optional_path("checkpoint", checkpoint), as_flag("resume", resume)
+    )
     given = _given_strategy(opponent, player, game)
-    settled = _settle(recipe, given.game if given else game, minutes, iterations, seed)
+    files = [] if given else as_paths("opponent", opponent)
+    settled = _settle(recipe, given.game if given else game, rule, minutes, iterations, seed)
+    if checkpointing.path:
+        check_output(checkpointing.path, *counter_inputs(files or opponent, game, recipe))
     plan.require_fit(settled)
     progress(Progress("Reading the opponent"))
-    observed = None if given else read_observed_hands(files, str(player), settled.game)
-    is_holdem = settled.game == GAMES["holdem"]
+    observed = None
+    if given is None:
+        observed = read_observed_hands(tuple(files), as_text("player", player), settled.game)
     with Workers(threads) as workers:
-        usual = load("blueprint") if is_holdem else solve_recipe(settled, workers, progress)
-    if given:
-        model, confidence = given, [np.ones(t.shape[:3], np.float32) for t in given.contents.tables]
-    else:
-        assert observed
-        usual.prepare(threads)
-        progress(Progress("Inferring the opponent's strategy"))
-        model, confidence = _model_from_hands(str(player), observed, pool(usual), seed)
-    found = {}
-    for one in sorted(trusts, key=lambda one: one != trust):
-        restriction = Restriction(model, one, confidence if method == "dbr" else None)
-        kept = Path(checkpoint) if checkpoint and one == trust else None
-        with Workers(threads) as workers:
-            resumes = resume and one == trust
-            solved = solve_recipe(settled, workers, progress, kept, resumes, restriction)
-        solved.name = f"counter-{model.name}"
-        solved.contents.provenance.update(method=method, opponent=model.name, trust=one)
-        measure = exploitability(solved, threads=threads, progress=progress)
-        solved.record(measure.to_dict())
-        gain = value(solved, model, threads=threads, progress=progress)
-        found[one] = (solved if one == trust else None, gain, measure)
-    strategy, gain, measure = found[trust]
-    assert strategy
-    return Counter(
-        strategy,
-        model,
-        method,
-        float(trust),
-        gain,
-        value(usual, model, threads=threads, progress=progress),
-        measure,
-        observed.account() if observed else None,
-        [
-            {"trust": one, "gain_mbb": found[one][1].mbb, "exploitability_mbb": found[one][2].mbb}
-            for one in trusts
-        ],
-    )
+        run = Run(workers, progress)
+        usual = load("blueprint") if settled.game == GAMES["holdem"] else run_job(Job(settled), run)
+        if given:
+            model = given
+            confidence = [np.ones(table.shape[:3], np.float32) for table in given.contents.tables]
+        else:
+            assert observed
+            usual.prepare(threads)
+            progress(Progress("Inferring the opponent's strategy"))
+            model, confidence = _model_from_hands(str(player), observed, pool(usual), seed)
+
+        def solve_at(level: float, saved: Checkpointing | None) -> _Solved:
+            restriction = Restriction(model, level, confidence if kind == "dbr" else None)
+            strategy = run_job(Job(settled, Against(restriction)), run, saved)
+            strategy.name = f"counter-{model.name}"
+            strategy.contents.provenance.update(method=kind, opponent=model.name, trust=level)
+            measure = exploitability(strategy, threads=threads, progress=progress)
+            strategy.record(measure.to_dict())
+            return strategy, value(strategy, model, threads=threads, progress=progress), measure
+
+        strategy, gain, measure = solve_at(trust, checkpointing)
+        points = []
+        for level in trusts:
+            won, risked = (gain, measure) if level == trust else solve_at(level, None)[1:]
+            points.append({"trust": level, "gain_mbb": won.mbb, "exploitability_mbb": risked.mbb})
+    baseline = value(usual, model, threads=threads, progress=progress)
+    hands = observed.account() if observed else None
+    return Counter(strategy, model, kind, trust, gain, baseline, measure, hands, points)
+
+
+def counter_inputs(
+    opponent: Iterable[StrategyLike], game: GameLike | None, recipe: RecipeLike | None
+) -> list[Path]:
+    """The files that a counter may read, which no output may replace."""
+    read = [*strategy_files("blueprint", *opponent), *game_file(game)]
+    return [
+        *read,
+        *input_files(load_recipe("quick") if recipe is None else load_recipe(recipe, game)),
+    ]
 
 
 def _given_strategy(
     opponent: tuple[StrategyLike, ...], player: str | None, game: GameLike | None
 ) -> Strategy | None:
-    if player is not None and opponent and not any(isinstance(o, Strategy) for o in opponent):
+    if (
+        player is not None
+        and opponent
+        and not any(isinstance(given, Strategy) for given in opponent)
+    ):
         return None
     if player is None and len(opponent) == 1:
         try:
@@ -134,8 +247,9 @@ def _given_strategy(
 
 
 def _settle(
-    recipe: PathLike | None,
+    recipe: RecipeLike | None,
     game: GameLike | None,
+    rule: str | RegretRule | None,
     minutes: float | None,
     iterations: int | None,
     seed: int,
@@ -150,10 +264,17 @@ def _settle(
     ):
         recipe = "quick"
     given = load_recipe(recipe, rules)
-    own = replace(
-        given, betting=(BettingPlan(),) * given.game.rounds, models=None, method=None, replicas=1
-    )
-    return plan.for_restricted(own, minutes, iterations, seed)
+    rounds = [keys | {"cap": None, "remove": None} for keys in given.rounds]
+    own = given.for_run(rounds=rounds, models=None, lp_solver=None, method=None, replicas=None)
+    settled = plan.for_restricted(own, minutes, iterations, seed)
+    if rule is None:
+        return settled
+    if method_of(settled).rule is None:
+        raise HulheError(
+            f"A counter in {settled.game.name} trains on sampled boards, which take no regret rule. "
+            "Leave the rule out."
+        )
+    return settled.for_run(method=as_rule(rule))
 
 
 def _model_from_hands(

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from hulhe.game.acpc import parse_definition
 from hulhe.game.rules import Game
+from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike
 from hulhe.storage.text import read_text
@@ -76,6 +77,14 @@ _OTHERS = (
 GAMES = {game.name: game for game in (_HOLDEM, *_OTHERS)}
 
 
+def game_file(game: GameLike | None) -> tuple[Path, ...]:
+    """The file that `load_game` would read, if there is one."""
+    if game is None or isinstance(game, Game):
+        return ()
+    is_built_in = isinstance(game, str) and game.strip().lower() in GAMES
+    return (Path(game),) if not is_built_in and os.path.isfile(game) else ()
+
+
 def load_game(game: GameLike = "holdem", any_seats: bool = False) -> Game:
     """A built-in game by name, or the game in an ACPC definition file.
 
@@ -87,10 +96,10 @@ def load_game(game: GameLike = "holdem", any_seats: bool = False) -> Game:
             raise HulheError(f"This is for two seats, but {game.name} has {game.seats} here.")
         return game
     if not isinstance(game, str | os.PathLike):
-        raise HulheError(f"A game is a name or a path, not {game!r}.")
+        raise wrong_type("game", game, "a name, a path or a Game")
     if isinstance(game, str) and (name := game.strip().lower()) in GAMES:
         return GAMES[name]
-    path = Path(game)
+    path = as_path("game", game)
     if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:
         raise unknown("game", str(game), GAMES)
     text = read_text(path, "game definition")

@@ -17,7 +17,7 @@ def key_of(*numbers: int) -> int:
 
 
 @helper
-def _mixed(key: Any, count: Int) -> Any:
+def splitmix64(key: Any, count: Int) -> Any:
     """SplitMix64 (Steele, Lea and Flood 2014)."""
     z = np.uint64(key) + np.uint64(count + 1) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -28,7 +28,7 @@ def _mixed(key: Any, count: Int) -> Any:
 @helper
 def roll(key: Int, number: Int, count: Int) -> float:
     """The `count`th uniform number, from 0 up to 1, of the hand or deal `number`."""
-    return float(np.int64(_mixed(_mixed(key, number), count) >> np.uint64(11))) * 2.0**-53
+    return float(np.int64(splitmix64(splitmix64(key, number), count) >> np.uint64(11))) * 2.0**-53
 
 
 @helper

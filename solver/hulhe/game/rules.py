@@ -1,15 +1,19 @@
 """A limit poker game. Only the dealer takes one with more than two seats."""
 
-from dataclasses import dataclass, field, replace
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from math import comb
+from typing import Any
 
 from hulhe.cards.deck import Deck, deck_of
 from hulhe.game.betting import Betting, Round
-from hulhe.runtime.errors import HulheError, whole_number
+from hulhe.runtime.errors import HulheError, unknown, whole_number
 
 MAX_CAP = 8
 MAX_SEATS = 10
+MAX_ROUNDS = 4
 MAX_SHOWDOWN_CARDS = 7
 MAX_CHIPS = 10**9
 RANKINGS = ("standard", "three-card")
@@ -17,7 +21,26 @@ RANKINGS = ("standard", "three-card")
 
 @dataclass(frozen=True)
 class Game:
-    """The rules of a game. Seats are ACPC positions, counted from 0; lists are by round."""
+    """The rules of a limit game. Seats are ACPC positions, counted from 0.
+
+    Args:
+        blinds: By seat, the chips posted before the deal. Equal ones are antes.
+        raise_sizes: By round, the chips that a bet or a raise adds.
+        first_seats: By round, the seat that acts first.
+        caps: By round, the most bets and raises, not counting a blind.
+        suits: From 1 to 4.
+        ranks: From 1 to 13. A short deck keeps the highest.
+        hole_cards: Private cards for each player: 1 or 2.
+        board_cards: By round, the public cards dealt.
+        ranking: `standard`, or `three-card` as in Rhode Island hold'em.
+        name: What to call it. Two games with the same rules are equal whatever their names.
+
+    Raises:
+        HulheError: If a value is out of range, or the deck is too small.
+
+    >>> Game.load("leduc").replace(ranks=13, caps=[4, 4], name="wide")
+    <Game wide: 13 ranks, 2 suits, 1 hole, board [0, 1], blinds [1, 1], bets [2, 4], caps [4, 4]>
+    """
 
     blinds: tuple[int, ...]
     raise_sizes: tuple[int, ...]
@@ -31,18 +54,33 @@ class Game:
     name: str = field(default="custom", compare=False)
 
     def __post_init__(self) -> None:
-        whole_number("numSuits", self.suits, 1, 4)
-        whole_number("numRanks", self.ranks, 1, 13)
-        whole_number("numHoleCards", self.hole_cards, 1, 2)
-        for name, values, least, most in (
-            ("blind", self.blinds, 0, MAX_CHIPS),
-            ("raiseSize", self.raise_sizes, 0, MAX_CHIPS),
-            ("firstPlayer", [seat + 1 for seat in self.first_seats], 1, self.seats),
-            ("maxRaises", self.caps, 0, MAX_CAP),
-            ("numBoardCards", self.board_cards, 0, MAX_SHOWDOWN_CARDS - 1),
+        for key, called, least, most in (
+            ("suits", "numSuits", 1, 4),
+            ("ranks", "numRanks", 1, 13),
+            ("hole_cards", "numHoleCards", 1, 2),
         ):
-            for value in values:
-                whole_number(name, value, least, most)
+            vars(self)[key] = whole_number(called, getattr(self, key), least, most)
+        for key, called, most in (
+            ("blinds", "blind", MAX_CHIPS),
+            ("raise_sizes", "raiseSize", MAX_CHIPS),
+            ("caps", "maxRaises", MAX_CAP),
+            ("board_cards", "numBoardCards", MAX_SHOWDOWN_CARDS - 1),
+        ):
+            vars(self)[key] = tuple(whole_number(called, n, 0, most) for n in self._listed(key))
+        whole_number("The number of blinds", self.seats, 2, MAX_SEATS)
+        whole_number("The number of rounds", self.rounds, 1, MAX_ROUNDS)
+        seats = [whole_number("first_seats", seat, -1) for seat in self._listed("first_seats")]
+        for seat in seats:
+            whole_number("firstPlayer, which is a first seat plus 1,", seat + 1, 1, self.seats)
+        vars(self)["first_seats"] = tuple(seats)
+        for key in ("raise_sizes", "first_seats", "board_cards"):
+            if len(getattr(self, key)) != self.rounds:
+                raise HulheError(
+                    f"{key} is {list(getattr(self, key))}, but caps gives {self.rounds} rounds. "
+                    "Give each of them one number for each round."
+                )
+        if not isinstance(self.name, str) or not isinstance(self.ranking, str):
+            raise HulheError(f"name and ranking are {self.name!r} and {self.ranking!r}. Give text.")
         if self.big_blind == 0:
             raise HulheError("Both blinds are 0, so nothing is at stake. Give a blind or an ante.")
         if any(cap and not size for cap, size in zip(self.caps, self.raise_sizes, strict=True)):
@@ -60,6 +98,53 @@ class Game:
             )
         if self.ranking not in RANKINGS or (self.three_card and shown != 3):
             raise HulheError(f"The ranking {self.ranking!r} cannot rank hands of {shown} cards.")
+
+    def _listed(self, key: str) -> list[Any]:
+        values = getattr(self, key)
+        if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+            raise HulheError(f"{key} is {values!r}, but it must be a list of whole numbers.")
+        return list(values)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Game {self.name}: {self.ranks} ranks, {self.suits} suits, {self.hole_cards} hole, "
+            f"board {list(self.board_cards)}, blinds {list(self.blinds)}, "
+            f"bets {list(self.raise_sizes)}, caps {list(self.caps)}>"
+        )
+
+    @staticmethod
+    def load(game: str | os.PathLike[str] = "holdem") -> "Game":
+        """Find a game.
+
+        Args:
+            game: A name from `hulhe list`, or the path of an ACPC game definition.
+
+        Returns:
+            Its rules.
+
+        Raises:
+            HulheError: If there is no such game, or it is not a limit game for two.
+        """
+        from hulhe.game.catalog import load_game  # the catalog is made of this class
+
+        return load_game(game)
+
+    def replace(self, **changes: Any) -> "Game":
+        """A copy with other rules.
+
+        Args:
+            **changes: Any of the constructor's arguments. With no `name`, it is `custom`.
+
+        Returns:
+            The new game.
+
+        Raises:
+            HulheError: If an argument is unknown, or the new rules are not valid.
+        """
+        known = [rule.name for rule in fields(self)]
+        if strays := [key for key in changes if key not in known]:
+            raise unknown("rule of a game", strays[0], known)
+        return replace(self, **{"name": "custom", **changes})
 
     @property
     def rounds(self) -> int:

@@ -1,11 +1,12 @@
-"""DCFR on a `BucketGame`, for models that have transition tables in place of cards."""
+"""CFR on a `BucketGame`, for models that have transition tables in place of cards."""
 
-import time
-from itertools import count
+from functools import partial
 
 import numpy as np
 
-from hulhe.cfr.full_width import discounts_at
+from hulhe.cfr.regrets import apply_rule
+from hulhe.cfr.rules import RegretRule, schedule
+from hulhe.cfr.stopping import StopRule, run_until
 from hulhe.game.betting import ACTIONS
 from hulhe.lp.bucket_game import BucketGame
 from hulhe.runtime.arrays import Array
@@ -13,49 +14,52 @@ from hulhe.runtime.arrays import Array
 _ITERATIONS_BETWEEN_CHECKS = 25
 
 
-def solve_by_cfr(game: BucketGame, gap: float, seconds: float) -> list[Array]:
-    """A policy exploitable for at most `gap` chips in this game, or the best that time allows."""
-    deadline, learner = time.monotonic() + seconds, _Learner(game)
-    for t in count(1):
-        learner.iterate(t)
-        if t % _ITERATIONS_BETWEEN_CHECKS == 0:
-            average = game.normalised(learner.average)
-            if np.mean(game.best_responses(average)) <= gap or time.monotonic() > deadline:
-                break
-    return average
+def solve_by_cfr(game: BucketGame, rule: RegretRule, stop: StopRule) -> list[Array]:
+    """The average policy when `stop` says so. Its target is in chips a hand, inside this game."""
+    learner = _Learner(game, rule)
+    run_until(
+        stop,
+        learner.iterate,
+        lambda: float(np.mean(game.best_responses(game.normalised(learner.average)))),
+        lambda t: t + _ITERATIONS_BETWEEN_CHECKS,
+    )
+    return game.normalised(learner.average)
 
 
 class _Learner:
-    def __init__(self, game: BucketGame) -> None:
-        self._game, self._regret, self.average = game, game.blank(), game.blank()
+    def __init__(self, game: BucketGame, rule: RegretRule) -> None:
+        self._game, self._rule = game, rule
+        self._regret, self.average = game.blank(), game.blank()
         self._legal = [
-            np.array([[a in rules.actions(one) for a in ACTIONS] for one in rules.decisions], float)
+            np.array([[a in rules.actions(at) for a in ACTIONS] for at in rules.decisions], float)
             for rules in game.betting.rounds
         ]
         self._policy = [
             table + (legal / legal.sum(axis=1, keepdims=True))[:, None]
             for table, legal in zip(game.blank(), self._legal, strict=True)
         ]
-        self._keep = (1.0, 1.0)
 
     def iterate(self, t: int) -> None:
-        keep_positive, keep_negative, weight = discounts_at("dcfr", t)
-        self._keep = (keep_positive, keep_negative)
+        weight = schedule(self._rule, range(t, t + 1))[2, 0]
         for seat in (0, 1):
             reach = self._game.reaches(self._policy, 1 - seat)
             for r, rules in enumerate(self._game.betting.rounds):
                 for index, decision in enumerate(rules.decisions):
-                    for action in rules.actions(decision) * (rules.actor(decision) != seat):
+                    if rules.actor(decision) == seat:
+                        continue
+                    for action in rules.actions(decision):
                         played = weight * reach[r][decision + action]
                         self.average[r][:, index, :, ACTIONS.index(action)] += played
-            self._game.winnings(seat, reach, self._learn)
+            self._game.winnings(seat, reach, partial(self._learn, t))
 
-    def _learn(self, round_: int, index: int, values: Array) -> Array:
+    def _learn(self, t: int, round_: int, index: int, values: Array) -> Array:
         regret, policy = self._regret[round_][:, index], self._policy[round_][:, index]
         legal = self._legal[round_][index]
         expected: Array = (policy * values) @ legal
-        regret += (values - expected[..., None]) * legal
-        regret *= np.where(regret > 0, *self._keep)
-        positive = np.maximum(regret, 0) + 1e-100 * legal  # evenly, if none is positive
+        instant = ((values - expected[..., None]) * legal).reshape(-1, len(ACTIONS))
+        sums, weights = apply_rule(self._rule, regret.reshape(instant.shape), instant, legal, t)
+        regret[:] = sums.reshape(regret.shape)
+        # Evenly, if none is positive.
+        positive = np.maximum(weights, 0).reshape(regret.shape) + 1e-100 * legal
         policy[:] = positive / (positive @ legal)[..., None]
         return expected

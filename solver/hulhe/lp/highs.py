@@ -30,7 +30,9 @@ def require_size(size: int, most: int, what: str) -> None:
         raise HulheError(f"The LP would have {size:,} {what}, and the limit is {most:,}. {REMEDY}")
 
 
-def solve_by_lp(game: BucketGame, seconds: float) -> tuple[list[Array], float]:
+def solve_by_lp(
+    game: BucketGame, seconds: float, solver: str | None = None
+) -> tuple[list[Array], float]:
     """Both seats' equilibrium policy, checked by best response, and seat 0's chips a hand."""
     payoffs = payoff_count(game)
     require_size(payoffs, MOST_PAYOFFS, "payoffs")

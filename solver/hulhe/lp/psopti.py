@@ -8,6 +8,8 @@ import numpy as np
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cards.ranking import strengths
+from hulhe.cfr.rules import RegretRule
+from hulhe.cfr.stopping import StopRule
 from hulhe.game.betting import ACTIONS, Betting
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.lp.bucket_cfr import solve_by_cfr
@@ -71,7 +73,7 @@ def sample_transitions(buckets: Buckets, sizes: list[int], seed: int) -> Transit
         for r, counts in enumerate(moved):
             both = pairs[r] * sizes[r + 1] ** 2 + pairs[r + 1]
             counts += np.bincount(both, minlength=len(counts))
-    shares = [one.reshape(size, size) / one.sum() for one, size in zip(met, sizes, strict=True)]
+    shares = [seen.reshape(size, size) / seen.sum() for seen, size in zip(met, sizes, strict=True)]
     # One more deal, spread as the next round's pairs are, covers a pair that was never seen.
     steps = [
         (counts.reshape(*shares[r].shape, *shares[r + 1].shape) + shares[r + 1])
@@ -83,24 +85,32 @@ def sample_transitions(buckets: Buckets, sizes: list[int], seed: int) -> Transit
 
 
 class PsOpti:
-    """Solves a recipe's models. `gaps` then has each one's exploitability in itself, in chips."""
+    """Solves a recipe's models, by a regret `rule` or else as LPs.
+
+    `gaps` then has each one's exploitability in itself, in chips.
+    """
 
     def __init__(
-        self, recipe: Recipe, buckets: Buckets, betting: Betting, progress: OnProgress
+        self,
+        recipe: Recipe,
+        buckets: Buckets,
+        betting: Betting,
+        rule: RegretRule | None,
+        progress: OnProgress,
     ) -> None:
         self._recipe, self._betting, self._progress = recipe, betting, progress
-        counts = buckets.counts
+        self._rule, counts = rule, buckets.counts
         sizes = [counts[0], counts[1], counts[2] // counts[1], counts[3] // counts[2]]
         self._cards = sample_transitions(buckets, sizes, recipe.seed)
-        by_line = recipe.models == "psopti2"
+        by_line = recipe.direct.models == "psopti2"
         post_flop = betting.entry_count(1) if by_line else len(set(betting.stakes(1)))
-        self._model_count = post_flop + (recipe.models != "psopti0")
+        self._model_count = post_flop if recipe.direct.models == "psopti0" else post_flop + 1
         self.gaps: list[float] = []
 
     def probabilities(self) -> list[Array]:
         """By round, [entry, decision, bucket, action] probabilities for the whole game."""
         cards, stakes = self._cards, self._betting.stakes(1)
-        if self._recipe.models == "psopti2":
+        if self._recipe.direct.models == "psopti2":
             opening, priors = self._pre_flop_model()
             models = [self._post_flop(*pair) for pair in zip(stakes, priors, strict=True)]
         else:
@@ -115,7 +125,7 @@ class PsOpti:
     def _one_round_model(self) -> Array:
         """Selby's game, pre-flop betting and then a roll-out; or for PsOpti0, always calling."""
         game = self._cards.model(Betting(self._betting.rounds[:1]), 0, self._cards.pairs[0])
-        if self._recipe.models == "psopti1":
+        if self._recipe.direct.models == "psopti1":
             return self._solve(game)[0]
         calls = game.blank()[0]
         calls[..., ACTIONS.index("c")] = 1
@@ -143,9 +153,10 @@ class PsOpti:
         note = f"model {done + 1} of {self._model_count}"
         self._progress(Progress("Solving", done / self._model_count, note))
         seconds = 60 * (recipe.minutes or np.inf) / self._model_count
-        if recipe.method == "lp":
-            policy = solve_by_lp(game, seconds)[0]
+        if self._rule is None:
+            policy = solve_by_lp(game, seconds, recipe.direct.lp_solver)[0]
         else:
-            policy = solve_by_cfr(game, recipe.model_gap / recipe.game.to_mbb(1), seconds)
+            target = recipe.direct.model_gap / recipe.game.to_mbb(1)
+            policy = solve_by_cfr(game, self._rule, StopRule(seconds=seconds, target=target))
         self.gaps.append(float(np.mean(game.best_responses(policy))))
         return policy

@@ -1,48 +1,87 @@
 """From a recipe to a strategy."""
 
 import time
-from importlib.metadata import version
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
-from hulhe.abstraction.betting import abstract_betting, translate
-from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.building import adversary_recipe, build_buckets
-from hulhe.abstraction.recipe import Recipe, load_recipe
-from hulhe.cfr import full_width, sampled
-from hulhe.cfr.base import Solver
-from hulhe.cfr.coarsening import coarsen, entry_reach
-from hulhe.cfr.mccfr import ExternalSampling
-from hulhe.cfr.replicas import Replicated
-from hulhe.cfr.restricted import Restricted, Restriction
-from hulhe.engine.game_tree.blocks import Blocks, blocks_of
-from hulhe.engine.game_tree.walker import compile_engine
+from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.recipe import Recipe, RecipeLike, input_files, load_recipe
+from hulhe.cfr import full_width
+from hulhe.cfr.rules import RegretRule
 from hulhe.game.catalog import GameLike
 from hulhe.parallel.workers import ClusterLike, Workers
 from hulhe.response.exploitability import Exploitability, exploitability
-from hulhe.runtime.arrays import Array
-from hulhe.runtime.errors import HulheError
-from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.storage.files import PathLike, check_writable, is_file
+from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
+from hulhe.runtime.errors import HulheError, whole_number
+from hulhe.runtime.progress import OnProgress, silent
+from hulhe.storage.files import PathLike, check_output
 from hulhe.storage.locking import sole_use
-from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import drop_rare_actions, quantise
+from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
 from hulhe.training import direct, plan
-from hulhe.training.checkpoint import RunState, read_run_state, restore, resumable_run_state
+from hulhe.training.checkpoint import Checkpointing, RunState, restore, starting_point
 from hulhe.training.loop import Training
+from hulhe.training.methods import method_of
+from hulhe.training.problem import Problem, Run
+from hulhe.training.setups import (
+    Equilibrium,
+    Setup,
+    average_play,
+    load_engine,
+    strategy_files,
+    without_rare_actions,
+)
 
-_VERSION = version("hulhe")
+_MOST_CURVE_POINTS = 10_000
+
+
+class Job(NamedTuple):
+    """A solve whose arguments have been checked."""
+
+    recipe: Recipe  #: with its method and stopping rule settled
+    setup: Setup = Equilibrium()
+    curve_points: int = 0
+    inputs: tuple[Path, ...] = ()  #: the files that it reads
+
+    def check_outputs(self, paths: Iterable[Path | None]) -> None:
+        """Refuse a path that cannot be written, or that is one of the inputs."""
+        for path in filter(None, paths):
+            check_output(path, *self.inputs)
+
+
+def plan_job(
+    recipe: RecipeLike | None,
+    game: GameLike | None,
+    start: StrategyLike | None = None,
+    curve: int | None = None,
+    **options: object,
+) -> Job:
+    """Check what `solve` is given. `options` replace the recipe's keys, where not None."""
+    settled = plan.complete(load_recipe(recipe, game), **options)
+    plan.warn_of_ignored_keys(settled)
+    if plan.is_direct(settled) and (start is not None or curve is not None):
+        raise HulheError(
+            "The LP and PsOpti's models are solved in one go, so they take no start and no curve. "
+            "Use a CFR method."
+        )
+    points = 0 if curve is None else whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
+    setup = Equilibrium(None if start is None else load(start, settled.game))
+    return Job(settled, setup, points, (*input_files(settled), *strategy_files(start)))
 
 
 def solve(
-    recipe: PathLike | None = None,
+    recipe: RecipeLike | None = None,
     *,
     game: GameLike | None = None,
-    method: str | None = None,
+    method: str | RegretRule | None = None,
     minutes: float | None = None,
     iterations: int | None = None,
     target: float | None = None,
     seed: int | None = None,
+    start: StrategyLike | None = None,
+    curve: int | None = None,
+    lp_solver: str | None = None,
     threads: int | None = None,
     cluster: ClusterLike = None,
     replicas: int | None = None,
@@ -50,162 +89,114 @@ def solve(
     resume: bool = False,
     progress: OnProgress = silent,
 ) -> Strategy:
-    """Solve a recipe (`quick` by default), or with only `game`, that game with no abstraction.
+    """Solve a recipe, or a game with no abstraction.
 
-    It stops at the first of `minutes` of solving, `iterations`, and an exploitability below
-    `target` mbb/g; all count from the start of the run, across resumes. With a `checkpoint`
-    path, the state is saved there regularly, on Ctrl-C and at the end.
+    It stops at the first of `minutes`, `iterations` and `target`. Giving any of them replaces the
+    recipe's stopping rule. All count from the start of the run, across resumes.
+
+    Args:
+        recipe: A `Recipe`, a shipped recipe's name or a TOML file. With no game either, `quick`.
+        game: A `Game`, a name or an ACPC file. It replaces the recipe's game.
+        method: A name from `hulhe list`, or a `RegretRule`. By default, one that suits the game.
+        minutes: The most time to spend solving.
+        iterations: The most iterations.
+        target: An exploitability in the real game to get below, in mbb/g.
+        seed: Picks the sampled cards.
+        start: A strategy of the same game to start from, in any buckets.
+        curve: Measure exploitability at so many points, for `info()["curve"]` and the report.
+        lp_solver: `glop`, `pdlp` or `highs`, for the method `lp`.
+        threads: How many threads to use. By default, all cores.
+        cluster: A Dask scheduler's address, or a client.
+        replicas: Copies of a sampled method's tables to train apart and merge.
+        checkpoint: Where to save the state: regularly, on Ctrl-C and at the end.
+        resume: Whether to go on from that checkpoint.
+        progress: Called with each `Progress`. True logs them.
+
+    Returns:
+        The average strategy, for both seats.
+
+    Raises:
+        HulheError: If an argument is wrong, or the solve would not fit in memory.
+        RunError: If the work could not be finished.
 
     >>> solve(game="kuhn").ask("As", history="r")["call"] > 0.999
     True
     """
-    given = load_recipe(recipe, game)
-    settled = plan.complete(given, method, minutes, iterations, target, seed, replicas)
+    path, report = as_optional_path("checkpoint", checkpoint), as_progress(progress)
+    checkpointing = Checkpointing(path, as_flag("resume", resume))
+    job = plan_job(
+        recipe,
+        game,
+        start,
+        curve,
+        method=method,
+        minutes=minutes,
+        iterations=iterations,
+        target=target,
+        seed=seed,
+        replicas=replicas,
+        lp_solver=lp_solver,
+    )
+    job.check_outputs([path])
     with Workers(threads, cluster) as workers:
-        kept = None if checkpoint is None else Path(checkpoint)
-        return solve_recipe(settled, workers, progress, kept, resume)
+        return run_job(job, Run(workers, report), checkpointing)
 
 
-def solve_recipe(
-    recipe: Recipe,
-    workers: Workers,
-    progress: OnProgress,
-    checkpoint: Path | None = None,
-    resume: bool = False,
-    restriction: Restriction | None = None,
-) -> Strategy:
-    """Solve a recipe whose method and stopping rule are settled."""
-    if plan.is_direct(recipe):
-        return _solve_directly(recipe, resume, workers, progress)
-    plan.require_fit(recipe)
-    with sole_use(checkpoint):
-        return _iterate(recipe, checkpoint, resume, restriction, workers, progress)
+def run_job(job: Job, run: Run, checkpointing: Checkpointing | None = None) -> Strategy:
+    """Solve, by iterations or in one go."""
+    checkpointing = checkpointing or Checkpointing()
+    if plan.is_direct(job.recipe):
+        if checkpointing.resume:
+            raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
+        return _solve_directly(job.recipe, run)
+    plan.require_fit(job.recipe)
+    with sole_use(checkpointing.path):
+        return _iterate(job, run, checkpointing)
 
 
-def _solve_directly(
-    recipe: Recipe, resume: bool, workers: Workers, progress: OnProgress
-) -> Strategy:
-    if resume:
-        raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
+def _solve_directly(recipe: Recipe, run: Run) -> Strategy:
     direct.check(recipe)
     plan.require_fit(recipe)
-    buckets = build_buckets(recipe, workers, progress)
+    problem = Problem(recipe, build_buckets(recipe, *run))
     start, cpu_start = time.perf_counter(), time.process_time()
-    solved, notes = direct.solve_directly(recipe, buckets, progress)
+    solved, notes = direct.solve_directly(problem, run.progress)
     run_state = RunState({}, 0, time.perf_counter() - start, time.process_time() - cpu_start)
-    strategy = _strategy(recipe, buckets, _without_rare_actions(recipe, solved), run_state)
+    solved = without_rare_actions(recipe, solved)
+    strategy = problem.strategy(solved, method_of(recipe).name, run_state)
     strategy.contents.provenance.update(notes)
     return strategy
 
 
-def _iterate(
-    recipe: Recipe,
-    checkpoint: Path | None,
-    resume: bool,
-    restriction: Restriction | None,
-    workers: Workers,
-    progress: OnProgress,
-) -> Strategy:
-    identity = plan.identity(recipe) | (
-        {"opponent or trust": restriction.digest} if restriction else {}
-    )
-    run_state = _starting_point(identity, checkpoint, resume)
-    blocks, buckets = blocks_of(abstract_betting(recipe)), build_buckets(recipe, workers, progress)
-    if restriction and buckets.is_lossless:  # an opponent who tells suits apart gives them meaning
-        buckets = Buckets.lossless(recipe.game, restriction.model.buckets.symmetric)
-    if run_state.identity.setdefault("buckets", buckets.digest()) != buckets.digest():
-        raise HulheError(f"The checkpoint {checkpoint} was made with other buckets. Start anew.")
-    adversary = None
-    if recipe.adversary and recipe.method == "cfr-br" and not restriction:
-        adversary = build_buckets(adversary_recipe(recipe), workers, progress)
-    progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
-    compile_engine(blocks, recipe.game.deck())
+def _iterate(job: Job, run: Run, checkpointing: Checkpointing) -> Strategy:
+    recipe, path = job.recipe, checkpointing.path
+    run_state = starting_point(plan.identity(recipe) | job.setup.identity(), checkpointing)
+    problem = Problem(recipe, job.setup.buckets(recipe, run))
+    digest = problem.buckets.digest()
+    if run_state.identity.setdefault("buckets", digest) != digest:
+        raise HulheError(f"The checkpoint {path} was made with other buckets. Start anew.")
+    load_engine(problem, run)
     cpu_start = time.process_time()
-    solver = (
-        Restricted(recipe, buckets, blocks, workers, restriction)
-        if restriction
-        else _solver(recipe, buckets, adversary, blocks, workers)
-    )
-    if resume and checkpoint:
-        restore(checkpoint, blocks, solver.state())
+    solver = job.setup.solver(problem, run)
+    if checkpointing.resume and path:
+        restore(path, problem.blocks, solver.state())
     else:
         run_state.cpu_seconds = time.process_time() - cpu_start
     measured: dict[int, Strategy] = {}
-    threads = 1 if full_width.is_small(recipe.game, blocks) else workers.threads
-    slow_to_measure = recipe.game.rounds > 2 and not buckets.is_lossless
+    threads = 1 if full_width.is_small(recipe.game, problem.blocks) else run.workers.threads
+    is_slow_to_measure = recipe.game.rounds > 2 and not problem.buckets.is_lossless
 
     def so_far() -> Strategy:
-        return _strategy(recipe, buckets, _average_play(recipe, blocks, solver), run_state)
+        return problem.strategy(average_play(problem, solver), method_of(recipe).name, run_state)
 
     def measure() -> Exploitability:
         measured.clear()
         strategy = measured[run_state.iterations] = so_far()
-        shown = progress if slow_to_measure else silent
-        found = exploitability(strategy, threads=threads, cluster=workers.client, progress=shown)
-        strategy.record(found.to_dict())
-        return found
-
-    Training(recipe, solver, blocks, run_state, checkpoint, workers, progress).run(measure)
-    return measured.get(run_state.iterations) or so_far()
-
-
-def _starting_point(identity: dict[str, str], checkpoint: Path | None, resume: bool) -> RunState:
-    if checkpoint is None:
-        if resume:
-            raise HulheError("Resuming needs the path of the checkpoint.")
-        return RunState(identity)
-    check_writable(checkpoint)
-    if resume:
-        return resumable_run_state(checkpoint, identity)
-    if is_file(checkpoint) and not read_run_state(checkpoint).finished:
-        raise HulheError(
-            f"{checkpoint} holds an unfinished run. Go on with --resume, "
-            "or delete it, or choose another output."
+        shown = run.progress if is_slow_to_measure else silent
+        result = exploitability(
+            strategy, threads=threads, cluster=run.workers.client, progress=shown
         )
-    return RunState(identity)
+        strategy.record(result.to_dict())
+        return result
 
-
-def _solver(
-    recipe: Recipe, buckets: Buckets, adversary: Buckets | None, blocks: Blocks, workers: Workers
-) -> Solver:
-    method = recipe.method or ""
-    if method in full_width.METHODS:
-        return full_width.FullWidth(buckets, blocks, method, workers)
-    if method == "mccfr":
-        return ExternalSampling(buckets, blocks, recipe.seed, workers)
-    solver = sampled.Sampled(recipe, buckets, blocks, workers, adversary)
-    return Replicated(solver, workers) if workers.cluster or recipe.replicas > 1 else solver
-
-
-def _without_rare_actions(recipe: Recipe, solved: list[Array]) -> list[Array]:
-    for table, threshold in zip(solved, recipe.threshold, strict=False):
-        drop_rare_actions(table, threshold)
-    return solved
-
-
-def _average_play(recipe: Recipe, blocks: Blocks, solver: Solver) -> list[Array]:
-    solved = _without_rare_actions(recipe, solver.probabilities())
-    if recipe.levels and recipe.method in sampled.METHODS:
-        for r, (rules, table) in enumerate(zip(blocks.betting.rounds, solved, strict=True)):
-            if r:  # the first round is tiny, and every hand goes through it
-                reach = entry_reach(blocks, r, solver.state()["average"])
-                coarsen(rules, table, reach, recipe.levels)
-    return solved
-
-
-def _strategy(
-    recipe: Recipe, buckets: Buckets, solved: list[Array], run_state: RunState
-) -> Strategy:
-    tables = translate(recipe.game.betting, abstract_betting(recipe), solved)
-    provenance = {
-        "version": _VERSION,
-        "method": recipe.method,
-        "seed": recipe.seed,
-        "iterations": run_state.iterations,
-        "solve_seconds": run_state.solve_seconds,
-        "cpu_seconds": run_state.cpu_seconds,
-    }
-    stored = [quantise(table, recipe.bits) for table in tables]
-    return Strategy(
-        recipe.name, Contents(buckets, stored, recipe.text, provenance, curve=run_state.curve)
-    )
+    Training(problem, solver, run_state, path, run, job.curve_points).run(measure)
+    return measured.get(run_state.iterations) or so_far()

@@ -7,6 +7,7 @@ generator state to keep, because each iteration's cards follow from the seed and
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,18 @@ from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.parsing import require_kinds
-from hulhe.storage.files import is_file
+from hulhe.storage.files import check_writable, is_file
 from hulhe.storage.hdf5 import reading, writing
 from hulhe.strategy.file import check_curve
 
 FORMAT_VERSION = 1
+
+
+class Checkpointing(NamedTuple):
+    """Where a run is saved, and whether it goes on from there."""
+
+    path: Path | None = None
+    resume: bool = False
 
 
 @dataclass
@@ -50,17 +58,17 @@ def write_checkpoint(
 
 
 def read_run_state(path: Path) -> RunState:
-    """A checkpoint's standing, without its tables."""
+    """Where a checkpoint's run has got to, without its tables."""
     with reading(path, "checkpoint", FORMAT_VERSION) as file:
         stored = json.loads(file["standing"].asstr()[()])
-        require_kinds("standing", stored, {k: type(one) for k, one in vars(RunState({})).items()})
+        require_kinds("standing", stored, {k: type(kind) for k, kind in vars(RunState({})).items()})
         whole_number("its count of iterations", stored["iterations"], 0)
         check_curve(stored["curve"])
         return RunState(**stored)
 
 
 def resumable_run_state(path: Path, identity: dict[str, str]) -> RunState:
-    """The standing of a checkpoint that the same run wrote."""
+    """The run state of a checkpoint that the same run wrote."""
     if not is_file(path):
         raise HulheError(
             f"There is no checkpoint at {path} to resume. Leave out --resume to start."
@@ -75,6 +83,24 @@ def resumable_run_state(path: Path, identity: dict[str, str]) -> RunState:
                 "Give the options that it was started with, or another output."
             )
     return run_state
+
+
+def starting_point(identity: dict[str, str], checkpointing: Checkpointing) -> RunState:
+    """The state of the run to resume, or a new one if no unfinished run would be lost."""
+    path, resume = checkpointing
+    if path is None:
+        if resume:
+            raise HulheError("Resuming needs the path of the checkpoint.")
+        return RunState(identity)
+    check_writable(path)
+    if resume:
+        return resumable_run_state(path, identity)
+    if is_file(path) and not read_run_state(path).finished:
+        raise HulheError(
+            f"{path} holds an unfinished run. Go on with --resume, "
+            "or delete it, or choose another output."
+        )
+    return RunState(identity)
 
 
 def restore(path: Path, blocks: Blocks, state: dict[str, TableSet]) -> None:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from hulhe.abstraction.recipe import Recipe
-from hulhe.parallel.workers import ClusterLike, Workers
+from hulhe.parallel.workers import ClusterLike
 from hulhe.response.exploitability import exploitability
 from hulhe.response.head_to_head import self_play_value
 from hulhe.runtime.errors import HulheError
@@ -15,9 +14,10 @@ from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.files import check_writable, is_file, numbered_paths
 from hulhe.storage.locking import in_use, sole_use
 from hulhe.strategy.table import Strategy
-from hulhe.training.api import solve_recipe
-from hulhe.training.checkpoint import RunState
-from hulhe.training.loop import curve_point
+from hulhe.training.api import Job, run_job
+from hulhe.training.checkpoint import Checkpointing, RunState
+from hulhe.training.curve import curve_point
+from hulhe.training.problem import Run
 
 _SUFFIX = ".checkpoint"
 
@@ -44,13 +44,13 @@ class Outputs:
         if not resume:
             return cls(name, None, _beside(_unused(name)), resume)
         pattern = re.compile(rf"{re.escape(name)}(-\d+)?{_SUFFIX}")
-        found = [Path(path.name) for path in Path().iterdir() if pattern.fullmatch(path.name)]
-        if not found:
+        earlier = [Path(path.name) for path in Path().iterdir() if pattern.fullmatch(path.name)]
+        if not earlier:
             raise HulheError(
                 f"There is no {name}{_SUFFIX} in this folder to resume. "
                 "Give the same -o as before, or leave out --resume to start."
             )
-        return cls(name, None, max(found, key=lambda path: path.stat().st_mtime_ns), resume)
+        return cls(name, None, max(earlier, key=lambda path: path.stat().st_mtime_ns), resume)
 
     def claimed(self) -> AbstractContextManager[None]:
         """Keep other runs away from these files."""
@@ -64,21 +64,21 @@ class Outputs:
 
 def _unused(name: str) -> Path:
     return next(
-        one
-        for one in numbered_paths(name, ".h5")
-        if not (one.exists() or _beside(one).exists() or in_use(_beside(one)))
+        path
+        for path in numbered_paths(name, ".h5")
+        if not (path.exists() or _beside(path).exists() or in_use(_beside(path)))
     )
 
 
-def solve_and_save(
-    recipe: Recipe, outputs: Outputs, workers: Workers, progress: OnProgress
-) -> dict[str, Any]:
+def solve_and_save(job: Job, outputs: Outputs, run: Run) -> dict[str, Any]:
     """Solve, measure, and write the strategy with its measure."""
+    job.check_outputs([outputs.given, outputs.checkpoint])
     with outputs.claimed():
-        strategy = solve_recipe(recipe, workers, progress, outputs.checkpoint, outputs.resume)
-        if any(recipe.threshold):  # the LP's value is that of the tables before it
+        strategy = run_job(job, run, Checkpointing(outputs.checkpoint, outputs.resume))
+        if any(job.recipe.storage.threshold):  # the LP's value is that of the tables before it
             strategy.contents.provenance.pop("lp_value_chips", None)
-        return measure_and_save(strategy, outputs, progress, workers.threads, workers.client)
+        workers = run.workers
+        return measure_and_save(strategy, outputs, run.progress, workers.threads, workers.client)
 
 
 def measure_and_save(
@@ -115,6 +115,8 @@ def measure_and_save(
         "iterations": provenance["iterations"],
         "solve_seconds": provenance["solve_seconds"],
         "model_gap_mbb": provenance.get("model_gap_mbb"),
+        "lp_solver": provenance.get("lp_solver"),
+        "curve": strategy.contents.curve,
         "value_chips": chips,
         "value_interval_chips": [chips - margin, chips + margin],
     }
