@@ -2,10 +2,12 @@
 
 Each bucket first plays the mean of what the strategy does with its hands, weighted by their own
 reach. Its regrets are then set in proportion to that play, so regret matching begins there, and
-moves away as real regrets outgrow them. Brown and Sandholm (2016) choose substitute regrets from
-a full walk of the game instead, which the sampled methods cannot afford.
+moves away as real regrets outgrow them. As in Brown and Sandholm (2016), a less exploitable start
+counts for more iterations. They choose substitute regrets from a full walk of the game instead,
+which the sampled methods cannot afford. The constants here were tuned on small games.
 """
 
+from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from scipy.sparse import csr_array
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.symmetry import count_orbits
 from hulhe.cfr.base import RowKind, State
+from hulhe.cfr.rules import RegretRule, schedule
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
@@ -29,6 +32,8 @@ _HANDS_A_BATCH = 1_000_000
 #: The least probability of an action when reach is worked out, so that every line has some.
 _TREMBLE = 0.01
 _TINY = 1e-30
+_LEAST_MBB = 0.01
+_MOST_WEIGHT = 2.0**60
 
 
 class Inertia(NamedTuple):
@@ -36,6 +41,25 @@ class Inertia(NamedTuple):
 
     regret: float  #: a decision's starting regrets, in pots at its counterfactual reach
     average: float  #: the start's weight in the average, on the scale of the iterations' weights
+
+
+def _quality(mbb: float) -> float:
+    """1 for a start that is exploitable for a big blind a hand, and more for a better one."""
+    return sqrt(1000 / max(mbb, _LEAST_MBB))
+
+
+def full_width_inertia(rule: RegretRule, mbb: float) -> Inertia:
+    """The regrets are as large as will be left of them after the rule's first discounts."""
+    quality = _quality(mbb)
+    surviving = max(schedule(rule, range(1, 11))[0].prod(), 0.01)
+    weights = schedule(rule, range(1, ceil(4 * quality) + 1))[2]
+    return Inertia(min(1.0, quality / 8) / surviving, min(weights.sum(), _MOST_WEIGHT))
+
+
+def sampled_inertia(iterations_at_one: float, mbb: float) -> Inertia:
+    """Under sampling, error falls as the root of the iterations, which have linear weights."""
+    iterations = iterations_at_one * _quality(mbb) ** 2
+    return Inertia(iterations**1.5 / 2, min(iterations**2 / 2, _MOST_WEIGHT))
 
 
 class Units(NamedTuple):
@@ -46,7 +70,7 @@ class Units(NamedTuple):
     average_rows: RowKind
 
 
-class _Projection(NamedTuple):
+class Projection(NamedTuple):
     """One round of a strategy, in the solver's buckets and betting."""
 
     probabilities: Array  #: [entry, decision, bucket, action]
@@ -55,13 +79,20 @@ class _Projection(NamedTuple):
     shares: Array  #: [bucket] the chance of being dealt it
 
 
-def warm_start(
-    state: State, start: Strategy, buckets: Buckets, blocks: Blocks, inertia: Inertia, units: Units
-) -> None:
-    """Fill a new solver's tables. The buckets of `start` should be prepared."""
-    entering = np.ones((1, 2, 1), np.float32)
-    for r, rules in enumerate(blocks.betting.rounds):
+def project(start: Strategy, buckets: Buckets, blocks: Blocks) -> list[Projection]:
+    """A strategy in a solver's buckets and betting, by round. Its buckets should be prepared."""
+    entering, projections = np.ones((1, 2, 1), np.float32), []
+    for r in range(start.game.rounds):
         projection, entering = _project(start, buckets, blocks, r, entering)
+        projections.append(projection)
+    return projections
+
+
+def warm_start(
+    state: State, projections: list[Projection], blocks: Blocks, inertia: Inertia, units: Units
+) -> None:
+    """Fill a new solver's tables."""
+    for r, (rules, projection) in enumerate(zip(blocks.betting.rounds, projections, strict=True)):
         probabilities = projection.probabilities
         size = inertia.regret * units.regret * projection.pots[..., None] * projection.shares
         weight = inertia.average * units.average * projection.own_reach
@@ -80,7 +111,7 @@ def warm_start(
 
 def _project(
     start: Strategy, buckets: Buckets, blocks: Blocks, round_: int, entering: Array
-) -> tuple[_Projection, Array]:
+) -> tuple[Projection, Array]:
     """`entering` is [entry, seat, the start's last bucket] own reach. Also gives the next one."""
     rules, real = blocks.betting.rounds[round_], start.game.betting
     overlap, parents = _overlaps(start.buckets, buckets, round_)
@@ -104,8 +135,11 @@ def _project(
         if round_ < blocks.last_round:
             onward += [reach[end] for end in rules.continuations]
     own_reach = weights.sum(axis=-1)
-    weights /= np.maximum(own_reach, _TINY)[..., None]
-    return _Projection(weights, own_reach, pots, overlap.sum(axis=1)), np.array(onward)
+    for index, decision in enumerate(rules.decisions):  # a bucket that no board met calls
+        passive = ACTIONS.index("c" if "c" in rules.actions(decision) else "r")
+        weights[:, index, :, passive][own_reach[:, index] == 0] = 1
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return Projection(weights, own_reach, pots, overlap.sum(axis=1)), np.array(onward)
 
 
 def _within(rules: Round, decision: str, stored: Array) -> Array:

@@ -53,7 +53,8 @@ def counter(
 
     name = re.sub(r"[^\w-]", "_", player or Path(opponent[0]).stem)[:60]
     outputs = Outputs.choose(f"counter-{name}", output, resume)
-    inputs = counter_inputs(opponent, game, recipe)
+    named = tuple(opponent if player else map(strategy_name, opponent))
+    inputs = counter_inputs(named, player, game, recipe)
     for path in filter(None, (output, outputs.checkpoint, report)):
         check_output(path, *inputs)
     for what, path in (("strategy", outputs.strategy()), ("checkpoint", outputs.checkpoint)):
@@ -61,7 +62,7 @@ def counter(
             raise hulhe.HulheError(f"{path} cannot be both the {what} and the report.")
     with outputs.claimed(), shown_progress() as progress:
         countered = hulhe.counter(
-            *(opponent if player else map(strategy_name, opponent)),
+            *named,
             player=player,
             game=game,
             trust=trust,
@@ -84,12 +85,12 @@ def counter(
         print_json(result | _figures(countered) | {"report": report and str(report)})
         return
     took = f"{result['iterations']:,} iterations, in {duration(result['solve_seconds'])}"
-    named = f"the model of {player}" if player else countered.model.name
+    whom = f"the model of {player}" if player else countered.model.name
     print_table(
         [
             *_hands_rows(countered.hands),
             ("Solved", f"by {countered.method} with a trust of {countered.trust:g}, {took}"),
-            ("Gain", f"{_won(countered.gain)} from {named}"),
+            ("Gain", f"{_won(countered.gain)} from {whom}"),
             ("Baseline", f"{_won(countered.baseline)} for a strategy that does not adapt"),
             *measure_rows(result),
             ("Strategy", result["file"]),

@@ -181,7 +181,7 @@ def counter(
     files = [] if given else as_paths("opponent", opponent)
     settled = _settle(recipe, given.game if given else game, rule, minutes, iterations, seed)
     if checkpointing.path:
-        check_output(checkpointing.path, *counter_inputs(files or opponent, game, recipe))
+        check_output(checkpointing.path, *counter_inputs(opponent, player, game, recipe))
     plan.require_fit(settled)
     progress(Progress("Reading the opponent"))
     observed = None
@@ -219,14 +219,18 @@ def counter(
 
 
 def counter_inputs(
-    opponent: Iterable[StrategyLike], game: GameLike | None, recipe: RecipeLike | None
+    opponent: tuple[StrategyLike, ...],
+    player: str | None,
+    game: GameLike | None,
+    recipe: RecipeLike | None,
 ) -> list[Path]:
     """The files that a counter may read, which no output may replace."""
-    read = [*strategy_files("blueprint", *opponent), *game_file(game)]
-    return [
-        *read,
-        *input_files(load_recipe("quick") if recipe is None else load_recipe(recipe, game)),
-    ]
+    named = opponent if player is None else as_paths("opponent", opponent)
+    read = [*strategy_files("blueprint", *named), *game_file(game)]
+    if recipe is None:
+        return [*read, *input_files(load_recipe("quick"))]
+    given = _given_strategy(opponent, player, game)  # the recipe is read for its game
+    return [*read, *input_files(load_recipe(recipe, given.game if given else game))]
 
 
 def _given_strategy(
@@ -271,8 +275,8 @@ def _settle(
         return settled
     if method_of(settled).rule is None:
         raise HulheError(
-            f"A counter in {settled.game.name} trains on sampled boards, which take no regret rule. "
-            "Leave the rule out."
+            f"A counter in {settled.game.name} trains on sampled boards, which take no regret "
+            "rule. Leave the rule out."
         )
     return settled.for_run(method=as_rule(rule))
 

@@ -4,7 +4,7 @@ Each regret rule in `cfr.rules.RULES` is a full-width method by itself, and need
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from hulhe.abstraction.building import adversary_abstraction, build_buckets, planned_counts
@@ -15,7 +15,7 @@ from hulhe.cfr.mccfr import ExternalSampling
 from hulhe.cfr.replicas import Replicated
 from hulhe.cfr.rules import RULES, RegretRule, as_rule, exponents_of, with_exponents
 from hulhe.cfr.sampled import CFR_BR, PCS, Sampled, Scheme, sampled_bytes
-from hulhe.cfr.warm_start import Inertia, Units
+from hulhe.cfr.warm_start import Inertia, Units, full_width_inertia, sampled_inertia
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.game.rules import Game
 from hulhe.runtime.errors import one_of
@@ -42,7 +42,8 @@ class Method:
     default_iterations: int | None = None  #: None to stop by the size of the game
     first_check: int = 64  #: the iteration at which a target is first tested
     samples_boards: bool = False  #: if so, its tables can train apart: as replicas, on a cluster
-    inertia: Inertia = Inertia(1.0, 1.0)  # noqa: RUF009
+    #: How firmly it holds to a warm start, given that start's exploitability in mbb/g.
+    inertia: Callable[[float], Inertia] = field(default=partial(sampled_inertia, 100))
     units: Callable[[Game], Units] = _vector_units
 
 
@@ -55,6 +56,7 @@ def _full_width(rule: RegretRule, keys: tuple[str, ...] = ()) -> Method:
         ),
         keys,
         rule,
+        inertia=partial(full_width_inertia, rule),
     )
 
 
@@ -77,7 +79,6 @@ def _sampled(name: str, scheme: Scheme, keys: tuple[str, ...]) -> Method:
         default_iterations=20_000,
         first_check=2_000,
         samples_boards=True,
-        inertia=Inertia(1e4, 1e5),
     )
 
 
@@ -91,7 +92,7 @@ _ROWS = (
         lambda recipe, blocks: 2 * table_bytes(blocks, planned_counts(recipe), RowKind.SEQUENCES),
         default_iterations=2_000_000,
         first_check=100_000,
-        inertia=Inertia(1e7, 1e9),
+        inertia=partial(sampled_inertia, 3000),
         units=lambda game: Units(1, 1, RowKind.SEQUENCES),
     ),
     _sampled("pcs", PCS, _SAMPLING_KEYS),

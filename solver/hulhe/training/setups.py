@@ -9,14 +9,16 @@ from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import IterativeSolver
 from hulhe.cfr.coarsening import coarsen, entry_reach
-from hulhe.cfr.warm_start import warm_start
+from hulhe.cfr.warm_start import project, warm_start
 from hulhe.engine.game_tree.walker import compile_engine
+from hulhe.response.exploitability import exploitability
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import Progress
 from hulhe.strategy.loading import StrategyLike
 from hulhe.strategy.names import shipped_strategies
 from hulhe.strategy.quantising import drop_rare_actions
 from hulhe.strategy.table import Strategy
+from hulhe.training.checkpoint import RunState
 from hulhe.training.methods import method_of
 from hulhe.training.problem import Problem, Run
 
@@ -51,13 +53,22 @@ class Equilibrium:
         assert method.build, "the LP has no iterations"
         solver = method.build(problem, run)
         if self.start:
-            self.start.buckets.prepare(*run)
-            run.progress(Progress("Reading the start", note=self.start.name))
-            units = method.units(problem.recipe.game)
-            warm_start(
-                solver.state(), self.start, problem.buckets, problem.blocks, method.inertia, units
-            )
+            _start_from(self.start, problem, solver, run)
         return solver
+
+
+def _start_from(start: Strategy, problem: Problem, solver: IterativeSolver, run: Run) -> None:
+    method = method_of(problem.recipe)
+    start.buckets.prepare(*run)
+    run.progress(Progress("Reading the start", note=start.name))
+    projections = project(start, problem.buckets, problem.blocks)
+    # It is measured as the solver will hold it: in fewer buckets, a good strategy may be poor.
+    held = problem.strategy([part.probabilities for part in projections], method.name, RunState({}))
+    mbb = exploitability(
+        held, threads=run.workers.threads, cluster=run.workers.client, progress=run.progress
+    ).mbb
+    units = method.units(problem.recipe.game)
+    warm_start(solver.state(), projections, problem.blocks, method.inertia(mbb), units)
 
 
 def load_engine(problem: Problem, run: Run) -> None:

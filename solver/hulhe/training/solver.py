@@ -144,7 +144,7 @@ class Solver:
             Chips, for each of `fold`, `call` and `raise` that is legal.
 
         Raises:
-            HulheError: If the cards or the history are wrong, or the recipe leaves that betting out.
+            HulheError: If the cards or the history are wrong, or the recipe leaves that line out.
         """
         game, blocks = self._problem.recipe.game, self._problem.blocks
         cards, place = read_spot(game, board, history)
