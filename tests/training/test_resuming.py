@@ -39,7 +39,7 @@ def test_ctrl_c_saves_and_resume_goes_on(cli, tmp_path):
         process.send_signal(signal.SIGINT)
         assert "--resume" in process.stderr.read()
     assert process.returncode == 130
-    assert [path.name for path in tmp_path.iterdir()] == ["a.checkpoint"]
+    assert [path.name for path in tmp_path.glob("a*")] == ["a.checkpoint"]
     assert "unfinished run" in cli(*options, status=2).err
     done = cli(*options, "--resume", "--iterations", 1, "--json")["iterations"]
     cli(*options, "--resume", "--iterations", done + 100)

@@ -8,7 +8,7 @@ which the sampled methods cannot afford. The constants here were tuned on small 
 """
 
 from math import ceil, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -49,10 +49,10 @@ def _quality(mbb: float) -> float:
 
 
 def full_width_inertia(rule: RegretRule, mbb: float) -> Inertia:
-    """The regrets are as large as will be left of them after the rule's first discounts."""
+    """The regrets are set high enough to outlast the rule's early discounts."""
     quality = _quality(mbb)
-    surviving = max(schedule(rule, range(1, 11))[0].prod(), 0.01)
-    weights = schedule(rule, range(1, ceil(4 * quality) + 1))[2]
+    kept, _, weights = schedule(rule, range(1, ceil(4 * quality) + 1))
+    surviving = max(kept.prod(), 0.01)
     return Inertia(min(1.0, quality / 8) / surviving, min(weights.sum(), _MOST_WEIGHT))
 
 
@@ -154,12 +154,12 @@ def _within(rules: Round, decision: str, stored: Array) -> Array:
     return played
 
 
-def _overlaps(old: Buckets, new: Buckets, round_: int) -> tuple[csr_array, csr_array]:
-    """The chance of each [new, old] pair of buckets, and of [old, its old bucket a round ago]."""
+def _overlaps(old: Buckets, new: Buckets, round_: int) -> tuple[Any, Any]:
+    """Sparse chances: of each [new, old] pair of buckets, and of [old, old a round earlier]."""
     game, count = new.game, old.counts[round_]
     boards, chances = _boards(new, round_, old.symmetric and new.symmetric)
-    overlap = csr_array((new.counts[round_], count))
-    parents = csr_array((count, old.counts[round_ - 1] if round_ else 1))
+    overlap: Any = csr_array((new.counts[round_], count))
+    parents: Any = csr_array((count, old.counts[round_ - 1] if round_ else 1))
     for part in slices(len(boards), _HANDS_A_BATCH // len(game.deck().hands)):
         live = game.deck().live(boards[part])
         chance, held = chances[part][np.nonzero(live)[0]], old.of(round_, boards[part])[live]
