@@ -143,7 +143,11 @@ class Recipe(Abstraction):
             HulheError: If a key is unknown, or its value is wrong.
         """
         rounds = self._rounds if any(self._rounds) else None
-        kept = {"game": self.game, "rounds": rounds, "description": self.description}
+        kept: dict[str, Any] = {
+            "game": self.game,
+            "rounds": rounds,
+            "description": self.description,
+        }
         if self.name != self.game.name:
             kept["name"] = self.name
         changed = Recipe(**kept | self._solver | changes)

@@ -72,14 +72,14 @@ def _checked(rule: RegretRule, method: str, result: Any, like: Array) -> Array:
 class _Cells(NamedTuple):
     """Where a table keeps each [information set, action], as flat indices."""
 
-    index: Array
+    places: Array
     legal: Array
 
     def read(self, table: Array) -> Array:
-        return table.take(self.index) * self.legal  # type: ignore[no-any-return]
+        return table.take(self.places) * self.legal
 
     def write(self, table: Array, values: Array) -> None:
-        table.put(self.index[self.legal], values[self.legal])
+        table.put(self.places[self.legal], values[self.legal])
 
 
 def _cells(blocks: Blocks, round_: int, seat: int, table: Array) -> _Cells:

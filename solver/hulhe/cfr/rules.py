@@ -175,7 +175,7 @@ class PredictiveDCFR(DCFR):
 
     def policy(self, regret: Array, instant: Array, t: int) -> Array:
         """The sums, plus that prediction."""
-        return regret + instant  # type: ignore[no-any-return]
+        return regret + instant
 
 
 #: DCFR+ and PDCFR+ are published as discounting before they add. Here they discount after, which
