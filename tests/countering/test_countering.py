@@ -42,7 +42,7 @@ def solved(model, trust, is_forced, method, iterations):
     return run_job(Job(recipe, Against(restriction)), Run(Workers(1)))
 
 
-@pytest.mark.parametrize("pinned", [False, True])
+@pytest.mark.parametrize("is_forced", [False, True])
 def test_each_response_concedes_least_in_its_own_game(is_forced, odd_player):
     def conceded(strategy):
         if is_forced:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,7 +37,6 @@ from hulhe.training.api import Job, run_job
 from hulhe.training.checkpoint import Checkpointing
 from hulhe.training.methods import method_of
 from hulhe.training.problem import Problem, Run
-from hulhe.training.setups import strategy_files
 
 DEFAULT_TRUST = 0.3
 METHODS = ("rnr", "dbr")
@@ -223,12 +221,12 @@ def counter_inputs(
     player: str | None,
     game: GameLike | None,
     recipe: RecipeLike | None,
-) -> list[Path]:
-    """The files that a counter may read, which no output may replace."""
+) -> list[object]:
+    """What a counter may read, which no output may replace."""
     named = opponent if player is None else as_paths("opponent", opponent)
-    read = [*strategy_files("blueprint", *named), *game_file(game)]
+    read = ["blueprint", *named, *game_file(game)]
     if recipe is None:
-        return [*read, *input_files(load_recipe("quick"))]
+        return [*read, "quick"]
     given = _given_strategy(opponent, player, game)  # the recipe is read for its game
     return [*read, *input_files(load_recipe(recipe, given.game if given else game))]
 

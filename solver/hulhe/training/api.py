@@ -29,7 +29,6 @@ from hulhe.training.setups import (
     Setup,
     average_play,
     load_engine,
-    strategy_files,
     without_rare_actions,
 )
 
@@ -42,7 +41,7 @@ class Job(NamedTuple):
     recipe: Recipe  #: with its method and stopping rule settled
     setup: Setup = Equilibrium()
     curve_points: int = 0
-    inputs: tuple[Path, ...] = ()  #: the files that it reads
+    inputs: tuple[object, ...] = ()  #: what it reads, as `check_output` takes them
 
     def check_outputs(self, paths: Iterable[Path | None]) -> None:
         """Refuse a path that cannot be written, or that is one of the inputs."""
@@ -67,7 +66,7 @@ def plan_job(
         )
     points = 0 if curve is None else whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
     setup = Equilibrium(None if start is None else load(start, settled.game))
-    return Job(settled, setup, points, (*input_files(settled), *strategy_files(start)))
+    return Job(settled, setup, points, (*input_files(settled), start))
 
 
 def solve(

@@ -1,7 +1,6 @@
 """How a solve is set up: its buckets, and its solver with the tables that it starts from."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from hulhe.abstraction.buckets import Buckets
@@ -14,8 +13,6 @@ from hulhe.engine.game_tree.walker import compile_engine
 from hulhe.response.exploitability import exploitability
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import Progress
-from hulhe.strategy.loading import StrategyLike
-from hulhe.strategy.names import shipped_strategies
 from hulhe.strategy.quantising import drop_rare_actions
 from hulhe.strategy.table import Strategy
 from hulhe.training.checkpoint import RunState
@@ -94,13 +91,3 @@ def average_play(problem: Problem, solver: IterativeSolver) -> list[Array]:
             reach = entry_reach(blocks, r, solver.state()["average"])
             coarsen(blocks.betting.rounds[r], solved[r], reach, recipe.storage.levels)
     return solved
-
-
-def strategy_files(*strategies: StrategyLike | None) -> list[Path]:
-    """The files behind some strategies, given by path or by a shipped one's name."""
-    shipped = shipped_strategies()
-    return [
-        shipped.get(str(given).strip().lower(), Path(given))
-        for given in strategies
-        if given is not None and not isinstance(given, Strategy)
-    ]
