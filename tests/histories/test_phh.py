@@ -107,5 +107,6 @@ def test_the_big_blind_is_not_the_small_bet_or_a_straddle(tmp_path):
     assert (hand.big_blind, hand.bet_sizes) == (4, (10, 10, 20, 20))
     assert story(hand) == "0:0:blind:4 0:1:blind:2 0:1:raise:12 0:0:fold:0"
     assert hulhe.summarise_hands(tmp_path / "read")["players"][0]["mbb"] == -1000
+    assert read(phh("p1 f", blinds_or_straddles=[5, 0]), tmp_path)[0][0].big_blind == 10
     straddled = phh("p1 f, p2 f", "???? ???? ????", blinds_or_straddles=[5, 10, 20])
     assert read(straddled, tmp_path)[0][0].big_blind == 10

@@ -158,7 +158,8 @@ def test_sites_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
 @pytest.mark.parametrize(
     ("content", "options", "told"),
     [
-        (b"", "", "not an IRC archive"),
+        (b"\n", "", "it is empty"),
+        (b"words", "", "not an IRC archive"),
         (b"\x89PNG\0\0", "", "not a text file"),
         (b"variant = 'FT'\n", "", "no antes"),
         (b"variant = 'FT\n", "", "a, line 1"),
@@ -172,7 +173,7 @@ def test_sites_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
         (STARS.encode(), "--to csv", "Unknown format"),
         (STARS.encode(), "nothing", "no file or folder"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_bad_input_is_explained_and_writes_nothing(cli, tmp_path, content, options, told):
     (tmp_path / "a").write_bytes(content)

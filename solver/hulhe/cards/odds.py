@@ -19,17 +19,29 @@ _AHEAD, _TIED, _BEHIND = range(3)
 
 @dataclass(frozen=True)
 class Odds:
-    """A hand's odds against a range, in which each hand counts by its weight."""
+    """A hand's odds against a range, in which each hand counts by its weight.
 
-    equity: float  #: the share of the pot at the showdown
-    strength: float  #: the share of the range beaten now, with ties as halves
-    ppot: float  #: the chance of getting ahead, if behind now
-    npot: float  #: the chance of falling behind, if ahead now
-    ehs: float  #: strength * (1 - npot) + (1 - strength) * ppot
-    combinations: int  #: the hands of the range that the known cards leave possible
-    ahead: float  #: the weight of the hands that are beaten now
-    tied: float  #: the weight of those that tie now
-    behind: float  #: the weight of those that are better now
+    Attributes:
+        equity: The share of the pot at the showdown.
+        strength: The share of the range that is beaten now, with ties as halves.
+        ppot: The chance of getting ahead, if behind now.
+        npot: The chance of falling behind, if ahead now.
+        ehs: `strength * (1 - npot) + (1 - strength) * ppot`.
+        combinations: The hands of the range that the known cards leave possible.
+        ahead: The total weight of the hands that are beaten now.
+        tied: The total weight of those that tie now.
+        behind: The total weight of those that are better now.
+    """
+
+    equity: float
+    strength: float
+    ppot: float
+    npot: float
+    ehs: float
+    combinations: int
+    ahead: float
+    tied: float
+    behind: float
 
 
 def odds(

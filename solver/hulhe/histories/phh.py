@@ -119,11 +119,11 @@ def _big_blind(fields: dict[str, Any], played: Replay) -> Money:
     """The larger of the first two blinds; any later ones are straddles, or below zero, late."""
     blinds = _amounts(fields, "blinds_or_straddles", len(played.hands))
     big_blind: Money = max(*blinds[:2], -min(blinds)) or max(blinds) or fields["small_bet"]
-    # A writer may give what a short stack posted in place of the blind.
+    # A writer may give what was posted in place of the blind: a short stack, or nothing at all.
     seat = 0 if len(blinds) == 2 else 1
     forced = sum(a.chips for a in played.actions if a.seat == seat and a.kind in ("ante", "blind"))
-    ante = forced - blinds[1]
-    if ante >= 0 and forced == fields["starting_stacks"][seat]:
+    is_short = blinds[1] <= forced == fields["starting_stacks"][seat]
+    if is_short or (blinds[0] and not blinds[1]):
         big_blind = max(big_blind, fields["small_bet"])
     return big_blind
 

@@ -134,6 +134,6 @@ def _read_text(name: str, file: BufferedReader, game: Game) -> Iterator[Hand | S
             else:
                 continue
             return
-        yield Skipped(name, _UNKNOWN_FORMAT)
+        yield Skipped(name, _UNKNOWN_FORMAT if any(opening) else "it is empty")
     except HulheError as error:
         yield Skipped.because(name, error)
