@@ -158,6 +158,17 @@ def test_a_solve_that_the_cluster_fails_has_status_1_and_goes_on_later(small_clu
     assert hulhe.load("a.h5").digest == hulhe.load("b.h5").digest
 
 
+def test_a_run_stops_when_its_scheduler_goes(small_cluster):
+    cluster = small_cluster.cluster
+    small_cluster.close()  # or it would try for long to connect again
+    with (
+        Workers(1, cluster.scheduler_address) as workers,
+        pytest.raises(hulhe.RunError, match="The cluster failed"),
+    ):
+        for _ in workers.spread(time.sleep, [0.05] * 40):
+            cluster.close()
+
+
 def test_the_jobs_of_one_paused_worker_go_to_the_others(small_cluster):
     def job(number):
         time.sleep(0.2)

@@ -4,15 +4,17 @@ What all jobs need is a broadcast, which each worker gets once. A worker that is
 restarted, says that it lacks one and is sent it. No disk is shared.
 """
 
+import asyncio
 import os
 import time
 import uuid
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
+from itertools import chain
 from typing import Any
 
 from hulhe.parallel.broadcast import Broadcast, Lacking, Piece, forget, pack, receive
@@ -112,6 +114,8 @@ class Cluster:
             ) from None
 
     def _workers(self) -> dict[str, dict[str, Any]]:
+        if self.client.status != "running":
+            raise RunError("The cluster failed: the connection to its scheduler was lost.")
         with self._watched():
             return dict(self.client.scheduler_info(n_workers=-1)["workers"])
 
@@ -151,25 +155,35 @@ class Cluster:
             return self.client.submit(_run, *arguments, key=f"hulhe-{uuid.uuid4().hex}")
 
     def _await_first(self, broadcast: Broadcast, waiting: deque[tuple[Any, Any]]) -> Any:
-        """Dask itself would wait for ever for a worker, and leaves jobs with one that is paused."""
+        """Dask itself would wait for ever for a worker, even for a result that was ready once."""
         patience = _Patience(_SECONDS_FOR_A_LOST_WORKER)
         while True:
-            future = waiting[0][1]
+            # A time-out on the fetch itself would start a large one again and again.
+            first = waiting[0][1]
             with self._watched():
-                if future.done():
-                    return future.result()
-                with suppress(TimeoutError):
-                    return future.result(_SECONDS_BETWEEN_LOOKS)
-            patience.check(workers := self._workers())
-            stalled = [address for address, worker in workers.items() if _is_stalled(worker)]
-            if 0 < len(stalled) < len(workers):
-                with self._watched():
-                    stuck = {
-                        key for keys in self.client.processing(stalled).values() for key in keys
-                    }
-                for place, (job, future) in enumerate(list(waiting)):
-                    if future.key in stuck:
-                        waiting[place] = job, self._submit(broadcast, job)
+                fetch = self.client.gather(first, asynchronous=True)
+                fetching = asyncio.run_coroutine_threadsafe(fetch, self.client.loop.asyncio_loop)
+            try:
+                while waiting[0][1] is first:
+                    if wait([fetching], _SECONDS_BETWEEN_LOOKS).done:
+                        with self._watched():
+                            return fetching.result()
+                    patience.check(workers := self._workers())
+                    self._move_stalled_jobs(workers, broadcast, waiting)
+            finally:
+                fetching.cancel()
+
+    def _move_stalled_jobs(
+        self, workers: dict[str, Any], broadcast: Broadcast, waiting: deque[tuple[Any, Any]]
+    ) -> None:
+        """Dask may leave jobs with a paused worker while others are free."""
+        stalled = [address for address, worker in workers.items() if _is_stalled(worker)]
+        if 0 < len(stalled) < len(workers):
+            with self._watched():
+                stuck = set(chain(*self.client.processing(stalled).values()))
+            for place, (job, future) in enumerate(list(waiting)):
+                if future.key in stuck:
+                    waiting[place] = job, self._submit(broadcast, job)
 
     def _next_result(self, broadcast: Broadcast, waiting: deque[tuple[Any, Any]]) -> Any:
         for _ in range(_MOST_RESENDS):
