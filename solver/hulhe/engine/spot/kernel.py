@@ -1,20 +1,20 @@
-"""The kernels for one spot. A spot has too few betting sequences to fill lanes, so hands do.
+"""The kernels for nodes with a row for each hand. Hands fill the lanes.
 
 Only the sweep needs each hand's leaves side by side, and rows are transposed on the way in and out.
-A *node* is a board and an entry. Its *stem* is the board before it and the same entry.
 """
 
-from enum import IntEnum
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from hulhe.cards.deck import CARD_ENTRIES
 from hulhe.engine import formulas
-from hulhe.engine.spot import transposing
+from hulhe.engine.spot import formulas as spot_formulas
+from hulhe.engine.spot.boards import Street
+from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, Rules
+from hulhe.engine.spot.strided import number
+from hulhe.engine.spot.sweeps import Sweep, precise_sweep, sweep
 from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, put, row, rows, rows_across, splat, unrolled, zeros
 from hulhe.runtime.arrays import Array, Int
+from hulhe.runtime.lanes import WIDTH
 
 _matched = unrolled(formulas.matched)
 _unless_locked = unrolled(formulas.unless_locked)
@@ -27,209 +27,213 @@ _payoffs = unrolled(formulas.payoffs)
 _instant_regrets = unrolled(formulas.instant_regrets)
 _discounted = unrolled(formulas.discounted)
 _dot = unrolled(formulas.dot)
-_leaves_across = unrolled(transposing.leaves_across)
-_hands_across = unrolled(transposing.hands_across)
+_leaves_across = unrolled(spot_formulas.leaves_across)
+_hands_across = unrolled(spot_formulas.hands_across)
+_warm_regrets = unrolled(spot_formulas.warm_regrets)
 
-#: What is kept of positive and of negative regrets, and the weight in the average.
-Discounts: TypeAlias = tuple[float, float, float]
-
-RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b", "u1")], True)
+_LEARN, _FOLLOW, _RESPOND = map(int, Mode)
 
 
-class Mode(IntEnum):
-    """How the side that is valued plays."""
+class Scratch(NamedTuple):
+    """One thread's working arrays."""
 
-    LEARN = 0  #: by its regrets, which are updated, as is the opponent's average
-    FOLLOW = 1  #: by its table
-    RESPOND = 2  #: best, within its locks
-
-
-_LEARN, _, _RESPOND = map(int, Mode)
-
-
-class Street(NamedTuple):
-    """One round of a spot. Hands are cut into *groups* of WIDTH."""
-
-    ranked: Array  #: [board, hand] `RANKED` records, weakest first after the blocked ones
-    blocked: Array  #: [board] how many hands it blocks
-    live: Array  #: [board, group, lane] 1 or 0
-    ways: Array  #: [template's continuation] its number in this round, or -1
-    way_count: int  #: the continuations that this round has
-    siblings: int  #: boards under each earlier one
-    chance: float  #: the probability of one of them, given two hands
+    sweep: Sweep
+    children: Array  #: [template's continuation] the stem that it leads to
+    staged: Array  #: [end or continuation, lane]
+    scales: Array  #: [continuation, lane]
+    by_orbit: Array  #: float64 [hand, 2] a sum and a count
 
 
-class PlayerTables(NamedTuple):
-    """One player in one round. A [group, sequence] axis is flat: a run of rows for each group."""
-
-    table: Array  #: [node, [group, sequence], lane] regrets, or the average's weights
-    locks: (
-        Array  #: [lock, [group, sequence], lane] fixed probabilities, or -1; lock 0 fixes nothing
-    )
-    lock_of: Array  #: [entry]
-    uniform: Array  #: [sequence, lane]
-    legal: Array  #: [sequence, lane]
-    pay: Array  #: [entry, end, lane]
+@inlined
+def updated_regrets(
+    treeplex: Any, regrets: Rows, action_probs: Rows, cf_values: Rows, legal: Rows, update: Any
+) -> Rows:
+    """One group's regrets after a visit."""
+    instant = legal * _instant_regrets(treeplex, action_probs, cf_values)
+    if update.inertia:
+        regrets = _warm_regrets(treeplex, action_probs, instant, splat(update.inertia))
+    return _discounted(regrets + instant, splat(update.keep_positive), splat(update.keep_negative))
 
 
-class Sweep(NamedTuple):
-    """One thread's working rows, with each hand's or card's leaves across the lanes."""
-
-    lost: Array  #: [hand] chips against that opponent hand, were every showdown lost
-    shown: Array  #: [hand] chips at stake against it in showdowns
-    cf_values: Array  #: [hand] the value of each leaf
-    sums: Array  #: [card]
+@helper
+def average_over_orbits(value: Array, orbit: Array, by_orbit: Array) -> None:
+    """Only one board of each orbit is walked, so a hand's value is the mean over its own orbit."""
+    by_orbit.fill(0)
+    for h in range(len(orbit)):
+        by_orbit[orbit[h], 0] += value[h // WIDTH, h % WIDTH]
+        by_orbit[orbit[h], 1] += 1
+    for h in range(len(orbit)):
+        value[h // WIDTH, h % WIDTH] = by_orbit[orbit[h], 0] / by_orbit[orbit[h], 1]
 
 
 @inlined
 def _action_probs(treeplex: Any, player: PlayerTables, node: int, lock: int, group: int) -> Rows:
-    sequences = treeplex.sequence_count
-    table = rows(player.table, (node, group), sequences)
-    action_probs = _matched(treeplex, table, rows(player.uniform, 0, sequences), splat(0))
+    count = treeplex.sequence_count
+    weights = rows(player.weights, player.first_group[node] + group, count)
+    action_probs = _matched(treeplex, weights, rows(player.default, 0, count), splat(0))
     if lock:
-        return _unless_locked(action_probs, rows(player.locks, (lock, group), sequences))
+        return _unless_locked(action_probs, rows(player.locks, (lock, group), count))
     return action_probs
 
 
-@inlined
-def _add_hands(count: Any, ranked: Array, source: Array, sums: Array, every: Rows) -> Rows:
-    for i in range(len(ranked)):
-        held = ranked[i]
-        a, b, added = held.card_a, held.card_b, rows(source, held.hand, count)
-        put(sums, a, rows(sums, a, count) + added)
-        put(sums, b, rows(sums, b, count) + added)
-        every = every + added
-    return every
-
-
 @helper
-def _sweep(count: Any, showdown: bool, ranked: Array, start: Int, work: Sweep) -> None:
-    """As in `sweeps`: a stake is gained once when it ties, and again when it is passed."""
-    lost, shown, cf_values, sums = work
-    for card in range(CARD_ENTRIES):
-        put(sums, card, zeros(count))
-    every = _add_hands(count, ranked[start:], lost, sums, zeros(count))
-    while start < len(ranked):
-        end = np.int64(ranked[start].tie_end)
-        tied = ranked[start:end]
-        if showdown:
-            every = _add_hands(count, tied, shown, sums, every)
-        for i in range(len(tied)):
-            held = tied[i]
-            others = every - rows(sums, held.card_a, count) - rows(sums, held.card_b, count)
-            itself = rows(lost, held.hand, count) + rows(shown, held.hand, count)
-            put(cf_values, held.hand, others + itself)
-        if showdown:
-            every = _add_hands(count, tied, shown, sums, every)
-        start = end
-
-
-@kernel
-def sweep_board(count: Any, street: Street, board: int, work: Sweep) -> None:
-    """Fill `work.cf_values` from `lost` and `shown`, which have `count` rows for each hand."""
-    _sweep(count, True, street.ranked[board], street.blocked[board], work)
-
-
-@inlined
-def _find_children(street: Street, node: int, blank: int, children: Array) -> None:
-    for j in range(len(street.ways)):
-        children[j] = blank if street.ways[j] < 0 else node * street.way_count + street.ways[j]
+def _find_children(rules: Rules, node: int, blank: int, children: Array) -> None:
+    for j in range(len(rules.ways)):
+        children[j] = blank if rules.ways[j] < 0 else node * rules.way_count + rules.ways[j]
 
 
 @kernel
 def pass_down(
     treeplex: Any,
     street: Street,
+    rules: Rules,
     player: PlayerTables,
-    stems: tuple[int, int],
-    reach: Array,
-    onward: Array,
-    children: Array,
-    work: Sweep,
+    stems: Array,
+    groups: int,
+    here: Flow,
+    onward: Flow,
+    work: Scratch,
 ) -> None:
-    """From a side's [stem, group, lane] reach, fill that of the next round's stems."""
-    for stem in range(*stems):
-        parent, entry = divmod(stem, len(player.lock_of))
-        for board in range(parent * street.siblings, (parent + 1) * street.siblings):
-            node = board * len(player.lock_of) + entry
-            _find_children(street, node, len(onward) - 1, children)
-            for g in range(reach.shape[1]):
-                realization = _to_realization(
-                    treeplex, _action_probs(treeplex, player, node, player.lock_of[entry], g)
-                )
-                here = row(reach, (stem, g)) * row(street.live, (board, g))
-                put(work.sums, 0, here * _onward_reach(treeplex, realization))
+    """From a seat's reach at some stems, fill that of the stems which they lead to."""
+    entries, children = len(player.lock_of), work.children
+    for stem in stems:
+        parent, entry = divmod(stem, entries)
+        for board in range(street.first_board[parent], street.first_board[parent + 1]):
+            node, totals = board * entries + entry, zeros(treeplex.continuation_count)
+            _find_children(rules, node, len(onward.total) - 1, children)
+            for g in range(groups):
+                action_probs = _action_probs(treeplex, player, node, player.lock_of[entry], g)
+                allowed = _onward_reach(treeplex, _to_realization(treeplex, action_probs))
+                reach = row(here.reach, (stem, g)) * row(street.live, (board, g)) * allowed
+                put(work.staged, 0, reach)
+                totals = totals + reach
                 for j in range(len(children)):
-                    put(onward, (children[j], g), row(work.sums, j))
+                    at, carried = (children[j], g), splat(onward.carried[children[j]])
+                    put(onward.reach, at, carried * row(onward.reach, at) + row(work.staged, j))
+            put(work.staged, 0, totals)
+            for j in range(len(children)):
+                onward.total[children[j]] = work.staged[j].sum()
+
+
+@inlined
+def _face_opponent(
+    treeplex: Any,
+    street: Street,
+    opponent: PlayerTables,
+    average: Array,
+    stem: int,
+    board: int,
+    groups: int,
+    learns: bool,
+    here: Flow,
+    work: Scratch,
+) -> None:
+    """Fill what is at stake against each opposing hand, and add to the opponent's average."""
+    entries, theirs = len(opponent.lock_of), treeplex.opponent
+    node, lock = board * entries + stem % entries, opponent.lock_of[stem % entries]
+    weight = splat(here.update[stem].average_weight)
+    for g in range(groups):
+        plan = _to_realization(theirs, _action_probs(theirs, opponent, node, lock, g))
+        played = row(here.reach, (stem, g)) * row(street.live, (board, g)) * plan
+        if learns:
+            at = opponent.first_group[node] + g
+            sums = rows(average, at, theirs.sequence_count)
+            put(average, at, sums + weight * _by_sequence(theirs, played))
+        folds, shown = _payoffs(treeplex, played, rows(work.staged, 0, treeplex.end_count))
+        put(work.sweep.lost, g, _leaves_across(folds - shown))
+        if treeplex.showdown:
+            put(work.sweep.shown, g, _leaves_across(shown))
+    for g in range(groups, street.live.shape[1]):
+        put(work.sweep.lost, g, zeros(treeplex.rows_a_group))
+        put(work.sweep.shown, g, zeros(treeplex.rows_a_group))
+
+
+@helper
+def _copy_within_orbits(count: Any, orbit: Array, cf_values: Array) -> None:
+    """Rounding must not tell apart hands that differ only in their suits' names."""
+    for h in range(len(orbit)):
+        put(cf_values, h, rows(cf_values, orbit[h], count))
+
+
+@inlined
+def _play(
+    treeplex: Any,
+    street: Street,
+    rules: Rules,
+    own: PlayerTables,
+    stem: int,
+    board: int,
+    groups: int,
+    mode: Int,
+    here: Flow,
+    onward: Flow,
+    work: Scratch,
+) -> None:
+    """From each leaf's value, add the hands' values to the stem's, and update the regrets."""
+    entries, count, ways = len(own.lock_of), treeplex.sequence_count, treeplex.continuation_count
+    node, lock = board * entries + stem % entries, own.lock_of[stem % entries]
+    if not treeplex.showdown:
+        _find_children(rules, node, len(onward.total) - 1, work.children)
+        for j in range(len(work.children)):
+            put(work.scales, j, splat(onward.scale[work.children[j]]))
+    for g in range(street.live.shape[1]):
+        cf_values = _hands_across(treeplex, rows(work.sweep.cf_values, g, treeplex.rows_a_group))
+        if not treeplex.showdown:
+            later = rows_across(onward.value, work.children, g, ways) * rows(work.scales, 0, ways)
+            cf_values = cf_values + _onward_totals(treeplex, later)
+        live = row(street.live, (board, g))
+        cf_values, legal = cf_values * live, rows(rules.legal, 0, count)
+        if mode == _RESPOND or g >= groups:
+            action_probs = _best_probs(treeplex, cf_values, legal, rows(own.locks, (lock, g), count))
+        else:
+            action_probs = _action_probs(treeplex, own, node, lock, g)
+        if mode == _LEARN:
+            at, update = own.first_group[node] + g, here.update[stem]
+            regrets = rows(own.weights, at, count)
+            regrets = updated_regrets(treeplex, regrets, action_probs, cf_values, legal, update)
+            put(own.weights, at, regrets)
+        won = _dot(_to_realization(treeplex, action_probs), cf_values)
+        put(here.value, (stem, g), row(here.value, (stem, g)) + splat(street.weight[board]) * won)
 
 
 @kernel
 def pass_up(
     treeplex: Any,
     street: Street,
+    rules: Rules,
     own: PlayerTables,
     opponent: PlayerTables,
-    stems: tuple[int, int],
-    mode: int,
-    discounts: Discounts,
     average: Array,
-    reach: Array,
-    value: Array,
-    onward: Array,
-    children: Array,
-    work: Sweep,
+    stems: Array,
+    groups: int,
+    mode: int,
+    precise: bool,
+    here: Flow,
+    onward: Flow,
+    work: Scratch,
 ) -> None:
-    """Fill a side's [stem, group, lane] `value`, from the opponent's reach and later values."""
-    sequences, entries = treeplex.sequence_count, len(own.lock_of)
-    keep_positive, keep_negative, weight = (
-        splat(discounts[0]),
-        splat(discounts[1]),
-        splat(discounts[2]),
-    )
-    for stem in range(*stems):
-        parent, entry = divmod(stem, entries)
-        lock, opponent_lock = own.lock_of[entry], opponent.lock_of[entry]
-        for g in range(value.shape[1]):
-            put(value, (stem, g), splat(0))
-        for board in range(parent * street.siblings, (parent + 1) * street.siblings):
-            node = board * entries + entry
-            for g in range(value.shape[1]):
-                realization = _to_realization(
-                    treeplex.opponent,
-                    _action_probs(treeplex.opponent, opponent, node, opponent_lock, g),
-                )
-                played = row(reach, (stem, g)) * row(street.live, (board, g)) * realization
-                if mode == _LEARN:
-                    before = rows(average, (node, g), treeplex.opponent.sequence_count)
-                    put(
-                        average,
-                        (node, g),
-                        before + weight * _by_sequence(treeplex.opponent, played),
-                    )
-                folds, shown = _payoffs(
-                    treeplex, played, rows(own.pay, (entry, 0), treeplex.end_count)
-                )
-                put(work.lost, g, _leaves_across(folds - shown))
-                put(work.shown, g, _leaves_across(shown))
+    """Fill a seat's values at some stems, from the opponent's reach and later values.
+
+    The tables have `groups` groups of hands. `average` is the opponent's.
+    """
+    learns, rows_a_hand = mode == _LEARN, number(treeplex.rows_a_hand)
+    for stem in stems:
+        parent, entry = divmod(stem, len(own.lock_of))
+        for g in range(street.live.shape[1]):
+            put(here.value, (stem, g), splat(0))
+        for end in range(rules.pay.shape[1]):
+            put(work.staged, end, splat(rules.pay[entry, end]))
+        for board in range(street.first_board[parent], street.first_board[parent + 1]):
+            _face_opponent(
+                treeplex, street, opponent, average, stem, board, groups, learns, here, work
+            )
             ranked, blocked = street.ranked[board], street.blocked[board]
-            _sweep(treeplex.rows_a_hand, treeplex.showdown, ranked, blocked, work)
-            _find_children(street, node, len(onward) - 1, children)
-            for g in range(value.shape[1]):
-                cf_values = _hands_across(treeplex, rows(work.cf_values, g, treeplex.rows_a_group))
-                if not treeplex.showdown:
-                    later = rows_across(onward, children, g, treeplex.continuation_count)
-                    cf_values = cf_values + _onward_totals(treeplex, later)
-                legal = rows(own.legal, 0, sequences)
-                if mode == _RESPOND:
-                    locked = rows(own.locks, (lock, g), sequences)
-                    action_probs = _best_probs(treeplex, cf_values, legal, locked)
-                else:
-                    action_probs = _action_probs(treeplex, own, node, lock, g)
-                if mode == _LEARN:
-                    instant_regrets = legal * _instant_regrets(treeplex, action_probs, cf_values)
-                    regrets = rows(own.table, (node, g), sequences) + instant_regrets
-                    put(own.table, (node, g), _discounted(regrets, keep_positive, keep_negative))
-                won = _dot(_to_realization(treeplex, action_probs), cf_values) * row(
-                    street.live, (board, g)
-                )
-                put(value, (stem, g), row(value, (stem, g)) + splat(street.chance) * won)
+            if precise:
+                precise_sweep(rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
+            else:
+                sweep(treeplex.rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
+            if street.symmetric[board]:
+                _copy_within_orbits(treeplex.rows_a_hand, street.orbit[board], work.sweep.cf_values)
+            _play(treeplex, street, rules, own, stem, board, groups, mode, here, onward, work)
+        if street.parent_symmetric[parent]:
+            average_over_orbits(here.value[stem], street.parent_orbit[parent], work.by_orbit)

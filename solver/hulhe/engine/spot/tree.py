@@ -1,264 +1,295 @@
-"""The rest of a hand from the start of one round, with every board and no abstraction."""
+"""Passes over the rest of a hand: reach goes down round by round, and values come up."""
 
 import threading
-from math import comb, prod
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES
-from hulhe.cards.ranking import weakest_first
-from hulhe.cards.symmetry import extensions
-from hulhe.engine.game_tree.blocks import masks, pay_at
-from hulhe.engine.game_tree.deals import strength_on
-from hulhe.engine.spot.kernel import (
-    RANKED,
-    Discounts,
-    Mode,
-    PlayerTables,
-    Street,
-    Sweep,
-    pass_down,
-    pass_up,
-    sweep_board,
-)
-from hulhe.engine.treeplex import Templates, Treeplex
-from hulhe.game.betting import ACTIONS, Betting
-from hulhe.game.rules import Game
+from hulhe.engine.spot.boards import SpotBoards, Street, groups_for
+from hulhe.engine.spot.kernel import Scratch, pass_down, pass_up
+from hulhe.engine.spot.ranks import RankLayouts, lay_out_ranks
+from hulhe.engine.spot.schedule import VISITS, Pace, Stems, choose_stems, new_visits
+from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
+from hulhe.engine.spot.specs import UPDATE, Flow, Mode
+from hulhe.engine.spot.scratch import new_scratch
+from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
+from hulhe.game.betting import Betting
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
-from hulhe.parallel.workers import Workers, slices
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
-from hulhe.runtime.memory import require_memory
 
-_NO_DISCOUNTS = (1.0, 1.0, 0.0)
-_ONE_ROW = Static(1)
-#: Groups of hands in a job: about half a millisecond's work.
-_GROUPS_A_JOB = 3000
+_LANES = Static(WIDTH)
+#: Threads do not repay a job with fewer hands than this, over all its nodes.
+_LEAST_HANDS_A_JOB = 20_000
+_JOBS_A_THREAD = 4
+
+
+class Learning(NamedTuple):
+    """What one iteration does."""
+
+    pace: Pace
+    discounts: Array  #: [visit, 2] what is kept of positive and of negative regrets
+    average_weight: float
+    inertia: float  #: the size of a warm start's regrets, in iterations; 0 without one
+
+
+class _View:
+    """The boards as the first `count` hands see them."""
+
+    def __init__(self, boards: SpotBoards, last: RoundTables, count: int) -> None:
+        self.count, self._last = count, last
+        self.streets: list[Street] = list(boards.streets(count))
+
+    @cached_property
+    def layouts(self) -> RankLayouts:
+        return lay_out_ranks(self.streets[-1], *self._last.ranks)
 
 
 class SpotTree:
-    """Tables and passes. A *depth* counts rounds from the spot's own, and `hands` are the deck's.
+    """Several spots on one board, a root each. `stakes` is what each player has in their pots.
 
-    Both seats' tables cover all of `hands`. `stake` is what each player already has in the pot.
+    Set the locks and the kinds of row in `rounds`, and then call `allocate`. Reach and values are
+    by the hands of `boards`, and reach is zero outside the ranges.
     """
 
-    def __init__(self, game: Game, round_: int, board: Array, stake: float, hands: Array) -> None:
-        self.game, self.round, self.stake, self.hands = game, round_, stake, hands
-        self.betting = Betting(game.betting.rounds[round_:])
-        self.depths = range(len(self.betting.rounds))
-        self._groups, self._local = -(-len(hands) // WIDTH), threading.local()
-        templates = Templates.covering(game.betting)
-        self._treeplexes: dict[tuple[int, int], Treeplex] = {}
-        for depth, rules in enumerate(self.betting.rounds):
-            first = templates.last if depth == self.depths[-1] else templates.early
-            self._treeplexes[depth, rules.first_seat] = first
-            self._treeplexes[depth, 1 - rules.first_seat] = first.opponent
-        self._statics = {key: Static(treeplex) for key, treeplex in self._treeplexes.items()}
-        self.table_bytes = self._table_bytes()
-        require_memory(
-            self.table_bytes,
-            f"This spot, with {len(hands):,} hands in its ranges,",
-            "Narrow the ranges, or start from a later round.",
-        )
-        #: By depth, [board, card].
-        self.boards = [board[None]]
-        for size in game.board_cards[round_ + 1 :]:
-            longer = extensions(game.deck(), self.boards[-1], size)
-            self.boards.append(longer.reshape(-1, longer.shape[2]))
-        self._streets = [self._street(depth) for depth in self.depths]
-        self._regret = {key: self._player_tables(*key) for key in self._treeplexes}
-        self._average = {
-            key: player._replace(table=aligned_zeros(*player.table.shape))
-            for key, player in self._regret.items()
-        }
-        # By depth and stem, with a blank last stem for continuations that the game lacks.
-        counts = [*(self._stem_count(depth) for depth in self.depths), 0]
-        self._reach, self._value = (
-            [aligned_zeros(count + 1, self._groups, WIDTH) for count in counts] for _ in "12"
-        )
-
-    def learn(self, seat: int, reach: Array, discounts: Discounts, workers: Workers) -> Array:
-        """Update a seat's regrets and its opponent's average. Return the seat's [hand] values."""
-        return self._pass(seat, reach, Mode.LEARN, discounts, workers)
-
-    def values(self, seat: int, reach: Array, responds: bool, workers: Workers) -> Array:
-        """A seat's [hand] counterfactual values against the opponent's average strategy."""
-        return self._pass(
-            seat, reach, Mode.RESPOND if responds else Mode.FOLLOW, _NO_DISCOUNTS, workers
-        )
-
-    def stem_values(self, depth: int, stem: int) -> Array:
-        """[hand] values at a later stem, from the last pass."""
-        return np.array(self._value[depth][stem].ravel()[: len(self.hands)], float)
-
-    def action_probs(self, depth: int, node: int, decision: str) -> Array:
-        """[hand, action] probabilities of the average strategy. Where it has none, it calls."""
-        rules = self.betting.rounds[depth]
-        player = self._average[depth, rules.actor(decision)]
-        lock = player.lock_of[node % len(player.lock_of)]
-        found = np.zeros((len(self.hands), len(ACTIONS)))
-        for action in rules.actions(decision):
-            weights, locked = (
-                self._sequence(table, depth, decision + action).ravel()[: len(self.hands)]
-                for table in (player.table[node], player.locks[lock])
-            )
-            found[:, ACTIONS.index(action)] = np.where(locked >= 0, locked, weights)
-        found[:, ACTIONS.index("c")] += ~found.any(axis=1)
-        found /= found.sum(axis=1, keepdims=True)
-        return found
-
-    def lock(
-        self, depth: int, entry: int, decision: str, hands: Array, action_probs: Array
-    ) -> None:
-        """Fix the [action] probabilities of the hands in a [hand] mask, on every board."""
-        rules = self.betting.rounds[depth]
-        key = (depth, rules.actor(decision))
-        player = self._regret[key]
-        if not player.lock_of[entry]:
-            player.lock_of[entry] = len(player.locks)
-            locks = np.concatenate([player.locks, player.locks[:1]])
-            for players in (self._regret, self._average):
-                players[key] = players[key]._replace(locks=locks)
-        table, chosen = self._regret[key].locks[player.lock_of[entry]], self._in_groups(hands) > 0
-        for action in rules.actions(decision):
-            self._sequence(table, depth, decision + action)[chosen] = action_probs[
-                ACTIONS.index(action)
-            ]
-
-    def set_average(self, depth: int, board: int, decision: str, action_probs: Array) -> None:
-        """Make the average play some [entry, hand, action] probabilities on one board."""
-        rules, first = self.betting.rounds[depth], board * len(action_probs)
-        table = self._average[depth, rules.actor(decision)].table[first : first + len(action_probs)]
-        for action in rules.actions(decision):
-            weights = self._in_groups(action_probs[..., ACTIONS.index(action)])
-            self._sequence(table, depth, decision + action)[:] = weights
-
-    def clear_average(self) -> None:
-        """Forget both seats' average."""
-        for player in self._average.values():
-            player.table.fill(0)
-
-    def against(self, depth: int, board: int, reach: Array) -> tuple[Array, Array]:
-        """By hand: the opponent reach that it can meet, and that beaten less that lost to."""
-        work, count = self._scratch()[1], len(self.hands)
-        work.lost[:count, :2], work.shown[:count, :2] = np.outer(reach, [1, -1]), 0
-        work.shown[:count, 1], work.cf_values[:count] = reach, 0
-        sweep_board(_ONE_ROW, self._streets[depth], board, work)
-        return work.cf_values[:count, 0].astype(float), work.cf_values[:count, 1].astype(float)
-
-    def _pass(
-        self, seat: int, reach: Array, mode: Mode, discounts: Discounts, workers: Workers
-    ) -> Array:
-        players = self._regret if mode == Mode.LEARN else self._average
-        self._reach[0][0].ravel()[: len(reach)] = reach
-
-        def down(stems: tuple[int, int]) -> None:
-            treeplex, player = self._statics[depth, 1 - seat], players[depth, 1 - seat]
-            here, onward = self._reach[depth : depth + 2]
-            pass_down(treeplex, self._streets[depth], player, stems, here, onward, *self._scratch())
-
-        def up(stems: tuple[int, int]) -> None:
-            pass_up(
-                self._statics[depth, seat],
-                self._streets[depth],
-                players[depth, seat],
-                players[depth, 1 - seat],
-                stems,
-                int(mode),
-                discounts,
-                self._average[depth, 1 - seat].table,
-                self._reach[depth],
-                self._value[depth],
-                self._value[depth + 1],
-                *self._scratch(),
-            )
-
-        route = [(down, d) for d in self.depths[:-1]] + [(up, d) for d in self.depths[::-1]]
-        for job, depth in route:
-            size = max(1, _GROUPS_A_JOB // (self._groups * self._streets[depth].siblings))
-            parts = [(one.start, one.stop) for one in slices(self._stem_count(depth), size)]
-            if len(parts) == 1:
-                job(parts[0])
-            else:
-                workers.run(job, parts)
-        return self.stem_values(0, 0)
-
-    def _stem_count(self, depth: int) -> int:
-        return len(self.boards[depth - 1]) * self.betting.entry_count(depth) if depth else 1
-
-    def _table_bytes(self) -> int:
-        game, cards = self.game, len(self.game.deck().cards)
-        later = range(self.round + 1, game.rounds)
-        deals = [comb(cards - game.board_size(r - 1), game.board_cards[r]) for r in later]
-        sequences = sum(
-            prod(deals[:depth]) * self.betting.entry_count(depth) * treeplex.sequence_count
-            for (depth, _), treeplex in self._treeplexes.items()
-        )
-        return 2 * sequences * self._groups * WIDTH * 4
-
-    def _street(self, depth: int) -> Street:
-        game, boards, round_ = self.game, self.boards[depth], self.round + depth
-        keys = weakest_first(strength_on(game, round_, boards)[:, self.hands])
-        order, strength = keys & 2047, keys >> 32
-        ranked = np.empty(keys.shape, RANKED)
-        ranked["hand"] = order
-        ranked["tie_end"] = [np.searchsorted(one, one, "right") for one in strength]
-        cards = game.deck().card_pairs[self.hands]
-        ranked["card_a"], ranked["card_b"] = cards[order, 0], cards[order, 1]
-        own = self.betting.rounds[depth].continuations
-        ways = [
-            own.index(end) if end in own else -1 for end in self._treeplexes[0, 0].continuations
+    def __init__(self, boards: SpotBoards, stakes: Array) -> None:
+        self.boards, self.stakes, self.depths = boards, stakes, boards.depths
+        self.betting = Betting(boards.game.betting.rounds[boards.round :])
+        self.rounds = [
+            RoundTables(boards, depth, np.add.outer(stakes, self.betting.stakes(depth)).ravel())
+            for depth in self.depths
         ]
-        return Street(
-            ranked=ranked,
-            blocked=(strength < 0).sum(axis=1),
-            live=self._in_groups(game.deck().live(boards)[:, self.hands]),
-            ways=np.array(ways),
-            way_count=len(own),
-            siblings=len(boards) // len(self.boards[depth - 1]) if depth else 1,
-            chance=1 / game.ways_to_deal(round_) if depth else 1.0,
-        )
+        #: Whether sums over hands need 64 bits, because most pairs of hands share a card.
+        self.precise = False
+        self._groups, self._local = int(groups_for(boards.in_range)), threading.local()
+        self._views: dict[int, _View] = {}
 
-    def _player_tables(self, depth: int, seat: int) -> PlayerTables:
-        treeplex, rules = self._treeplexes[depth, seat], self.betting.rounds[depth]
-        stakes = self.stake + np.array(self.betting.stakes(depth))
-        pay = aligned_zeros(len(stakes), treeplex.end_count, WIDTH)
-        for i, end in enumerate(treeplex.ends):
-            if end in rules.ends:
-                pay[:, i] = pay_at(rules, end, seat, stakes)[:, None]
-        legal, uniform = (
-            np.outer(one, np.ones(WIDTH)).astype("f4") for one in masks(rules, treeplex)[:2]
-        )
-        size = self._groups * treeplex.sequence_count
-        return PlayerTables(
-            table=aligned_zeros(len(self.boards[depth]) * len(stakes), size, WIDTH),
-            locks=np.full((1, size, WIDTH), -1, np.float32),
-            lock_of=np.zeros(len(stakes), np.int64),
-            uniform=uniform,
-            legal=legal,
-            pay=pay,
-        )
+    @property
+    def bytes(self) -> int:
+        """The memory that solving takes, with the present kinds of row."""
+        boards, stems = len(self.boards.cards[-1]), sum(own.stem_count for own in self.rounds)
+        return sum(own.bytes for own in self.rounds) + (64 * boards + 16 * stems) * len(self.boards.hands)
 
-    def _in_groups(self, by_hand: Array) -> Array:
-        """[..., hand] as float32 [..., group, lane]."""
-        padded = np.zeros((*by_hand.shape[:-1], self._groups * WIDTH), np.float32)
-        padded[..., : len(self.hands)] = by_hand
-        return padded.reshape(*by_hand.shape[:-1], self._groups, WIDTH)
+    def allocate(self) -> None:
+        """Make the empty tables."""
+        for tables in self.rounds:
+            tables.allocate()
 
-    def _sequence(self, table: Array, depth: int, sequence: str) -> Array:
-        """A view of one sequence's [..., group, lane] part of a table."""
-        treeplex = self._treeplexes[depth, self.betting.rounds[depth].actor(sequence[:-1])]
-        return table[..., treeplex.sequences.index(sequence) :: treeplex.sequence_count, :]
+    def finish(self) -> None:
+        """Free what only further solving would need."""
+        for tables in self.rounds:
+            tables.forget_regrets()
+        vars(self).pop("_learning_flows", None)
 
-    def _scratch(self) -> tuple[Array, Sweep]:
-        if not hasattr(self._local, "scratch"):
-            treeplexes = self._treeplexes.values()
-            size = max(treeplex.rows_a_hand for treeplex in treeplexes)
-            counts = [self._groups * WIDTH] * 3 + [CARD_ENTRIES]
-            work = Sweep(*(aligned_zeros(count * size, WIDTH) for count in counts))
-            self._local.scratch = (
-                np.zeros(self._treeplexes[0, 0].continuation_count, np.int64),
-                work,
+    def learn(self, seat: int, reach: Array, learning: Learning, workers: Workers) -> Array:
+        """Update a seat's regrets and the opponent's average, given the opponent's [root, hand]
+        reach. Return the seat's counterfactual values. A root with no reach is left as it is.
+        """
+        flows, view = self._learning_flows[seat], self._view(self.boards.in_range)
+        self._start(flows[0], np.arange(len(reach)), reach)
+        pace, parents = learning.pace._replace(common=0.0), np.ones(1, VISITS)
+        due: list[Array] = []
+        for depth in self.depths:
+            if depth:
+                self._down(depth - 1, 1 - seat, due[-1], True, view, flows, workers)
+            visits, chosen = self._visits[depth], np.empty(self.rounds[depth].stem_count, np.int64)
+            count = choose_stems(
+                self._stems[depth], parents, flows[0].total, visits[seat], visits[1 - seat], pace, learning.discounts, learning.average_weight, learning.inertia[depth], flows[depth], chosen
             )
+            due.append(chosen[:count])
+            pace, parents = learning.pace, visits[seat]
+        for depth in reversed(self.depths):
+            self._up(depth, seat, due[depth], Mode.LEARN, self.precise, view, flows, workers)
+        return self._read(flows[0], np.arange(len(reach)), view)
+
+    def values(
+        self,
+        seat: int,
+        reach: Array,
+        responds_from: Sequence[int],
+        workers: Workers,
+        *,
+        depth: int = 0,
+        stems: Array | None = None,
+        every_hand: bool = False,
+        precise: bool = False,
+    ) -> Iterator[Array]:
+        """A seat's [stem, hand] counterfactual values against the opponent's average strategy.
+
+        There is one result for each of the ascending depths in `responds_from`: the seat follows
+        its own average before that depth, and plays best from it on. `reach` is the opponent's at
+        the `stems` of a `depth`, by default the roots. Hands outside the ranges are valued only
+        with `every_hand`, and only as they respond.
+        """
+        view = self._view(len(self.boards.hands) if every_hand else self.boards.in_range)
+        stems = np.arange(len(reach)) if stems is None else stems
+        flows = self._flows
+        due = {depth: self._start(flows[depth], stems, reach)}
+        for d in self.depths[depth + 1 :]:
+            flows[d].total.fill(0)
+            self._down(d - 1, 1 - seat, due[d - 1], False, view, flows, workers)
+            flows[d].scale[:-1] = flows[d].total[:-1] > 0
+            due[d] = np.flatnonzero(flows[d].scale)
+        for i, first in enumerate(responds_from):
+            for d in reversed(self.depths[depth : first if i else None]):
+                mode = Mode.RESPOND if d >= first else Mode.FOLLOW
+                self._up(d, seat, due[d], mode, precise or self.precise, view, flows, workers)
+            yield self._read(flows[depth], stems, view)
+
+    def reach_shares(self, seat: int, reach: Array, workers: Workers) -> list[Array]:
+        """By depth, the [stem] share of a seat's [root, hand] reach that its average brings."""
+        flows, view = self._flows, self._view(self.boards.in_range)
+        self._start(flows[0], np.arange(len(reach)), reach)
+        for depth, tables in enumerate(self.rounds[:-1]):
+            self._down(depth, seat, np.arange(tables.stem_count), False, view, flows, workers)
+        return [
+            flow.total[:-1] / flows[0].total[stems.root].clip(1e-30)
+            for flow, stems in zip(flows, self._stems, strict=False)
+        ]
+
+    def _view(self, count: int) -> _View:
+        if count not in self._views:
+            self._views[count] = _View(self.boards, self.rounds[-1], count)
+        return self._views[count]
+
+    def _start(self, flow: Flow, stems: Array, reach: Array) -> Array:
+        """Put in some stems' reach, and return those that have any."""
+        flow.reach.reshape(len(flow.total), -1)[stems, : reach.shape[1]] = reach
+        flow.total[stems] = totals = reach.sum(axis=1)
+        flow.scale[stems] = totals > 0
+        return np.asarray(stems[totals > 0])
+
+    def _read(self, flow: Flow, stems: Array, view: _View) -> Array:
+        values = flow.value.reshape(len(flow.total), -1)[stems, : view.count]
+        return np.asarray(values * flow.scale[stems, None], float)
+
+    def _down(
+        self,
+        depth: int,
+        seat: int,
+        stems: Array,
+        learns: bool,
+        view: _View,
+        flows: list[Flow],
+        workers: Workers,
+    ) -> None:
+        tables = self.rounds[depth]
+        given = view.streets[depth], tables.rules[seat], tables.player(seat, BY_HAND, learns)
+
+        def job(part: Array) -> None:
+            here, onward, work = flows[depth], flows[depth + 1], self._scratch()[0]
+            pass_down(tables.statics[seat], *given, part, self._groups, here, onward, work)
+
+        # Passing reach down takes about a fifth of the time that valuing does.
+        self._share_out(job, depth, stems, 0.2, workers)
+
+    def _up(
+        self,
+        depth: int,
+        seat: int,
+        stems: Array,
+        mode: Mode,
+        precise: bool,
+        view: _View,
+        flows: list[Flow],
+        workers: Workers,
+    ) -> None:
+        tables, street, here = self.rounds[depth], view.streets[depth], flows[depth]
+        treeplex, learns = tables.statics[seat], mode == Mode.LEARN
+
+        def given(kind: int) -> tuple[Any, ...]:
+            own, opponent = (tables.player(s, kind, learns) for s in (seat, 1 - seat))
+            return tables.rules[seat], own, opponent, tables.player(1 - seat, kind, False).weights
+
+        def by_hand(part: Array) -> None:
+            rest = self._groups, int(mode), precise, here, flows[depth + 1], self._scratch()[0]
+            pass_up(treeplex, street, *given(BY_HAND), part, *rest)
+
+        def by_rank(part: Array) -> None:
+            rest = int(mode), here, self._scratch()[1]
+            pass_up_shared(treeplex, _LANES, street, layouts, *given(BY_RANK), part, *rest)
+
+        is_shared = tables.kinds[stems] == BY_RANK
+        self._share_out(by_hand, depth, stems[~is_shared], 1, workers)
+        if is_shared.any():
+            layouts = view.layouts
+            self._share_out(by_rank, depth, stems[is_shared], 1 / WIDTH, workers, whole_parents=True)
+
+    def _share_out(
+        self,
+        job: Callable[[Array], None],
+        depth: int,
+        stems: Array,
+        effort: float,
+        workers: Workers,
+        whole_parents: bool = False,
+    ) -> None:
+        """Stems are independent, so how they are cut into jobs changes no result."""
+        siblings = len(self.boards.cards[depth]) / self.boards.parent_count(depth)
+        worthwhile = effort * len(stems) * siblings * self.boards.in_range / _LEAST_HANDS_A_JOB
+        jobs = min(int(worthwhile), len(stems), _JOBS_A_THREAD * workers.threads)
+        if jobs > 1 and workers.threads > 1:
+            # Later jobs are smaller, so that the threads finish together.
+            sizes = np.arange(jobs, 0, -1).cumsum()
+            cuts = len(stems) * sizes[:-1] // sizes[-1]
+            if whole_parents:
+                parents = stems // self.rounds[depth].entries
+                starts = np.searchsorted(parents, parents[cuts])
+                cuts = cuts - (cuts - starts) % WIDTH
+            workers.run(job, np.split(stems, np.unique(cuts)))
+        elif len(stems):
+            job(stems)
+
+    @cached_property
+    def _stems(self) -> list[Stems]:
+        roots = np.arange(len(self.stakes))
+        stems = [Stems(0 * roots, roots)]
+        for depth, earlier in enumerate(self.rounds[:-1]):
+            nodes = np.arange(self.rounds[depth + 1].stem_count) // earlier.rules[0].way_count
+            board, entry = np.divmod(nodes, earlier.entries)
+            parent = self.boards.parents[depth][board] * earlier.entries + entry
+            stems.append(Stems(parent, stems[-1].root[parent]))
+        return stems
+
+    @cached_property
+    def _visits(self) -> list[list[Array]]:
+        visits = []
+        for depth, tables in enumerate(self.rounds):
+            parent, entry = np.divmod(np.arange(tables.stem_count), tables.entries)
+            ways = self.betting.entry_count(depth)
+            visits.append([new_visits(parent * ways + entry % ways) for _ in range(2)])
+        return visits
+
+    def _new_flows(self) -> list[Flow]:
+        groups = int(groups_for(len(self.boards.hands)))
+        return [
+            Flow(
+                aligned_zeros(count, groups, WIDTH),
+                np.zeros(count, np.float32),
+                aligned_zeros(count, groups, WIDTH),
+                np.zeros(count, np.float32),
+                np.zeros(count, np.float32),
+                np.zeros(count, UPDATE),
+            )
+            for count in [*(tables.stem_count + 1 for tables in self.rounds), 1]
+        ]
+
+    @cached_property
+    def _flows(self) -> list[Flow]:
+        return self._new_flows()
+
+    @cached_property
+    def _learning_flows(self) -> list[list[Flow]]:
+        """By seat: reach and values last between visits."""
+        return [self._new_flows() for _ in range(2)]
+
+    def _scratch(self) -> tuple[Scratch, SharedScratch]:
+        if not hasattr(self._local, "scratch"):
+            widest = max(self.rounds[0].treeplexes, key=lambda treeplex: treeplex.leaf_count)
+            self._local.scratch = new_scratch(widest, len(self.boards.hands))
         return self._local.scratch  # type: ignore[no-any-return]

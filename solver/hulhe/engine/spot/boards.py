@@ -1,0 +1,152 @@
+"""The boards of a spot, one for each orbit of the suit permutations that leave the spot as it is."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hulhe.cards.deck import Deck, one_board
+from hulhe.cards.ranking import BLOCKED, strengths, weakest_first
+from hulhe.cards.symmetry import canonical, hand_orbits, next_boards
+from hulhe.game.rules import Game
+from hulhe.jit.decorators import kernel
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.lanes import WIDTH
+
+#: A hand in a board's ranking. `tie_end` is the place of the first that beats it.
+RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b", "u1")], True)
+
+
+class Street(NamedTuple):
+    """One round's boards, for the first so many of a spot's hands."""
+
+    ranked: Array  #: [board, hand] `RANKED` records, weakest first after the blocked ones
+    blocked: Array  #: [board] how many hands it blocks
+    live: Array  #: [board, group, lane] 1 or 0
+    orbit: Array  #: [board, hand] one hand of each set that the board's symmetries make alike
+    symmetric: Array  #: [board] whether any such set has several hands
+    parent_orbit: Array  #: [parent, hand] the same for the boards of the round before
+    parent_symmetric: Array
+    first_board: Array  #: [parent], and then the number of boards
+    weight: Array  #: [board] the probability of its orbit, given its parent and two hands
+
+
+def groups_for(count: int | Array) -> int | Array:
+    """How many groups hold some hands or ranks."""
+    return -(-count // WIDTH)
+
+
+def in_groups(by_hand: Array) -> Array:
+    """[..., hand] as float32 [..., group, lane]."""
+    count = by_hand.shape[-1]
+    padded = np.zeros((*by_hand.shape[:-1], groups_for(count) * WIDTH), np.float32)
+    padded[..., :count] = by_hand
+    return padded.reshape(*by_hand.shape[:-1], -1, WIDTH)
+
+
+def _with_permutations(deck: Deck, permutations: Array) -> Deck:
+    limited = object.__new__(Deck)
+    vars(limited).update(vars(deck))
+    limited.card_maps, limited.hand_maps = deck.card_maps[permutations], deck.hand_maps[permutations]
+    return limited
+
+
+@kernel
+def _rank(keys: Array, card_pairs: Array, ranked: Array) -> None:
+    for b in range(len(keys)):
+        end = keys.shape[1]
+        for i in range(end - 1, -1, -1):
+            if keys[b, i] >> 32 != keys[b, end - 1] >> 32:
+                end = i + 1
+            held, hand = ranked[b, i], keys[b, i] & 2047
+            held.hand, held.tie_end = hand, end
+            held.card_a, held.card_b = card_pairs[hand, 0], card_pairs[hand, 1]
+
+
+def ranking(strength: Array, card_pairs: Array) -> tuple[Array, Array]:
+    """[board, hand] `RANKED` records from strengths, and how many hands each board blocks."""
+    ranked = np.empty(strength.shape, RANKED)
+    _rank(weakest_first(strength), np.ascontiguousarray(card_pairs), ranked)
+    return ranked, np.count_nonzero(strength < 0, axis=1)
+
+
+class SpotBoards:
+    """A *depth* counts rounds from the spot's own.
+
+    `hands` lists the deck's hands that the board leaves possible. The `in_range` ones come first,
+    and only those have rows in the tables. `permutations` are rows of the deck's suit maps that
+    leave the board, the ranges and the locks as they are.
+    """
+
+    def __init__(
+        self, game: Game, round_: int, board: Array, in_range: Array, permutations: Array
+    ) -> None:
+        self.game, self.round, self.permutations = game, round_, permutations
+        self.deck = _with_permutations(game.deck(), permutations)
+        live = self.deck.live(board)
+        self.hands = np.append(np.flatnonzero(live & in_range), np.flatnonzero(live & ~in_range))
+        self.in_range = int(np.count_nonzero(live & in_range))
+        #: [the deck's hand] its place in `hands`, or 0 if the board blocks it
+        self.place_of = np.zeros(len(live), np.uint16)
+        self.place_of[self.hands] = np.arange(len(self.hands))
+        self.depths = range(game.rounds - round_)
+        #: By depth: [board, card] cards, [board] parents and [board] weights.
+        self.cards, self.parents, self.weights = [board[None]], [np.zeros(1, int)], [np.ones(1)]
+        for depth in self.depths[1:]:
+            dealt = [next_boards(self.deck, cards, self._deals(depth)) for cards in self.cards[-1]]
+            self.cards.append(np.concatenate([cards for cards, _ in dealt]))
+            sizes = [orbit_sizes for _, orbit_sizes in dealt]
+            self.parents.append(np.repeat(np.arange(len(dealt)), list(map(len, sizes))))
+            self.weights.append(np.concatenate(sizes) / game.ways_to_deal(round_ + depth))
+
+    def parent_count(self, depth: int) -> int:
+        """The number of boards in the round before; the spot's own round has one parent."""
+        return len(self.cards[depth - 1]) if depth else 1
+
+    @cached_property
+    def strength(self) -> Array:
+        """[board, hand] at the showdown."""
+        by_hand = strengths(self.deck, self.cards[-1], self.game.three_card)
+        return np.asarray(by_hand.take(self.hands, axis=1))
+
+    def streets(self, count: int) -> Iterator[Street]:
+        """Each depth's, for the first `count` hands."""
+        hands = self.hands[:count]
+        parent = np.zeros((1, count), np.uint16), np.zeros(1, bool)
+        for depth, cards in enumerate(self.cards):
+            if depth == self.depths[-1]:
+                strength = self.strength[:, :count]
+            else:
+                strength = np.where(self.deck.live(cards)[:, hands], 0, BLOCKED)
+            orbit = self.place_of[hand_orbits(self.deck, cards, self._deals(depth)).take(hands, 1)]
+            own = orbit, (orbit != np.arange(count)).any(axis=1)
+            yield Street(
+                *ranking(strength, self.deck.card_pairs[hands]),
+                in_groups(strength >= 0),
+                *own,
+                *parent,
+                np.searchsorted(self.parents[depth], np.arange(len(parent[0]) + 1)),
+                self.weights[depth].astype(np.float32),
+            )
+            parent = own
+
+    def find(self, depth: int, cards: list[int]) -> tuple[int, Array] | None:
+        """The board that stands for some cards, and each hand's counterpart there."""
+        if len(cards) != self.cards[depth].shape[1]:
+            return None
+        key, there = canonical(self.deck, one_board(cards), self._deals(depth))
+        keys, theirs = self._canonical[depth]
+        if not len(same := np.flatnonzero(keys == key[0])):
+            return None
+        back = np.argsort(self.deck.hand_maps[theirs[same[0]]])
+        return int(same[0]), self.place_of[back[self.deck.hand_maps[there[0], self.hands]]]
+
+    @cached_property
+    def _canonical(self) -> list[tuple[Array, Array]]:
+        return [canonical(self.deck, self.cards[d], self._deals(d)) for d in self.depths]
+
+    def _deals(self, depth: int) -> tuple[int, ...]:
+        """Given the ranges, the order in which the spot's own board came no longer matters."""
+        later = self.game.board_cards[self.round + 1 : self.round + depth + 1]
+        return self.game.board_size(self.round), *later

@@ -1,0 +1,123 @@
+"""What each hand meets on one board, by a sweep up the ranking (Johanson et al. 2011).
+
+The sum over the hands that hand {a, b} can meet is `every - sums[a] - sums[b]`, plus its own term,
+which was taken off twice. The sums start as though every showdown were lost, and gain a stake once
+when it ties and again when it is passed.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD
+from hulhe.jit.decorators import helper, inlined, kernel
+from hulhe.jit.simd import Rows, put, rows, zeros
+from hulhe.runtime.arrays import Array, Int
+from hulhe.runtime.lanes import WIDTH
+
+
+class Sweep(NamedTuple):
+    """One thread's working rows, with each hand's or card's leaves across the lanes."""
+
+    lost: Array  #: [hand] chips against that opposing hand, were every showdown lost
+    shown: Array  #: [hand] chips at stake against it in showdowns
+    cf_values: Array  #: [hand] the value of each leaf
+    sums: Array  #: [card]
+    precise_sums: Array  #: float64 [card, leaf]
+
+
+@inlined
+def _add_hands(count: Any, ranked: Array, source: Array, sums: Array, every: Rows) -> Rows:
+    for i in range(len(ranked)):
+        held = ranked[i]
+        a, b, added = held.card_a, held.card_b, rows(source, held.hand, count)
+        put(sums, a, rows(sums, a, count) + added)
+        put(sums, b, rows(sums, b, count) + added)
+        every = every + added
+    return every
+
+
+@helper
+def sweep(count: Any, showdown: bool, ranked: Array, start: Int, work: Sweep) -> None:
+    """Fill `work.cf_values` for `ranked[start:]`. Each hand has `count` rows."""
+    lost, shown, cf_values, sums, _ = work
+    for card in range(CARD_ENTRIES):
+        put(sums, card, zeros(count))
+    every = _add_hands(count, ranked[start:], lost, sums, zeros(count))
+    while start < len(ranked):
+        end = np.int64(ranked[start].tie_end)
+        tied = ranked[start:end]
+        if showdown:
+            every = _add_hands(count, tied, shown, sums, every)
+        for i in range(len(tied)):
+            held = tied[i]
+            others = every - rows(sums, held.card_a, count) - rows(sums, held.card_b, count)
+            itself = rows(lost, held.hand, count)
+            if showdown:
+                itself = itself + rows(shown, held.hand, count)
+            put(cf_values, held.hand, others + itself)
+        if showdown:
+            every = _add_hands(count, tied, shown, sums, every)
+        start = end
+
+
+@helper
+def _add_precisely(count: Int, ranked: Array, source: Array, sums: Array) -> None:
+    for held in ranked:
+        for card in (np.int64(held.card_a), np.int64(held.card_b), np.int64(EVERY_CARD)):
+            for i in range(count):
+                for lane in range(WIDTH):
+                    sums[card, i * WIDTH + lane] += source[held.hand * count + i, lane]
+
+
+@helper
+def precise_sweep(count: Int, showdown: bool, ranked: Array, start: Int, work: Sweep) -> None:
+    """The same with 64-bit sums, for when the hands that are taken off are nearly all there is."""
+    lost, shown, cf_values, _, sums = work
+    sums.fill(0)
+    _add_precisely(count, ranked[start:], lost, sums)
+    while start < len(ranked):
+        end = np.int64(ranked[start].tie_end)
+        ties = ranked[start : end if showdown else start]
+        _add_precisely(count, ties, shown, sums)
+        for held in ranked[start:end]:
+            for i in range(count * WIDTH):
+                at = (held.hand * count + i // WIDTH, i % WIDTH)
+                others = sums[EVERY_CARD, i] - sums[held.card_a, i] - sums[held.card_b, i]
+                cf_values[at] = others + lost[at] + (shown[at] if showdown else 0.0)
+        _add_precisely(count, ties, shown, sums)
+        start = end
+
+
+@kernel
+def _add_leads(ranked: Array, blocked: Array, reach: Array, sums: Array, lead: Array) -> None:
+    for b in range(len(ranked)):
+        sums.fill(0)
+        every, start = 0.0, blocked[b]
+        for held in ranked[b, start:]:
+            every -= reach[held.hand]
+            sums[held.card_a] -= reach[held.hand]
+            sums[held.card_b] -= reach[held.hand]
+        while start < ranked.shape[1]:
+            end = np.int64(ranked[b, start].tie_end)
+            for is_tie in (True, False):
+                for held in ranked[b, start:end]:
+                    every += reach[held.hand]
+                    sums[held.card_a] += reach[held.hand]
+                    sums[held.card_b] += reach[held.hand]
+                for held in ranked[b, start : end if is_tie else start]:
+                    lead[held.hand] += every - sums[held.card_a] - sums[held.card_b]
+            start = end
+
+
+def leads(ranked: Array, blocked: Array, reach: Array) -> Array:
+    """By hand, the opposing reach that it beats less that which beats it, summed over boards."""
+    lead = np.zeros(len(reach))
+    _add_leads(ranked, blocked, np.array(reach, float), np.zeros(CARD_ENTRIES), lead)
+    return lead
+
+
+def met(card_pairs: Array, reach: Array) -> Array:
+    """By hand, the opposing reach that shares no card with it."""
+    by_card = np.bincount(card_pairs.ravel(), np.repeat(reach, 2), CARD_ENTRIES)
+    return np.asarray(np.maximum(by_card.sum() / 2 - by_card[card_pairs].sum(axis=1) + reach, 0))

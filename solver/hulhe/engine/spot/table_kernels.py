@@ -1,0 +1,117 @@
+"""Kernels that fill a spot's tables, and that copy them out. They take rows of either kind.
+
+`nodes` is [n, 4]: a node's first group, its number of rows, its board, and its entry.
+"""
+
+from typing import Any
+
+from hulhe.engine import formulas
+from hulhe.engine.spot import formulas as spot_formulas
+from hulhe.engine.spot.strided import load, number, store
+from hulhe.jit.decorators import helper, kernel
+from hulhe.jit.simd import put, rows, splat, unrolled, zeros
+from hulhe.runtime.arrays import Array, Int
+from hulhe.runtime.lanes import WIDTH
+
+_matched = unrolled(formulas.matched)
+_rounded = unrolled(spot_formulas.rounded)
+
+
+@helper
+def _groups(count: Int) -> Int:
+    return (count - 1) // WIDTH + 1
+
+
+@kernel
+def fill_from_strategy(
+    treeplex: Any,
+    table: Array,
+    nodes: Array,
+    source: Array,
+    buckets: Array,
+    places: Array,
+    uniform: Array,
+    tremble: float,
+    staged: Array,
+) -> None:
+    """Write the probabilities of a strategy's [entry, decision, bucket, action] table.
+
+    `buckets` is [board, row]. `places` has each sequence's decision and action, or -1.
+    """
+    count, sequences = treeplex.sequence_count, number(treeplex.sequence_count)
+    for n in range(len(nodes)):
+        first, row_count, board, entry = nodes[n, 0], nodes[n, 1], nodes[n, 2], nodes[n, 3]
+        for g in range(_groups(row_count)):
+            put(staged, g, zeros(count))
+        for s in range(sequences):
+            stored, action = source[entry, places[s, 0]], places[s, 1]
+            for k in range(row_count if action >= 0 else 0):
+                staged[k // WIDTH * sequences + s, k & WIDTH - 1] = stored[buckets[board, k], action]
+        for g in range(_groups(row_count)):
+            weights, default = rows(staged, g, count), rows(uniform, 0, count)
+            action_probs = _matched(treeplex, weights, default, splat(tremble))
+            store(table, (first + g) * sequences, 1, action_probs)
+
+
+@kernel
+def split_rows(
+    treeplex: Any,
+    shared: Array,
+    table: Array,
+    nodes: Array,
+    shared_nodes: Array,
+    rank_of: Array,
+    share: Array,
+    staged: Array,
+) -> None:
+    """Give each hand its [board, hand] `share` of its rank's row."""
+    count, sequences = treeplex.sequence_count, number(treeplex.sequence_count)
+    for n in range(len(nodes)):
+        for g in range(_groups(shared_nodes[n, 1])):
+            put(staged, g, load(shared, (shared_nodes[n, 0] + g) * sequences, 1, count))
+        first, board = nodes[n, 0], nodes[n, 2]
+        for h in range(nodes[n, 1]):
+            rank, part = rank_of[board, h], share[board, h]
+            source, target = rank // WIDTH * sequences, (first + h // WIDTH) * sequences
+            for s in range(sequences):
+                table[target + s, h & WIDTH - 1] = part * staged[source + s, rank & WIDTH - 1]
+
+
+@kernel
+def copy_out(
+    treeplex: Any, table: Array, nodes: Array, kept: Array, levels: Array, staged: Array, out: Array
+) -> None:
+    """Write each node's [`kept` sequence, row] probabilities, in its number of `levels`, if any.
+
+    A decision that has no weight is all zeros.
+    """
+    count, sequences, end = treeplex.sequence_count, number(treeplex.sequence_count), 0
+    for n in range(len(nodes)):
+        for g in range(_groups(nodes[n, 1])):
+            weights = load(table, (nodes[n, 0] + g) * sequences, 1, count)
+            action_probs = _matched(treeplex, weights, zeros(count), splat(0))
+            if levels[n]:
+                action_probs = _rounded(splat(levels[n]) * action_probs)
+            store(staged, g, len(staged) // sequences, action_probs)
+        for s in kept:
+            source = staged[s * (len(staged) // sequences) :]
+            for k in range(nodes[n, 1]):
+                out[end + k] = source[k // WIDTH, k & WIDTH - 1]
+            end += nodes[n, 1]
+
+
+@kernel
+def copy_in(
+    treeplex: Any, table: Array, nodes: Array, kept: Array, stored: Array, staged: Array
+) -> None:
+    """The reverse of `copy_out`."""
+    count, sequences, end = treeplex.sequence_count, number(treeplex.sequence_count), 0
+    for n in range(len(nodes)):
+        for g in range(_groups(nodes[n, 1])):
+            put(staged, g, zeros(count))
+        for s in kept:
+            for k in range(nodes[n, 1]):
+                staged[k // WIDTH * sequences + s, k & WIDTH - 1] = stored[end + k]
+            end += nodes[n, 1]
+        for g in range(_groups(nodes[n, 1])):
+            store(table, (nodes[n, 0] + g) * sequences, 1, rows(staged, g, count))
