@@ -34,9 +34,9 @@ async function send(name, given = {}) {
 function drawFailure() {
   byId("advice").replaceChildren();
   byId("them").classList.remove("thinking");
-  const saved = shown?.saved_to ? `Your finished hands are in ${shown.saved_to}. ` : "";
+  const [saved, resume] = shown?.saved_to ? [`Your finished hands are in ${shown.saved_to}. `, "--resume and "] : ["", ""];
   const again = make("button", { id: "retry", onclick: () => send("state") }, "Try again");
-  const remedy = `${saved}If hulhe has stopped, start it as before, with --resume and --port ${location.port}. `;
+  const remedy = `${saved}If hulhe has stopped, start it as before, with ${resume}--port ${location.port}. `;
   byId("notices").replaceChildren(make("p", {}, remedy, again));
 }
 
