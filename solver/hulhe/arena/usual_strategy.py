@@ -1,8 +1,6 @@
 """A strategy to play against, or to be advised by, when a person names none."""
 
-from dataclasses import replace
-
-from hulhe.abstraction.recipe import CardPlan, Recipe
+from hulhe.abstraction.recipe import Recipe
 from hulhe.game.catalog import GAMES
 from hulhe.game.rules import Game
 from hulhe.runtime.progress import OnProgress
@@ -29,5 +27,5 @@ def usual_strategy(game: Game, progress: OnProgress) -> Strategy:
         return load("blueprint")
     if _is_small(game):
         return Strategy("equilibrium", solve(game=game, progress=progress).contents)
-    recipe = replace(Recipe.plain(game), cards=(CardPlan("ehs", (_BUCKETS,)),) * game.rounds)
+    recipe = Recipe(game, [{"cards": "ehs", "buckets": _BUCKETS}] * game.rounds)
     return Strategy("quick-solve", solve(recipe, minutes=_MINUTES, progress=progress).contents)

@@ -1,6 +1,7 @@
 """Running jobs that hold the GIL in processes, with results in job order."""
 
 import pickle
+import signal
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
@@ -55,6 +56,7 @@ def _pack(function: Callable[..., Any]) -> bytes | None:
 
 
 def _install(packed: bytes) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to all; the caller ends us
     _installed.append(pickle.loads(packed))
 
 

@@ -4,7 +4,7 @@ import os
 import reprlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def as_text(name: str, value: object) -> str:
 
 def as_texts(name: str, values: object) -> list[str]:
     """A list of strings, from any collection of them, or from a single one."""
-    listed = list(values) if _holds_several(values) else [values]  # type: ignore[call-overload]
+    listed: list[Any] = list(values) if _holds_several(values) else [values]
     if not all(isinstance(value, str) for value in listed):
         raise wrong_type(name, values, "a list of strings")
     return listed
@@ -74,12 +74,12 @@ def as_paths(name: str, values: object) -> list[Path]:
     if not _holds_several(values):
         return [as_path(name, values)]
     paths = []
-    for value in values:  # type: ignore[attr-defined]
+    for value in values:
         paths += [as_path(name, item) for item in (value if _holds_several(value) else [value])]
     return paths
 
 
-def _holds_several(value: object) -> bool:
+def _holds_several(value: object) -> TypeGuard[Iterable[object]]:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
