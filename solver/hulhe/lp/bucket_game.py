@@ -37,8 +37,8 @@ class BucketGame:
     def blank(self) -> list[Array]:
         """Zeros in the shape of a policy."""
         return [
-            np.zeros((self.betting.entry_count(r), len(one.decisions), len(parents), len(ACTIONS)))
-            for r, (one, parents) in enumerate(zip(self.betting.rounds, self.parents, strict=True))
+            np.zeros((self.betting.entry_count(r), len(rules.decisions), len(parents), len(ACTIONS)))
+            for r, (rules, parents) in enumerate(zip(self.betting.rounds, self.parents, strict=True))
         ]
 
     def normalised(self, weights: list[Array]) -> list[Array]:
@@ -54,19 +54,19 @@ class BucketGame:
 
     def reaches(self, policy: list[Array], seat: int) -> list[dict[str, Array]]:
         """By round and history within it, the [entry, bucket] chance that a seat plays so."""
-        found, entering = [], np.ones((1, 1))
+        by_round, entering = [], np.ones((1, 1))
         for rules, table, parents in zip(self.betting.rounds, policy, self.parents, strict=True):
             reach = {"": entering[:, parents]}
             for index, decision in enumerate(rules.decisions):
                 for action in rules.actions(decision):
                     reach[decision + action] = reach[decision]
                     if rules.actor(decision) == seat:
-                        chance = table[:, index, :, ACTIONS.index(action)]
-                        reach[decision + action] = reach[decision] * chance
-            found.append(reach)
+                        played = table[:, index, :, ACTIONS.index(action)]
+                        reach[decision + action] = reach[decision] * played
+            by_round.append(reach)
             entering = np.stack([reach[end] for end in rules.continuations], axis=1)
             entering = entering.reshape(-1, len(parents))
-        return found
+        return by_round
 
     def winnings(self, seat: int, opponent_reach: list[dict[str, Array]], choose: Choose) -> float:
         """A seat's chips a hand, working back from the end with `choose` at its decisions."""
@@ -82,13 +82,13 @@ class BucketGame:
                         rules.continuations.index(end) :: len(rules.continuations)
                     ]
             for index, decision in reversed(list(enumerate(rules.decisions))):
-                options = {one: cf_values[decision + one] for one in rules.actions(decision)}
+                by_action = {a: cf_values[decision + a] for a in rules.actions(decision)}
                 if rules.actor(decision) == seat:
-                    some = next(iter(options.values()))
-                    listed = [options.get(one, some) for one in ACTIONS]  # a copy never wins
+                    some = next(iter(by_action.values()))
+                    listed = [by_action.get(a, some) for a in ACTIONS]  # a copy never wins
                     cf_values[decision] = choose(r, index, np.stack(listed, axis=-1))
                 else:
-                    cf_values[decision] = np.sum(list(options.values()), axis=0)
+                    cf_values[decision] = np.sum(list(by_action.values()), axis=0)
             later = np.zeros((len(cf_values[""]), len(self.parents[r - 1]) if r else 1))
             np.add.at(later.T, self.parents[r], cf_values[""].T)
         return float(later[0, 0])

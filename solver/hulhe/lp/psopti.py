@@ -14,7 +14,7 @@ from hulhe.game.betting import ACTIONS, Betting
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.lp.bucket_cfr import solve_by_cfr
 from hulhe.lp.bucket_game import BucketGame
-from hulhe.lp.highs import solve_by_lp
+from hulhe.lp.solving import solve_by_lp
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
@@ -106,6 +106,7 @@ class PsOpti:
         post_flop = betting.entry_count(1) if by_line else len(set(betting.stakes(1)))
         self._model_count = post_flop if recipe.direct.models == "psopti0" else post_flop + 1
         self.gaps: list[float] = []
+        self.cpu_seconds = 0.0  #: spent in other processes
 
     def probabilities(self) -> list[Array]:
         """By round, [entry, decision, bucket, action] probabilities for the whole game."""
@@ -154,7 +155,8 @@ class PsOpti:
         self._progress(Progress("Solving", done / self._model_count, note))
         seconds = 60 * (recipe.minutes or np.inf) / self._model_count
         if self._rule is None:
-            policy = solve_by_lp(game, seconds, recipe.direct.lp_solver)[0]
+            policy, _, cpu_seconds = solve_by_lp(game, seconds, recipe.direct.lp_solver)
+            self.cpu_seconds += cpu_seconds
         else:
             target = recipe.direct.model_gap / recipe.game.to_mbb(1)
             policy = solve_by_cfr(game, self._rule, StopRule(seconds=seconds, target=target))

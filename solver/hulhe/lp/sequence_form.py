@@ -35,17 +35,36 @@ class Sequences:
         for r, _, decision, actions in self._decisions():
             rows = count + np.arange(self.after[r][decision].size)
             count += len(rows)
-            for action, sign in [("", -1.0), *((one, 1.0) for one in actions)]:
+            for action, sign in [("", -1.0), *((taken, 1.0) for taken in actions)]:
                 columns = self.after[r][decision + action].ravel()
                 terms.append((rows, columns, np.full(len(rows), sign)))
         return _matrix(terms, (count, self.count))
 
     def fill_weights(self, plan: Array, weights: list[Array]) -> None:
-        """Write a realisation plan into this seat's decisions, in the shape of a policy."""
+        """Write a realization plan into this seat's decisions, in the shape of a policy."""
         for r, index, decision, actions in self._decisions():
             for action in actions:
                 played = plan[self.after[r][decision + action]]
                 weights[r][:, index, :, ACTIONS.index(action)] = played
+
+    def labels(self, bucket_names: list[list[str]]) -> list[str]:
+        """A label for each sequence, from the names of each round's buckets."""
+        labels = ["(empty)"]
+        for r, _, decision, actions in self._decisions():
+            for action in actions:
+                labels += self._labels(r, decision + action, bucket_names[r])
+        return labels
+
+    def decision_labels(self, bucket_names: list[list[str]]) -> list[str]:
+        """The same for each row of the constraints."""
+        labels = ["(root)"]
+        for r, _, decision, _ in self._decisions():
+            labels += self._labels(r, decision, bucket_names[r])
+        return labels
+
+    def _labels(self, round_: int, history: str, names: list[str]) -> list[str]:
+        entries = self._game.betting.entries(round_)
+        return [f"{name} {entry}{history}".strip() for entry in entries for name in names]
 
     def _decisions(self) -> list[tuple[int, int, str, str]]:
         return [

@@ -1,5 +1,6 @@
 """The methods that have no iterations to count or resume: the LP, and PsOpti's models."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from hulhe.abstraction.betting import abstract_betting
 from hulhe.abstraction.building import planned_counts
 from hulhe.abstraction.recipe import Recipe
-from hulhe.cfr.full_width import board_count
-from hulhe.lp import highs as lp
+from hulhe.lp.limits import require_sequence_form
 from hulhe.lp.psopti import PsOpti
+from hulhe.lp.solving import solve_by_lp, solver_name
 from hulhe.lp.summing import bucket_game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
@@ -17,33 +18,16 @@ from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.training.methods import method_of
 from hulhe.training.problem import Problem
 
-_MOST_HANDS_ON_BOARDS = 30_000_000
 _MOST_MODEL_BUCKETS = 2_000
 
 
 def check(recipe: Recipe) -> None:
     """Refuse, before any work, a recipe that these methods cannot solve."""
-    counts, game = planned_counts(recipe), recipe.game
-    forgets = [
-        r
-        for r, plan in enumerate(recipe.cards[1:], 1)
-        if plan.cards != "lossless" and plan.recall != "perfect" and counts[r - 1] > 1
-    ]
+    solver_name(recipe.direct.lp_solver)
     if recipe.direct.models:
-        _check_models(recipe, counts)
-        return
-    if forgets:
-        raise HulheError(
-            f"The LP needs perfect recall, but round {forgets[0] + 1} of {recipe.name} has "
-            'imperfect recall. Set recall = "perfect" there, or use a CFR method.'
-        )
-    betting, hands = abstract_betting(recipe), len(game.deck().hands)
-    rows = [count * betting.entry_count(r) for r, count in enumerate(counts)]
-    actions = [sum(len(rules.actions(at)) for at in rules.decisions) for rules in betting.rounds]
-    lp.require_size(int(np.dot(rows, actions)) // 2, lp.MOST_SEQUENCES, "sequences a seat")
-    if recipe.cards[-1].cards == "lossless":
-        lp.require_size(rows[-1] * hands // 2, lp.MOST_PAYOFFS, "or more payoffs")
-    lp.require_size(board_count(game) * hands, _MOST_HANDS_ON_BOARDS, "hands on boards to add up")
+        _check_models(recipe, planned_counts(recipe))
+    else:
+        require_sequence_form(recipe)
 
 
 def _check_models(recipe: Recipe, counts: list[int]) -> None:
@@ -69,10 +53,16 @@ def _check_models(recipe: Recipe, counts: list[int]) -> None:
 def solve_directly(problem: Problem, progress: OnProgress) -> tuple[list[Array], dict[str, Any]]:
     """Probabilities in the recipe's betting, and what to record about them."""
     recipe, buckets, betting = problem.recipe, problem.buckets, abstract_betting(problem.recipe)
+    rule, start, cpu_start = method_of(recipe).rule, time.monotonic(), time.process_time()
+    notes: dict[str, Any] = {} if rule else {"lp_solver": solver_name(recipe.direct.lp_solver)}
     if recipe.direct.models:
-        models = PsOpti(recipe, buckets, betting, method_of(recipe).rule, progress)
-        return models.probabilities(), {"model_gap_mbb": recipe.game.to_mbb(max(models.gaps))}
-    progress(Progress("Solving the LP"))
-    seconds = 60 * (recipe.minutes or np.inf)
-    policy, chips = lp.solve_by_lp(bucket_game(buckets, betting), seconds, recipe.direct.lp_solver)
-    return [table.astype(np.float32) for table in policy], {"lp_value_chips": chips}
+        models = PsOpti(recipe, buckets, betting, rule, progress)
+        policy, elsewhere = models.probabilities(), models.cpu_seconds
+        notes["model_gap_mbb"] = recipe.game.to_mbb(max(models.gaps))
+    else:
+        progress(Progress("Solving the LP"))
+        game = bucket_game(buckets, betting)
+        seconds = 60 * (recipe.minutes or np.inf) - (time.monotonic() - start)
+        policy, notes["lp_value_chips"], elsewhere = solve_by_lp(game, seconds, notes["lp_solver"])
+    notes["cpu_seconds"] = time.process_time() - cpu_start + elsewhere
+    return [table.astype(np.float32, copy=False) for table in policy], notes

@@ -29,13 +29,18 @@ def hand_grid(names: list[str]) -> list[list[str]]:
     """
     ranks = [rank for rank in RANKS[::-1] if rank * 2 in names]
     square = [
-        [a + b + "s" * (i < j) if i <= j else b + a + "o" for j, b in enumerate(ranks)]
-        for i, a in enumerate(ranks)
+        [_hand_class(ranks, i, j) for j in range(len(ranks))] for i in range(len(ranks))
     ]
     if {name for row in square for name in row} == set(names):
         return square
     listed = list(names)[::-1]
     return [listed[i : i + _GRID_COLUMNS] for i in range(0, len(listed), _GRID_COLUMNS)]
+
+
+def _hand_class(ranks: list[str], row: int, column: int) -> str:
+    if row == column:
+        return ranks[row] * 2
+    return ranks[row] + ranks[column] + "s" if row < column else ranks[column] + ranks[row] + "o"
 
 
 def stripes(action_probs: list[float]) -> str:
@@ -68,8 +73,8 @@ def bankroll_plot(marks: list[int], bankrolls: list[list[float]]) -> dict[str, A
     across = _LinearAxis(marks, *_PLOT_X)
     up = _LinearAxis([chips for bankroll in bankrolls for chips in bankroll], *_PLOT_Y)
     lines = [
-        " ".join(f"{across.place(x)},{up.place(y)}" for x, y in zip(marks, one, strict=True))
-        for one in bankrolls
+        " ".join(f"{across.place(x)},{up.place(y)}" for x, y in zip(marks, bankroll, strict=True))
+        for bankroll in bankrolls
     ]
     return {"lines": lines, "x_ticks": across.ticks(), "y_ticks": up.ticks()}
 
@@ -101,7 +106,7 @@ class _LinearAxis:
 
     def ticks(self) -> list[tuple[float, str]]:
         values = [n * self._step for n in range(self._low, self._high + 1)]
-        return [(self.place(one), _short(one)) for one in values]
+        return [(self.place(tick), _short(tick)) for tick in values]
 
 
 def _short(number: int) -> str:
@@ -121,4 +126,4 @@ class _LogAxis:
     def ticks(self) -> list[tuple[float, str]]:
         steps = (1, 2, 5) if self._high - self._low <= 2 else (1,)
         values = [step * 10.0**power for power in range(self._low, self._high) for step in steps]
-        return [(self.place(one), f"{one:,.10g}") for one in [*values, 10.0**self._high]]
+        return [(self.place(tick), f"{tick:,.10g}") for tick in [*values, 10.0**self._high]]
