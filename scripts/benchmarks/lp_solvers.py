@@ -36,7 +36,9 @@ def main() -> None:
     print(f"{'game':<24}{'sequences':>10}" + "".join(f"{solver:>22}" for solver in LP_SOLVERS))
     for name in options.games:
         game = REFERENCE / f"games/{name}.game"
-        cells = [timed(game, solver, options.seconds, known[name]["value"]) for solver in LP_SOLVERS]
+        cells = [
+            timed(game, solver, options.seconds, known[name]["value"]) for solver in LP_SOLVERS
+        ]
         sequences = hulhe.sequence_form(game=game).payoff.shape[0]
         print(f"{name:<24}{sequences:>10,}" + "".join(f"{cell:>22}" for cell in cells), flush=True)
 

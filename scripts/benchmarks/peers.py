@@ -6,6 +6,8 @@
 Each peer runs CFR+ until it is below 1e-4 chips or has used --seconds; on its two large games,
 Alberta's runs a fixed number of iterations. Then hulhe runs its default method until it is as good.
 Only iterations are timed, on both sides: no set-up and no measuring. The LPs are timed whole.
+The race called NumPy pits OpenSpiel against a CFR+ that is written as a user's own rule.
+A peer that is not installed is skipped.
 Keep the machine idle. LiteEFG leaves a folder, game_instances, in your home folder.
 """
 
@@ -17,28 +19,30 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
+from importlib.util import find_spec
 from io import StringIO
 from math import inf
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-import pyspiel
+import numpy as np
 
 import hulhe
-from hulhe.abstraction.building import build_buckets
-from hulhe.abstraction.recipe import load_recipe
-from hulhe.cfr.full_width import FullWidth
-from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.game.acpc import format_definition
 from hulhe.game.catalog import load_game
 from hulhe.game.rules import Game
-from hulhe.parallel.workers import Workers
-from hulhe.runtime.progress import silent
-from hulhe.strategy.file import Contents
 
 TARGET_CHIPS = 1e-4
 ALBERTA_ITERATIONS = {"rhode": 50, "2-4": 10}
 LEDUC_13 = Path(__file__).parents[2] / "tests/reference/games/leduc-13.game"
+#: The modules that each race needs.
+NEEDS = {
+    "OpenSpiel": ["pyspiel"],
+    "NumPy": ["pyspiel"],
+    "LiteEFG": ["pyspiel", "LiteEFG"],
+    "LP": ["pyspiel", "cvxpy", "ecos"],
+}
 
 #: Iterations so far, the seconds that they took, and the exploitability in chips.
 Point = tuple[int, float, float]
@@ -60,25 +64,41 @@ def first(points: Iterator[Point], chips: float, seconds: float = inf) -> Point:
     return next(point for point in points if point[2] <= chips or point[1] >= seconds)
 
 
-def ours(game: Game, chips: float, start_at: int) -> Point:
-    with Workers(1) as workers:
-        buckets = build_buckets(load_recipe(None, game), workers, silent)
-        solver = FullWidth(buckets, blocks_of(game.betting), hulhe.DCFR(), workers)
+class NumpyCFRPlus(hulhe.RegretRule):
+    def update(self, regret: Any, instant: Any, t: int) -> Any:
+        return np.maximum(regret + instant, 0)
 
-        def measure() -> float:
-            strategy = hulhe.Strategy("", Contents(buckets, solver.probabilities(), "", {}))
-            return hulhe.exploitability(strategy, exact=True).mbb / game.to_mbb(1)
-
-        return first(curve(solver.advance, measure, start_at), chips)
+    def average_weight(self, t: int) -> float:
+        return t
 
 
-def spiel_game(game: Game) -> pyspiel.Game:
+def ours(game: Game, rule: hulhe.RegretRule, chips: float, start_at: int) -> Point:
+    solver = hulhe.Solver(game=game, method=rule, threads=1)
+
+    def measure() -> float:
+        return hulhe.exploitability(solver.average(), exact=True).chips
+
+    return first(curve(lambda _, count: solver.step(count), measure, start_at), chips)
+
+
+def can_race(name: str, label: str) -> bool:
+    """Whether a peer is installed. If it is not, this says so."""
+    if missing := [module for module in NEEDS.get(name, []) if not find_spec(module)]:
+        print(f"Skipped {label}: {' and '.join(missing)} not installed.", flush=True)
+    return not missing
+
+
+def spiel_game(game: Game) -> Any:
+    import pyspiel
+
     if game.name == "leduc":  # OpenSpiel's own Leduc is faster than its ACPC games
         return pyspiel.load_game("leduc_poker")
     return pyspiel.universal_poker.load_universal_poker_from_acpc_gamedef(format_definition(game))
 
 
 def open_spiel(game: Game, seconds: float) -> Point:
+    import pyspiel
+
     theirs = spiel_game(game)
     solver = pyspiel.CFRPlusSolver(theirs)
 
@@ -147,7 +167,8 @@ def alberta(binary: Path, game: Game, _seconds: float) -> Point:
 def race(name: str, peer: Callable[..., Point], game: Game, seconds: float) -> None:
     iterations, taken, chips = peer(game, seconds)
     chips, start_at = max(chips, TARGET_CHIPS), iterations * 2 // 3  # large games measure slowly
-    runs = [ours(game, chips, start_at) for _ in range(5 if game.name == "leduc" else 1)]
+    rule = NumpyCFRPlus() if name == "NumPy" else hulhe.DCFR()
+    runs = [ours(game, rule, chips, start_at) for _ in range(5 if game.name == "leduc" else 1)]
     own = median(run[1] for run in runs)
     print(
         f"{game.name:<10}{name:<11}{chips:>9.2g}{iterations:>8}{taken:>9.3f}"
@@ -157,6 +178,7 @@ def race(name: str, peer: Callable[..., Point], game: Game, seconds: float) -> N
 
 
 def race_lps() -> None:
+    import pyspiel
     from open_spiel.python.algorithms.sequence_form_lp import solve_zero_sum_game
 
     def seconds(job: Callable[[], object]) -> float:
@@ -186,16 +208,22 @@ def main() -> None:
         for game in ("leduc", LEDUC_13)
         for name, peer in (("OpenSpiel", open_spiel), ("LiteEFG", lite_efg))
     ]
-    if options.alberta:
+    races.append(("NumPy", open_spiel, "leduc"))
+    if options.alberta and not options.alberta.is_file():
+        print(f"Skipped Alberta: there is no {options.alberta}.")
+    elif options.alberta:
         files = (options.alberta.with_name(name) for name in ("rhode.game", "2-4.game"))
-        races += [("Alberta", partial(alberta, options.alberta), one) for one in ("leduc", *files)]
+        races += [
+            ("Alberta", partial(alberta, options.alberta), game) for game in ("leduc", *files)
+        ]
     hulhe.solve(game="leduc", iterations=10)  # loads the compiled code
     print(f"{'':<30}{'peer':>17}{'hulhe':>17}")
     print(f"{'game':<10}{'peer':<11}{'chips':>9}" + f"{'iter.':>8}{'seconds':>9}" * 2 + "    ratio")
     for name, peer, game in races:
-        if re.search(options.only, f"{Path(game).stem} {name}"):
+        label = f"{Path(game).stem} {name}"
+        if re.search(options.only, label) and can_race(name, label):
             race(name, peer, load_game(game), options.seconds)
-    if re.search(options.only, "leduc LP"):
+    if re.search(options.only, "leduc LP") and can_race("LP", "leduc LP"):
         race_lps()
 
 

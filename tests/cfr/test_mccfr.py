@@ -2,9 +2,13 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from numba import njit
+from scipy.stats import kstest
 
 import hulhe
 from hulhe.cards.notation import format_cards
+from hulhe.cfr.mccfr import iteration_keys, node_numbers, uniform_draw
+from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.game.shuffling import shuffled_decks
 from tests.helpers import make_game
 from tests.naive.cards import result
@@ -13,21 +17,33 @@ GAME = make_game(4, 1, 1, (0, 1), (1, 2), blinds=(17, 7), raise_sizes=(13, 29))
 
 
 def histories():
-    """In the order in which the kernel numbers its nodes, for the random draws."""
-    found = [""]
-    for history in found:
+    listed = [""]
+    for history in listed:
         *earlier, within = history.split("/")
         for action in GAME.betting.rounds[len(earlier)].actions(within):
             goes_on = not earlier and within and action == "c"
-            found.append(history + action + "/" * bool(goes_on))
-    return found
+            listed.append(history + action + "/" if goes_on else history + action)
+    return listed
 
 
-def draw(iteration, node):
-    mixed = (iteration * 0xD1342543DE82EF95 + node * 0x9E3779B97F4A7C15) % 2**64
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ mixed >> shift) * factor % 2**64
-    return ((mixed ^ mixed >> 31) >> 11) / 2**53
+@njit
+def uniform(key, node):
+    """The package's draw can only be called from compiled code."""
+    return uniform_draw(key, node)
+
+
+def draw(iteration, history):
+    """The package's own random number, so that the twin samples the same actions."""
+    node = node_numbers(blocks_of(GAME.betting))[history]
+    return uniform(iteration_keys(0, np.array([iteration]))[0], node)
+
+
+def test_the_draws_are_uniform_and_independent():
+    keys = iteration_keys(0, np.arange(3000))
+    draws = np.array([[uniform(key, node) for node in range(4)] for key in keys])
+    assert kstest(draws.ravel(), "uniform").pvalue > 0.01
+    neighbours = np.hstack([draws[1:], draws[:-1]])  # other nodes, and the iteration before
+    assert np.abs(np.corrcoef(neighbours.T) - np.eye(8)).max() < 0.07
 
 
 def naive_average(iterations):
@@ -36,13 +52,13 @@ def naive_average(iterations):
     def traverse(t, seat, hands, board, history, paid):
         *earlier, within = history.split("/")
         actor = (GAME.first_seats[len(earlier)] + len(within)) % 2
-        children = [one for one in nodes if one.removesuffix("/")[:-1] == history != one]
+        children = [node for node in nodes if node.removesuffix("/")[:-1] == history != node]
         if not children and within.endswith("f"):
             return paid[1 - seat] if actor == seat else -paid[seat]
         if not children:
             return paid[0] * result(GAME, (hands[seat],), (hands[1 - seat],), (board,))
         keys = [
-            (hands[actor], board * len(earlier), history, one[len(history)]) for one in children
+            (hands[actor], board * len(earlier), history, child[len(history)]) for child in children
         ]
         positive = np.array([max(regret[key], 0) for key in keys])
         action_probs = (
@@ -58,9 +74,7 @@ def naive_average(iterations):
         if actor != seat:
             for key, chance in zip(keys, action_probs, strict=True):
                 average[key] += (t + 1) * chance
-            return play(
-                np.searchsorted(action_probs.cumsum(), draw(t, nodes.index(history)), "right")
-            )
+            return play(np.searchsorted(action_probs.cumsum(), draw(t, history), "right"))
         values = np.array([play(i) for i in range(len(keys))])
         for key, value in zip(keys, values, strict=True):
             regret[key] += (t + 1) * (value - action_probs @ values)
@@ -77,6 +91,6 @@ def test_the_kernel_matches_its_naive_twin():
     strategy, average = hulhe.solve(game=GAME, method="mccfr", iterations=60), naive_average(60)
     assert len(average) > 100
     for *question, action in average:
-        total = sum(average.get((*question, one), 0) for one in "fcr")
-        found = list(strategy.ask(*question).values())["fcr".index(action)]
-        assert found == pytest.approx(average[*question, action] / total, abs=1e-4)
+        total = sum(average.get((*question, other), 0) for other in "fcr")
+        played = list(strategy.ask(*question).values())["fcr".index(action)]
+        assert played == pytest.approx(average[*question, action] / total, abs=1e-4)

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import hulhe
+from hulhe.cfr.stopping import StopRule
 from hulhe.game.betting import Betting
 from hulhe.lp.bucket_cfr import solve_by_cfr
-from hulhe.lp.highs import solve_by_lp
 from hulhe.lp.psopti import sample_transitions
+from hulhe.lp.solving import solve_by_lp
 from hulhe.lp.summing import bucket_game
 from tests.helpers import make_game, write_recipe
 
@@ -62,7 +63,7 @@ def test_cfr_and_the_lp_agree_on_a_small_model(cards):
     flop, *later = GAME.betting.rounds[1:]
     model = cards.model(Betting((replace(flop, blinds=(4, 4)), *later)), 1, cards.pairs[1])
     value = solve_by_lp(model, np.inf)[1]
-    first, second = model.best_responses(solve_by_cfr(model, 5e-4, np.inf))
+    first, second = model.best_responses(solve_by_cfr(model, hulhe.DCFR(), StopRule(target=5e-4)))
     assert -second <= value <= first <= value + 1e-3
 
 

@@ -29,25 +29,32 @@ _NODE = np.dtype(
 _ITERATIONS_A_BATCH = 1024
 
 
+def node_numbers(blocks: Blocks) -> dict[str, int]:
+    """The number of each history, breadth first. One that starts a round ends in a slash."""
+    histories = [""]
+    for history in histories:
+        r, within = history.count("/"), history.rpartition("/")[2]
+        for action in blocks.betting.rounds[r].actions(within):
+            goes_on = within + action in blocks.betting.rounds[r].continuations
+            histories.append(history + action + ("/" if goes_on and r < blocks.last_round else ""))
+    return {history: number for number, history in enumerate(histories)}
+
+
 def _tree(blocks: Blocks) -> Array:
-    betting, places = blocks.betting, [(0, 0, "")]
-    positions = [blocks.positions(r) for r in range(len(betting.rounds))]
-    stakes = [betting.stakes(r) for r in range(len(betting.rounds))]
+    betting, numbers = blocks.betting, node_numbers(blocks)
+    rounds = range(len(betting.rounds))
+    positions, stakes = [blocks.positions(r) for r in rounds], [betting.stakes(r) for r in rounds]
+    entries = {way: entry for r in rounds for entry, way in enumerate(betting.entries(r))}
     nodes = []
-    for r, entry, history in places:
+    for whole in numbers:
+        earlier, slash, history = whole.rpartition("/")
+        r, entry = whole.count("/"), entries[earlier + slash]
         rules, children, sequences = betting.rounds[r], [-1] * 3, [-1] * 3
         seat, pay = rules.actor(history), 0
         for action in rules.actions(history):
-            a, longer = ACTIONS.index(action), history + action
-            children[a], sequences[a] = (
-                len(places),
-                blocks.treeplex(r, seat).sequences.index(longer),
-            )
-            if longer in rules.continuations and r < blocks.last_round:
-                way = rules.continuations.index(longer)
-                places.append((r + 1, entry * len(rules.continuations) + way, ""))
-            else:
-                places.append((r, entry, longer))
+            a, longer = ACTIONS.index(action), whole + action
+            children[a] = numbers[longer] if longer in numbers else numbers[longer + "/"]
+            sequences[a] = blocks.treeplex(r, seat).sequences.index(history + action)
         if history in rules.ends:
             loser, folded = 1 - seat, history.endswith("f")
             pay = (stakes[r][entry] + rules.paid(history)[loser]) * (-1 if folded and seat else 1)

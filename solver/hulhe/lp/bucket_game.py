@@ -37,8 +37,12 @@ class BucketGame:
     def blank(self) -> list[Array]:
         """Zeros in the shape of a policy."""
         return [
-            np.zeros((self.betting.entry_count(r), len(rules.decisions), len(parents), len(ACTIONS)))
-            for r, (rules, parents) in enumerate(zip(self.betting.rounds, self.parents, strict=True))
+            np.zeros(
+                (self.betting.entry_count(r), len(rules.decisions), len(parents), len(ACTIONS))
+            )
+            for r, (rules, parents) in enumerate(
+                zip(self.betting.rounds, self.parents, strict=True)
+            )
         ]
 
     def normalised(self, weights: list[Array]) -> list[Array]:

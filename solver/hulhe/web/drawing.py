@@ -28,9 +28,7 @@ def hand_grid(names: list[str]) -> list[list[str]]:
     [['AA', 'AKs'], ['AKo', 'KK']]
     """
     ranks = [rank for rank in RANKS[::-1] if rank * 2 in names]
-    square = [
-        [_hand_class(ranks, i, j) for j in range(len(ranks))] for i in range(len(ranks))
-    ]
+    square = [[_hand_class(ranks, i, j) for j in range(len(ranks))] for i in range(len(ranks))]
     if {name for row in square for name in row} == set(names):
         return square
     listed = list(names)[::-1]

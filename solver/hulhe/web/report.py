@@ -1,7 +1,6 @@
 """Reports of a measure, a match or a counter: one HTML page, with no scripts or outside files."""
 
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import jinja2
