@@ -11,7 +11,7 @@ import sys
 from typer.main import get_command
 
 import hulhe
-from hulhe.cli import main
+from hulhe.cli.commands import app
 
 #: Classes that only hulhe makes, whose constructors are not public.
 RESULTS = {"Counter", "Exploitability", "Hand", "Match", "Model", "Solution", "Strategy", "Value"}
@@ -65,7 +65,7 @@ def commands():
             ]
             for parameter in command.params
         ]
-        for name, command in get_command(main.app).commands.items()
+        for name, command in get_command(app).commands.items()
     }
 
 
