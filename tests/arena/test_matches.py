@@ -238,7 +238,8 @@ def test_ctrl_c_at_any_line_leaves_a_whole_log(bot, tmp_path, monkeypatch):
     kept = []
     for step in play(None):
         with pytest.raises(KeyboardInterrupt):
-            play(step)
+            # A tracer that raises can leave an old exception current. A generator confines it.
+            list(play(at) for at in [step])  # noqa: C400
         assert log.read_text() == "old" or is_whole(log), step
         assert [*tmp_path.iterdir()] == [log]
         kept.append(len(logged(log)))

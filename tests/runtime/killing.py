@@ -46,7 +46,9 @@ if __name__ == "__main__":
             finally:
                 os._exit(status)
         os.read(started, 1)
-        while rng.random() < 0.97 and stamp() == before:
+        # Half wait for some progress, however slow the machine. The others fall in start-up.
+        is_patient = rng.random() < 0.5
+        while is_patient and stamp() == before:
             time.sleep(0.002)
         time.sleep(0.01 + rng.random() * 0.05)
         os.kill(child, rng.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
