@@ -11,6 +11,8 @@ from tests import interface
 from tests.helpers import TESTS
 
 RELEASED = json.loads((TESTS / "stored/interface-0.1.0.json").read_text())
+#: `play` still meets the blueprint in hold'em, but now finds an opponent in other games too.
+CHOSEN_BY_GAME = ("play", "'blueprint'", "None")
 POSITIONAL = ("positional_only", "positional_or_keyword", "var_positional")
 
 
@@ -45,7 +47,7 @@ def test_a_released_command_takes_what_it_took(name):
     old, new = ([row for row in rows if row[1] == "argument"] for rows in (released, today))
     assert len(old) <= len(new)
     for (_, _, default), (_, _, now) in zip(old, new, strict=False):
-        assert default in ("required", now)
+        assert default in ("required", now) or (name, default, now) == CHOSEN_BY_GAME
     assert all(default != "required" for _, _, default in new[len(old) :])
     defaults = {flag: row[2] for row in today if row[1] == "option" for flag in row[0].split()}
     for spellings, kind, default in released:
