@@ -49,7 +49,7 @@ from .study.flops import flop_report as flop_report
 from .study.reviewing import review as review
 from .subgame.api import resolve as resolve
 from .subgame.file import load_spot as load_spot
-from .subgame.safe import Resolver as Resolver
+from .subgame.resolver import Resolver as Resolver
 from .subgame.solution import Solution as Solution
 from .training.api import solve as solve
 from .training.describe import abstract as abstract

@@ -139,7 +139,7 @@ def test_a_lock_in_a_later_round_holds_for_some_hands_on_every_board():
 
 
 def test_ranges_come_from_a_strategy_and_threads_change_nothing(short_strategy, monkeypatch):
-    monkeypatch.setattr("hulhe.engine.spot.tree._GROUPS_A_JOB", 1)
+    monkeypatch.setattr("hulhe.engine.spot.tree._LEAST_HANDS_A_JOB", 1)
     board, history = "AsKdQhJc", "rc/cc/"
     one, two = (
         hulhe.resolve(short_strategy, board=board, history=history, threads=n) for n in (1, 2)

@@ -1,12 +1,36 @@
 """`hulhe resolve`."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, print_json, print_table, shown_progress
+
+if TYPE_CHECKING:
+    from hulhe.subgame.solution import Solution
+
+#: With more hands than this, only the grid is shown unless some are asked for.
+_MOST_LISTED = 40
+_KEYS = (
+    "exploitability_chips",
+    "value_chips",
+    "pot",
+    "iterations",
+    "solve_seconds",
+    "converged",
+    "stopped_by",
+    "assumed",
+    "shared_rows",
+)
+_WHY_SHORT = {
+    "iterations": "the iterations ran out",
+    "seconds": "the time ran out",
+    "interrupt": "it was interrupted",
+    "memory": "what is left is the cost of shared rows, and there is no room to split more",
+}
 
 
 def resolve(
@@ -17,7 +41,7 @@ def resolve(
     history: options.History = "",
     ranges: Annotated[
         tuple[str, str] | None,
-        Option(metavar="A B", help="Seat 0's range and seat 1's, such as 'JJ+,AKs' any."),
+        Option(metavar="A B", help="Seat 0's range and seat 1's, such as 'JJ+,top pair' any."),
     ] = None,
     pot: Annotated[float | None, Option(help="Chips in the pot, with --ranges.")] = None,
     lock: Annotated[
@@ -26,15 +50,32 @@ def resolve(
     ] = None,
     target: Annotated[
         float | None,
-        Option(metavar="PERCENT", help="Stop at this exploitability, of the pot. [default: 0.1]"),
+        Option(
+            metavar="PERCENT",
+            help="Stop at this exploitability, of the pot. [default: 0.1; 0.5 for a large flop]",
+        ),
     ] = None,
     iterations: Annotated[int | None, Option(help="Stop after this many iterations.")] = None,
-    seconds: Annotated[float | None, Option(help="Stop after this long.")] = None,
+    seconds: Annotated[float | None, Option(help="Stop after this much solving.")] = None,
+    method: Annotated[
+        str | None, Option(help="A regret rule, such as cfr+. [default: a tuned DCFR]")
+    ] = None,
+    hands: Annotated[
+        str | None, Option(metavar="RANGE", help="List these hands, also those outside the range.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Keep the solved spot, for `hulhe view`.")
+    ] = None,
     game: options.GameName = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
-    """Solve a flop, turn or river spot with no card abstraction."""
+    """Solve a flop, a turn or a river, from both players' ranges."""
+    from hulhe.storage.files import check_output
+
+    if output:
+        check_output(output, strategy, game, folders=False)
+    chosen = None if hands is None else _hand_names(strategy, game, board, hands)
     with shown_progress() as progress:
         solution = hulhe.resolve(
             strategy,
@@ -47,38 +88,77 @@ def resolve(
             target=target,
             iterations=iterations,
             seconds=seconds,
+            method=method,
             threads=threads,
             progress=progress,
         )
-    decision, gap = solution.decision(), solution.exploitability_chips
+        if output:
+            progress(hulhe.Progress("Saving"))
+            solution.save(output)
+    decision = solution.decision(every_hand=chosen is not None)
+    listed = {name: hand for name, hand in decision["hands"].items() if name in (chosen or [name])}
     if as_json:
-        names = ("exploitability_chips", "value_chips", "pot", "iterations", "solve_seconds")
-        print_json({name: getattr(solution, name) for name in names} | decision)
-        return
-    _print_hands(decision["hands"])
-    overall = decision["frequencies"] or {}
-    plays = ", ".join(f"{name} {share:.1%}" for name, share in overall.items())
-    print()
-    print_table(
-        [
-            (f"Seat {decision['seat']} to act", plays or "never reached"),
-            ("Value", f"{solution.value_chips:.3f} chips to seat 0, in a pot of {solution.pot:g}"),
-            ("Exploitability", f"{gap:.4f} chips, or {gap / solution.pot:.3%} of the pot"),
-            ("Solved", f"{solution.iterations:,} iterations in {duration(solution.solve_seconds)}"),
-        ]
-    )
+        figures = {name: getattr(solution, name) for name in _KEYS}
+        print_json(figures | decision | {"hands": listed, "file": output and str(output)})
+    else:
+        if listed and (chosen or len(listed) <= _MOST_LISTED):
+            _print_hands(listed)
+        _print_grid(solution, decision["hands"])
+        has_target = target is not None or (iterations, seconds) == (None, None)
+        print_table(
+            _summary(solution, decision, has_target) + [("File", str(output))] * bool(output)
+        )
+    if solution.stopped_by == "interrupt":
+        raise KeyboardInterrupt
 
 
 def _read_lock(text: str) -> tuple[str, str, dict[str, float]]:
     try:
         history, hands, play = (part.strip() for part in text.split("|"))
         pairs = [term.partition("=") for term in play.lower().replace(",", " ").split()]
-        return history, hands, {name: float(chance if sign else 1) for name, sign, chance in pairs}
+        return history, hands, {name: float(prob if sign else 1) for name, sign, prob in pairs}
     except ValueError:
         raise hulhe.HulheError(
             f"The lock {text[:60]!r} must be a history, a range and actions, "
             "as in 'r | AA,KK | call=0.7 fold=0.3'."
         ) from None
+
+
+def _hand_names(strategy: str | None, game: str | None, board: str, text: str) -> set[str]:
+    """Read before the solve, so that a typing error does not waste it."""
+    from hulhe.game.catalog import load_game
+    from hulhe.strategy.loading import load
+    from hulhe.strategy.query import cards_in
+    from hulhe.subgame.spot import range_on
+
+    rules = load(strategy, game).game if strategy else load_game(game or "holdem")
+    weights = range_on(rules, text, cards_in(rules, board))
+    return {name for name, weight in zip(rules.deck().hand_names, weights, strict=True) if weight}
+
+
+def _summary(
+    solution: "Solution", decision: dict[str, Any], has_target: bool
+) -> list[tuple[str, str]]:
+    overall, gap = decision["frequencies"] or {}, solution.exploitability_chips
+    plays = ", ".join(f"{name} {share:.1%}" for name, share in overall.items())
+    rows = [
+        (f"Seat {decision['seat']} to act", plays or "never reached"),
+        ("Value", f"{solution.value_chips:.3f} chips to seat 0, in a pot of {solution.pot:g}"),
+        ("Exploitability", f"{gap:.4f} chips, or {gap / solution.pot:.3%} of the pot"),
+        ("Solved", f"{solution.iterations:,} iterations in {duration(solution.solve_seconds)}"),
+    ]
+    if solution.converged:
+        rows.append(("Target", "reached"))
+    elif has_target or solution.stopped_by == "interrupt":
+        rows.append(("Target", f"not reached: {_WHY_SHORT[solution.stopped_by]}"))
+    if solution.shared_rows:
+        lines = f"{solution.shared_rows:.0%} of the ways to the last round"
+        rows.append(("Abstraction", f"hands of equal rank play alike in {lines}"))
+    for history in solution.assumed:
+        rows.append(
+            ("Assumed", f"the strategy never plays {history}, so that action keeps the range")
+        )
+    return rows
 
 
 def _print_hands(hands: dict[str, dict[str, Any]]) -> None:
@@ -99,3 +179,32 @@ def _print_hands(hands: dict[str, dict[str, Any]]) -> None:
             ]
         )
     print_table(rows, right=range(1, len(rows[0])))
+    print()
+
+
+def _print_grid(solution: "Solution", hands: dict[str, dict[str, Any]]) -> None:
+    """Each starting hand's commonest action, with suited hands above the diagonal."""
+    from hulhe.cards.notation import RANKS, parse_cards
+    from hulhe.game.wording import class_name
+
+    if solution.game.hole_cards != 2:
+        return
+    taken: dict[str, dict[str, float]] = {}
+    for name, hand in hands.items():
+        sums = taken.setdefault(class_name(parse_cards(name)), dict.fromkeys(hand["strategy"], 0.0))
+        for action, prob in hand["strategy"].items():
+            sums[action] += hand["weight"] * prob
+
+    def cell(row: int, column: int) -> str:
+        high, low = ranks[min(row, column)], ranks[max(row, column)]
+        sums = taken.get(high + low + ("" if high == low else "s" if row < column else "o"), {})
+        if not any(sums.values()):
+            return "."
+        action = max(sums, key=sums.__getitem__)
+        return f"{action[0]}{100 * sums[action] / sum(sums.values()):.0f}"
+
+    ranks = RANKS[::-1][: solution.game.ranks]
+    lines = [[rank, *(cell(i, j) for j in range(len(ranks)))] for i, rank in enumerate(ranks)]
+    for first, *cells in ([" ", *ranks], *lines):
+        print(first, *(text.rjust(4) for text in cells))
+    print("The commonest of fold, call and raise, in percent. Suited hands are above the pairs.\n")

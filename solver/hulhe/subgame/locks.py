@@ -1,6 +1,7 @@
 """Node locking: fixing some decisions of a spot, so that only the rest are solved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
 from typing import TypeAlias
 
@@ -9,40 +10,83 @@ import numpy as np
 from hulhe.cards.ranges import parse_range
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.runtime.arguments import wrong_type
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.subgame.spot import Spot
+from hulhe.subgame.spot import Spot, range_on
 
 #: A history, a range, and how those hands must play there.
 Lock: TypeAlias = tuple[str, str, Mapping[str, float]]
 
+_EXAMPLE = "a history, a range and probabilities, as in ('r', 'AA', {'call': 1})"
 
-def apply_lock(spot: Spot, tree: SpotTree, lock: Lock) -> None:
-    """Check a lock, and put it on a tree."""
-    if not (isinstance(lock, tuple | list) and len(lock) == 3 and isinstance(lock[2], Mapping)):
-        raise HulheError(
-            f"A lock is a history, a range and probabilities, as in ('r', 'AA', {{'call': 1}}), "
-            f"not {repr(lock)[:60]}."
+
+class NodeLock:
+    """A lock that has been checked against a spot."""
+
+    def __init__(self, spot: Spot, lock: Lock) -> None:
+        if not (isinstance(lock, tuple | list) and len(lock) == 3 and isinstance(lock[2], Mapping)):
+            raise HulheError(f"A lock is {_EXAMPLE}, not {repr(lock)[:60]}.")
+        self._history, self._text, play = lock
+        self._spot, self._place = spot, spot.locate(self._history)
+        rules = spot.betting.rounds[self._place.round]
+        self._decision = rules.decisions[self._place.decision]
+        self._action_probs = self._read_play(play, rules.actions(self._decision))
+        self.as_given: Lock = (self._history, self._text, {a: float(p) for a, p in play.items()})
+        #: [hand] the same on every board; None if it names kinds of hand on a later one
+        self.hands: Array | None = None
+        if self._place.round == 0:
+            self.hands = range_on(spot.game, self._text, spot.board.tolist())
+        else:
+            with suppress(HulheError):  # any other fault in the text comes up again in `apply`
+                self.hands = parse_range(self._text, spot.game.deck())
+
+    def apply(self, tree: SpotTree) -> None:
+        """Put it on a tree, before the tables are allocated."""
+        place, cards = self._place, tree.boards.cards[self._place.round]
+        chosen = (
+            self._on_boards(cards) if self.hands is None else np.tile(self.hands, (len(cards), 1))
         )
-    history, hands, play = lock
-    place = spot.locate(history)
-    rules = tree.betting.rounds[place.round]
-    decision, action_probs = rules.decisions[place.decision], np.zeros(len(ACTIONS))
-    for name, chance in play.items():
-        if name not in ACTION_NAMES:
-            raise unknown("action", str(name), ACTION_NAMES)
-        if not (isinstance(chance, Real) and 0 <= float(chance) <= 1):
-            raise HulheError(f"The lock after {history!r} gives {name} {chance!r}, not 0 to 1.")
-        if chance and name[0] not in rules.actions(decision):
-            raise HulheError(f"The lock after {history!r} has {name}, which is not legal there.")
-        action_probs[ACTION_NAMES.index(name)] = chance
-    if abs(action_probs.sum() - 1) > 1e-5:
-        raise HulheError(f"The lock after {history!r} adds up to {action_probs.sum():g}, not to 1.")
-    chosen = parse_range(hands, spot.game.deck())
-    if not np.isin(chosen, (0, 1)).all():
-        raise HulheError(f"The lock's range {hands[:40]!r} has weights. Use probabilities instead.")
-    if not (chosen * spot.ranges[place.seat]).any():
-        raise HulheError(
-            f"The lock after {history!r} is on {hands[:40]!r}, but seat {place.seat}, who acts "
-            "there, has no such hand."
-        )
-    tree.lock(place.round, place.entry, decision, chosen[tree.hands], action_probs)
+        if not np.isin(chosen, (0, 1)).all():
+            raise HulheError(
+                f"The lock's range {self._text[:40]!r} has weights. Use probabilities instead."
+            )
+        if not (chosen * self._spot.ranges[place.seat]).any():
+            raise HulheError(
+                f"The lock after {self._history!r} is on {self._text[:40]!r}, but seat "
+                f"{place.seat}, who acts there, has no such hand."
+            )
+        hands = chosen[:, tree.boards.hands] > 0
+        tree.rounds[place.round].lock(place.entry, self._decision, hands, self._action_probs)
+
+    def _on_boards(self, cards: Array) -> Array:
+        chosen, refusal = np.zeros((len(cards), self._spot.ranges.shape[1])), None
+        for hands, board in zip(chosen, cards.tolist(), strict=True):
+            try:
+                hands[:] = range_on(self._spot.game, self._text, board)
+            except HulheError as error:  # some boards allow no flush, say
+                refusal = error
+        if refusal and not chosen.any():
+            raise refusal
+        return chosen
+
+    def _read_play(self, play: Mapping[str, float], legal: str) -> Array:
+        action_probs, named = np.zeros(len(ACTIONS)), f"The lock after {self._history!r}"
+        for name, prob in play.items():
+            if name not in ACTION_NAMES:
+                raise unknown("action", str(name), ACTION_NAMES)
+            if not (isinstance(prob, Real) and 0 <= float(prob) <= 1):
+                raise HulheError(f"{named} gives {name} {prob!r}, not 0 to 1.")
+            if prob and name[0] not in legal:
+                raise HulheError(f"{named} has {name}, which is not legal there.")
+            action_probs[ACTION_NAMES.index(name)] = prob
+        if abs(action_probs.sum() - 1) > 1e-5:
+            raise HulheError(f"{named} adds up to {action_probs.sum():g}, not to 1.")
+        return action_probs
+
+
+def read_locks(spot: Spot, locks: Iterable[Lock] | None) -> list[NodeLock]:
+    """A user's locks, in their order."""
+    if isinstance(locks, str | Mapping) or not isinstance(locks, Iterable | None):
+        raise wrong_type("locks", locks, f"a list, in which each lock is {_EXAMPLE}")
+    return [NodeLock(spot, lock) for lock in locks or ()]

@@ -1,177 +1,227 @@
 """A solved spot, and what it says about each decision in it."""
 
-from math import prod
-from typing import Any
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
-from hulhe.cards.symmetry import canonical
-from hulhe.engine.game_tree.blocks import pay_at
+from hulhe.engine.spot.tables import BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
+from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_flag, as_path
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
+from hulhe.storage.files import PathLike, check_output
 from hulhe.strategy.query import cards_in, read_hand
+from hulhe.strategy.table import Strategy
+from hulhe.subgame.decisions import Decision
+from hulhe.subgame.locks import Lock
 from hulhe.subgame.spot import Spot
 
-#: A hand that can meet less than this share of the opponent's range has no EV: float32 is spent.
-_LEAST_MET = 1e-5
 
+class Outcome(NamedTuple):
+    """How a solve ended; see `Solution`."""
 
-def board_index(tree: SpotTree, depth: int, cards: list[int]) -> int | None:
-    """Which of a depth's boards some cards are. Order matters only between deals."""
-    game, boards = tree.game, tree.boards[depth]
-    if len(cards) != boards.shape[1]:
-        return None
-    deals = (game.board_size(tree.round), *game.deals(tree.round + depth)[tree.round + 1 :])
-    keys = canonical(game.deck(symmetric=False), np.vstack([one_board(cards), boards]), deals)[0]
-    same = keys[1:] == keys[0]
-    return int(same.argmax()) if same.any() else None
-
-
-def play_of(tree: SpotTree, place: Place, board: int, hand: int) -> dict[str, float]:
-    """The probabilities by name of one of the deck's hands, at a place in the tree's betting."""
-    decision = tree.betting.rounds[place.round].decisions[place.decision]
-    node = board * tree.betting.entry_count(place.round) + place.entry
-    action_probs = tree.action_probs(place.round, node, decision)[np.searchsorted(tree.hands, hand)]
-    return dict(zip(ACTION_NAMES, action_probs.tolist(), strict=True))
+    value_chips: float
+    exploitability_chips: float
+    iterations: int
+    solve_seconds: float
+    converged: bool
+    stopped_by: str
 
 
 class Solution:
-    """What `hulhe.resolve` found. Its public parts are the attributes below, `ask` and `decision`.
+    """A solved spot, from `hulhe.resolve` or `hulhe.load_spot`.
 
-    Questions are about the decision that `resolve` was given, unless they name a later one.
+    Questions are about the decision that `resolve` was given, unless they name another in the spot.
+
+    Attributes:
+        game: The rules.
+        board: The cards at the start of the spot.
+        history: The betting up to the decision that `resolve` was given.
+        pot: Chips in the pot at the start of the spot.
+        locks: The node locks, as they were given.
+        assumed: The histories that end in an action which the strategy never takes. The player is
+            assumed to keep the range that they had before it.
+        value_chips: Seat 0's net winnings from the spot, half the pot being its own.
+        exploitability_chips: The mean of what each seat gains by a best response that sees every
+            card, given these ranges.
+        converged: Whether there was a target, and the exploitability is within it.
+        stopped_by: "target", "iterations", "seconds", "interrupt", or "memory" if what is left is
+            the cost of shared rows that there was no room to split.
+        shared_rows: The share of the ways into the last round where hands of equal rank play
+            alike. At 0 there is no card abstraction.
+        iterations: How many were run.
+        solve_seconds: The time that they and the measures took.
     """
 
-    pot: float
-    value_chips: float  #: seat 0's net winnings from the spot, half the pot being its own
-    exploitability_chips: float  #: the mean of what each seat gains by a best response
-    iterations: int
-    solve_seconds: float
+    def __init__(
+        self,
+        spot: Spot,
+        tree: SpotTree,
+        ranges: Array,
+        history: str,
+        locks: Sequence[Lock],
+        outcome: Outcome,
+        threads: int | None,
+        source: Strategy | None = None,
+    ) -> None:
+        self._spot, self._tree, self._ranges, self._outcome = spot, tree, ranges, outcome
+        self._threads, self._inputs = threads, [getattr(source, "path", None), spot.game]
+        self.game: Game = spot.game
+        self.board, self.history, self.pot = format_cards(spot.board), history, spot.pot
+        self.locks, self.assumed = list(locks), list(spot.assumed)
+        self.value_chips, self.exploitability_chips = outcome[:2]
+        self.iterations, self.solve_seconds, self.converged, self.stopped_by = outcome[2:]
+        self.shared_rows = float(np.mean(tree.rounds[-1].kinds == BY_RANK))
+        self._best_replies = lru_cache(maxsize=16)(self._respond)
 
-    def __init__(self, spot: Spot, tree: SpotTree, ranges: Array, history: str) -> None:
-        self._spot, self._tree, self._ranges, self._history = spot, tree, ranges, history
-        self.pot = spot.pot
+    def __repr__(self) -> str:
+        gap = self.exploitability_chips / self.pot
+        return f"<Solution of {self.board}, pot {self.pot:g}: exploitable for {gap:.3%} of the pot>"
 
     def ask(
         self, hand: str, board: str | None = None, history: str | None = None
     ) -> dict[str, float]:
-        """The probabilities of `fold`, `call` and `raise` for a hand in the actor's range."""
-        place, index = self._find(board, history)
-        tree = self._tree
-        held = read_hand(tree.game, hand, tree.boards[place.round][index].tolist())
-        if not self._spot.ranges[place.seat, held]:
-            raise HulheError(f"{hand} is not in the range of seat {place.seat}, who is to act.")
-        return play_of(tree, place, index, held)
+        """How the player to act plays a hand. One outside their range plays a best reply.
 
-    def decision(self, board: str | None = None, history: str | None = None) -> dict[str, Any]:
-        """The seat to act, and each of its hands' weight, equity, EV and actions, as plain values.
+        Args:
+            hand: The hole cards, such as "AhKh".
+            board: The cards so far, if the decision is in a later round.
+            history: The betting so far, written as it was for `resolve`.
 
-        An EV is net chips for the whole hand. It is None if no opponent hand gets there.
+        Returns:
+            The probabilities of `fold`, `call` and `raise`.
+
+        Raises:
+            HulheError: If the decision is not in this spot, or the hand is not possible.
         """
-        place, index = self._find(board, history)
-        tree, depth, seat = self._tree, place.round, place.seat
-        rules = tree.betting.rounds[depth]
-        decision = rules.decisions[place.decision]
-        reach = self._reach(place, index)
-        if depth < tree.depths[-1]:  # only later rounds' values need a pass
-            with Workers() as workers:
-                tree.values(seat, self._ranges[1 - seat], False, workers)
-        by_action = self._action_values(place, index, decision, reach[1 - seat])
-        node = index * tree.betting.entry_count(depth) + place.entry
-        action_probs, opponent = tree.action_probs(depth, node, decision), reach[1 - seat]
-        met = tree.against(depth, index, opponent)[0]
-        known = met > _LEAST_MET * opponent.sum()
-        met = np.where(known, met, np.nan)
-        equity = (0.5 + 0.5 * self._lead(depth, index, opponent) / met).clip(0, 1)
-        evs = by_action / met[:, None]
-        live = tree.game.deck().live(tree.boards[depth][index])[tree.hands]
-        legal = [ACTIONS.index(action) for action in rules.actions(decision)]
-        hands = {
-            tree.game.deck().hand_name(tree.hands[h]): {
-                "weight": float(reach[seat, h]),
+        place, cards, index, counterpart = self._find(board, history)
+        held, tables = read_hand(self.game, hand, cards), self._tree.rounds[place.round]
+        if self._spot.ranges[place.seat, held]:
+            node, decision = (
+                index * tables.entries + place.entry,
+                tables.betting.decisions[place.decision],
+            )
+            action_probs = tables.action_probs(node, decision)
+        else:
+            action_probs = self._best_replies(place, index)[0]
+        return _named(action_probs[counterpart[self._tree.boards.place_of[held]]])
+
+    def decision(
+        self, board: str | None = None, history: str | None = None, *, every_hand: bool = False
+    ) -> dict[str, Any]:
+        """All about one decision, as plain values.
+
+        Args:
+            board: The cards so far, if the decision is in a later round.
+            history: The betting so far, written as it was for `resolve`.
+            every_hand: Whether to add the hands outside the range, which play best replies.
+
+        Returns:
+            The `seat` to act, the `frequencies` of its actions, and its `hands` by name. Each has
+            its `weight` and its `opponent_weight` in the two ranges, its `equity`, its `strategy`,
+            and its `ev_chips` and `action_ev_chips`. An EV is net chips for the whole hand, and is
+            None if no opposing hand gets there.
+
+        Raises:
+            HulheError: If the decision is not in this spot.
+        """
+        place, cards, index, counterpart = self._find(board, history)
+        boards, seat = self._tree.boards, place.seat
+        at = Decision(self._tree, self._ranges, place, index)
+        with Workers(self._threads) as workers:
+            action_probs, evs = at.action_probs, at.action_evs(False, workers)
+        listed = in_range = self._spot.ranges[seat, boards.hands] > 0
+        if as_flag("every_hand", every_hand):
+            replies, reply_evs = self._best_replies(place, index)
+            action_probs = np.where(in_range[:, None], action_probs, replies)
+            evs, listed = np.where(in_range[:, None], evs, reply_evs), np.ones_like(in_range)
+        rules, equity = self._tree.betting.rounds[place.round], at.equity()
+        legal = [ACTIONS.index(action) for action in rules.actions(rules.decisions[place.decision])]
+        hands = {}
+        for hand in np.sort(boards.hands[listed & at.live[counterpart]])[::-1]:
+            h = counterpart[boards.place_of[hand]]
+            hands[boards.deck.hand_name(hand)] = {
+                "weight": float(at.reach[seat, h]),
+                "opponent_weight": float(at.reach[1 - seat, h]),
                 "equity": _number(equity[h]),
                 "ev_chips": _number(action_probs[h] @ evs[h]),
-                "strategy": dict(zip(ACTION_NAMES, action_probs[h].tolist(), strict=True)),
+                "strategy": _named(action_probs[h]),
                 "action_ev_chips": {ACTION_NAMES[a]: _number(evs[h, a]) for a in legal},
             }
-            for h in np.flatnonzero(live & (self._ranges[seat] > 0))[::-1]
-        }
-        often = reach[seat] * np.nan_to_num(met)
-        overall = (often @ action_probs / often.sum()).tolist() if often.any() else None
-        frequencies = overall and dict(zip(ACTION_NAMES, overall, strict=True))
+        often = at.reach[seat] * np.nan_to_num(at.met)
+        frequencies = _named(often @ action_probs / often.sum()) if often.any() else None
         return {"seat": seat, "frequencies": frequencies, "hands": hands}
 
-    def _find(self, board: str | None, history: str | None) -> tuple[Place, int]:
-        spot = self._spot
-        history = self._history if history is None else history
+    def to_records(
+        self, board: str | None = None, history: str | None = None
+    ) -> list[dict[str, Any]]:
+        """A decision's hands as flat rows, which `pandas.DataFrame` takes.
+
+        Args:
+            board: As for `decision`.
+            history: As for `decision`.
+
+        Returns:
+            For each hand: its name, `weight`, `equity` and `ev_chips`, each action's probability
+            under its name, and each legal action's EV under a name such as `call_ev_chips`.
+
+        Raises:
+            HulheError: If the decision is not in this spot.
+        """
+        return [
+            {"hand": name, **{key: hand[key] for key in ("weight", "equity", "ev_chips")}}
+            | hand["strategy"]
+            | {f"{action}_ev_chips": ev for action, ev in hand["action_ev_chips"].items()}
+            for name, hand in self.decision(board, history)["hands"].items()
+        ]
+
+    def save(self, path: PathLike) -> None:
+        """Write an HDF5 file, which `hulhe.load_spot` reads.
+
+        A large spot's probabilities are rounded to bytes, and more coarsely on rare lines.
+
+        Args:
+            path: The file. An existing one is replaced only once the new one is whole.
+
+        Raises:
+            HulheError: If it cannot be written, or is the strategy that gave the ranges.
+        """
+        from hulhe.subgame.file import write_spot
+
+        check_output(target := as_path("path", path), self._inputs)
+        with Workers(self._threads) as workers:
+            notes = {"history": self.history, "locks": self.locks, **self._outcome._asdict()}
+            write_spot(target, self._spot, self._tree, self._ranges, notes, workers)
+
+    def _respond(self, place: Place, index: int) -> tuple[Array, Array]:
+        """[hand, action] probabilities and EVs of each hand's best reply."""
+        at = Decision(self._tree, self._ranges, place, index)
+        with Workers(self._threads) as workers:
+            evs = at.action_evs(True, workers)
+        return at.best_probs(evs), evs
+
+    def _find(self, board: str | None, history: str | None) -> tuple[Place, list[int], int, Array]:
+        """The place, the cards, the tree's board for them, and each hand's counterpart there."""
+        spot, history = self._spot, self.history if history is None else history
         place = spot.locate(history)
         cards = spot.board.tolist() if board is None else cards_in(spot.game, board)
-        if (index := board_index(self._tree, place.round, cards)) is None:
+        if (located := self._tree.boards.find(place.round, cards)) is None:
             raise HulheError(
                 f"The history {history!r} needs a board of "
                 f"{spot.game.board_size(spot.round + place.round)} cards that starts with "
-                f"{format_cards(spot.board)}, not {format_cards(cards)!r}."
+                f"{self.board}, not {format_cards(cards)!r}."
             )
-        return place, index
+        return place, cards, *located
 
-    def _reach(self, place: Place, board: int) -> Array:
-        """[seat, hand] weights of the ranges that arrive at a decision."""
-        tree, betting, depth = self._tree, self._tree.betting, place.round
-        reach = self._ranges * tree.game.deck().live(tree.boards[depth][board])[tree.hands]
-        lines = betting.histories(depth)[
-            place.entry * len(betting.rounds[depth].decisions) + place.decision
-        ].split("/")
-        for d, (rules, line) in enumerate(zip(betting.rounds, lines, strict=False)):
-            earlier = board * len(tree.boards[d]) // len(tree.boards[depth])
-            entry = place.entry * betting.entry_count(d) // betting.entry_count(depth)
-            for n, action in enumerate(line):
-                action_probs = tree.action_probs(
-                    d, earlier * betting.entry_count(d) + entry, line[:n]
-                )
-                reach[rules.actor(line[:n])] *= action_probs[:, ACTIONS.index(action)]
-        return reach
 
-    def _action_values(self, place: Place, board: int, decision: str, opponent: Array) -> Array:
-        """[hand, action] counterfactual values, with later rounds' from the last pass."""
-        tree, depth = self._tree, place.round
-        rules = tree.betting.rounds[depth]
-        node = board * tree.betting.entry_count(depth) + place.entry
-        stake = np.array(tree.stake + tree.betting.stakes(depth)[place.entry])
-
-        def after(history: str, reach: Array) -> Array:
-            if history in rules.continuations and depth < tree.depths[-1]:
-                way = rules.continuations.index(history)
-                return tree.stem_values(depth + 1, node * len(rules.continuations) + way)
-            if history in rules.ends:
-                met, lead = tree.against(depth, board, reach)
-                chips = float(pay_at(rules, history, place.seat, stake))
-                return chips * (met if history.endswith("f") else lead)
-            action_probs = tree.action_probs(depth, node, history)
-            if rules.actor(history) == place.seat:
-                return np.asarray((action_probs * by_action(history, reach)).sum(axis=1))
-            onward = [
-                (a, reach * action_probs[:, ACTIONS.index(a)]) for a in rules.actions(history)
-            ]
-            return np.asarray(sum(after(history + action, part) for action, part in onward))
-
-        def by_action(history: str, reach: Array) -> Array:
-            legal = rules.actions(history)
-            found = [after(history + a, reach) if a in legal else 0 * reach for a in ACTIONS]
-            return np.transpose(found)
-
-        return by_action(decision, opponent)
-
-    def _lead(self, depth: int, board: int, opponent: Array) -> Array:
-        """[hand] opponent reach beaten less that lost to, averaged over the cards to come."""
-        tree, last = self._tree, self._tree.depths[-1]
-        count = len(tree.boards[last]) // len(tree.boards[depth])
-        leads = [tree.against(last, board * count + i, opponent)[1] for i in range(count)]
-        ways = prod(map(tree.game.ways_to_deal, range(tree.round + depth + 1, tree.game.rounds)))
-        return np.asarray(np.sum(leads, axis=0) / ways)
+def _named(action_probs: Array) -> dict[str, float]:
+    return dict(zip(ACTION_NAMES, action_probs.tolist(), strict=True))
 
 
 def _number(value: float) -> float | None:

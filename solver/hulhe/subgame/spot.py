@@ -9,12 +9,12 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranges import parse_range
-from hulhe.game.betting import ACTIONS, Betting, Place
+from hulhe.game.betting import Betting, Place
 from hulhe.game.rules import MAX_CHIPS, Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number
-from hulhe.strategy.quantising import certainty
 from hulhe.strategy.query import cards_in, read_spot
+from hulhe.strategy.ranges import ranges_at
 from hulhe.strategy.table import Strategy
 
 
@@ -28,6 +28,8 @@ class Spot:
     pot: float
     ranges: Array  #: [seat, hand] weights, 0 where the board blocks a hand
     entry: int | None = None
+    #: The histories that end in an action which the strategy never takes; see `ranges_at`.
+    assumed: tuple[str, ...] = ()
 
     @cached_property
     def betting(self) -> Betting:
@@ -50,8 +52,9 @@ class Spot:
         """Refuse ranges in which no two hands can be dealt together."""
         masks, board = self.game.deck().hand_masks, format_cards(self.board)
         for seat in np.flatnonzero(~self.ranges.any(axis=1)):
-            why = "the board blocks all of it" if self.entry is None else "it never plays that way"
-            raise HulheError(f"Seat {seat}'s range has no hand on {board}: {why}.")
+            raise HulheError(
+                f"Seat {seat}'s range has no hand on {board}: the board blocks it all."
+            )
         first, second = (masks[weights > 0] for weights in self.ranges)
         if not any((second & mask == 0).any() for mask in first):
             raise HulheError(
@@ -59,9 +62,15 @@ class Spot:
             )
 
 
+def range_on(game: Game, text: str, cards: Sequence[int]) -> Array:
+    """[hand] weights of a range, which may name kinds of hand on the board."""
+    to_come = sum(game.board_cards) - len(cards)
+    return parse_range(text, game.deck(), cards, to_come=to_come, three_card=game.three_card)
+
+
 def typed_spot(game: Game, board: str, ranges: Sequence[str], pot: float) -> Spot:
     """From both seats' ranges as text. The board's size gives the round."""
-    cards, deck = cards_in(game, board), game.deck()
+    cards = cards_in(game, board)
     sizes = [game.board_size(r) for r in range(1, game.rounds)]
     if len(cards) not in sizes:
         raise HulheError(
@@ -72,7 +81,8 @@ def typed_spot(game: Game, board: str, ranges: Sequence[str], pot: float) -> Spo
         raise HulheError(f"Give two ranges, for seat 0 and seat 1, not {repr(ranges)[:60]}.")
     if not 1 / MAX_CHIPS <= positive_number("pot", pot) <= MAX_CHIPS:
         raise HulheError(f"pot is {pot!r}, but it must be from {1 / MAX_CHIPS} to {MAX_CHIPS:,}.")
-    weights = np.array([parse_range(text, deck) for text in ranges]) * deck.live(one_board(cards))
+    weights = np.array([range_on(game, text, cards) for text in ranges])
+    weights *= game.deck().live(one_board(cards))
     return Spot(game, sizes.index(len(cards)) + 1, np.array(cards, np.int64), float(pot), weights)
 
 
@@ -81,20 +91,9 @@ def reached_spot(strategy: Strategy, board: str, history: str) -> Spot:
     cards, place = read_spot(strategy.game, board, history)
     if place.round == 0:
         raise HulheError("A spot starts after the first round. Give a board and a history.")
-    return spot_at(strategy, place.round, cards, place.entry)
-
-
-def spot_at(strategy: Strategy, round_: int, cards: list[int], entry: int) -> Spot:
-    """The same, from a round's board and entry."""
-    game, betting = strategy.game, strategy.game.betting
-    ranges = np.ones((2, 1)) * game.deck().live(one_board(cards))
-    for r, rules in enumerate(betting.rounds[:round_]):
-        onward = entry * betting.entry_count(r + 1) // betting.entry_count(round_)
-        earlier, way = divmod(onward, len(rules.continuations))
-        table, line = strategy.contents.tables[r], rules.continuations[way]
-        buckets = strategy.buckets.of(r, one_board(cards[: game.board_size(r)]))[0]
-        for n, action in enumerate(line):
-            action_probs = table[earlier, rules.decisions.index(line[:n]), :, ACTIONS.index(action)]
-            ranges[rules.actor(line[:n])] *= action_probs[buckets] / certainty(table)
-    pot = 2.0 * betting.stakes(round_)[entry]
-    return Spot(game, round_, np.array(cards, np.int64), pot, ranges, entry)
+    betting = strategy.game.betting
+    start = Place(place.round, place.entry, 0, betting.rounds[place.round].first_seat)
+    ranges, assumed = ranges_at(strategy, cards, start)
+    pot = 2.0 * betting.stakes(place.round)[place.entry]
+    dealt = np.array(cards, np.int64)
+    return Spot(strategy.game, place.round, dealt, pot, ranges, place.entry, assumed)

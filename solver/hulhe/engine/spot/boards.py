@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from hulhe.runtime.lanes import WIDTH
 
 #: A hand in a board's ranking. `tie_end` is the place of the first that beats it.
 RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b", "u1")], True)
+
+Count = TypeVar("Count", int, Array)
 
 
 class Street(NamedTuple):
@@ -32,7 +34,7 @@ class Street(NamedTuple):
     weight: Array  #: [board] the probability of its orbit, given its parent and two hands
 
 
-def groups_for(count: int | Array) -> int | Array:
+def groups_for(count: Count) -> Count:
     """How many groups hold some hands or ranks."""
     return -(-count // WIDTH)
 
@@ -48,7 +50,10 @@ def in_groups(by_hand: Array) -> Array:
 def _with_permutations(deck: Deck, permutations: Array) -> Deck:
     limited = object.__new__(Deck)
     vars(limited).update(vars(deck))
-    limited.card_maps, limited.hand_maps = deck.card_maps[permutations], deck.hand_maps[permutations]
+    limited.card_maps, limited.hand_maps = (
+        deck.card_maps[permutations],
+        deck.hand_maps[permutations],
+    )
     return limited
 
 

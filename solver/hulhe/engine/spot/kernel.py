@@ -95,14 +95,14 @@ def pass_down(
     work: Scratch,
 ) -> None:
     """From a seat's reach at some stems, fill that of the stems which they lead to."""
-    entries, children = len(player.lock_of), work.children
+    entries, children = len(rules.pay), work.children
     for stem in stems:
         parent, entry = divmod(stem, entries)
         for board in range(street.first_board[parent], street.first_board[parent + 1]):
             node, totals = board * entries + entry, zeros(treeplex.continuation_count)
             _find_children(rules, node, len(onward.total) - 1, children)
             for g in range(groups):
-                action_probs = _action_probs(treeplex, player, node, player.lock_of[entry], g)
+                action_probs = _action_probs(treeplex, player, node, player.lock_of[node], g)
                 allowed = _onward_reach(treeplex, _to_realization(treeplex, action_probs))
                 reach = row(here.reach, (stem, g)) * row(street.live, (board, g)) * allowed
                 put(work.staged, 0, reach)
@@ -123,14 +123,14 @@ def _face_opponent(
     average: Array,
     stem: int,
     board: int,
+    node: int,
     groups: int,
     learns: bool,
     here: Flow,
     work: Scratch,
 ) -> None:
     """Fill what is at stake against each opposing hand, and add to the opponent's average."""
-    entries, theirs = len(opponent.lock_of), treeplex.opponent
-    node, lock = board * entries + stem % entries, opponent.lock_of[stem % entries]
+    theirs, lock = treeplex.opponent, opponent.lock_of[node]
     weight = splat(here.update[stem].average_weight)
     for g in range(groups):
         plan = _to_realization(theirs, _action_probs(theirs, opponent, node, lock, g))
@@ -163,6 +163,7 @@ def _play(
     own: PlayerTables,
     stem: int,
     board: int,
+    node: int,
     groups: int,
     mode: Int,
     here: Flow,
@@ -170,8 +171,7 @@ def _play(
     work: Scratch,
 ) -> None:
     """From each leaf's value, add the hands' values to the stem's, and update the regrets."""
-    entries, count, ways = len(own.lock_of), treeplex.sequence_count, treeplex.continuation_count
-    node, lock = board * entries + stem % entries, own.lock_of[stem % entries]
+    count, ways, lock = treeplex.sequence_count, treeplex.continuation_count, own.lock_of[node]
     if not treeplex.showdown:
         _find_children(rules, node, len(onward.total) - 1, work.children)
         for j in range(len(work.children)):
@@ -184,7 +184,9 @@ def _play(
         live = row(street.live, (board, g))
         cf_values, legal = cf_values * live, rows(rules.legal, 0, count)
         if mode == _RESPOND or g >= groups:
-            action_probs = _best_probs(treeplex, cf_values, legal, rows(own.locks, (lock, g), count))
+            action_probs = _best_probs(
+                treeplex, cf_values, legal, rows(own.locks, (lock, g), count)
+            )
         else:
             action_probs = _action_probs(treeplex, own, node, lock, g)
         if mode == _LEARN:
@@ -218,14 +220,15 @@ def pass_up(
     """
     learns, rows_a_hand = mode == _LEARN, number(treeplex.rows_a_hand)
     for stem in stems:
-        parent, entry = divmod(stem, len(own.lock_of))
+        parent, entry = divmod(stem, len(rules.pay))
         for g in range(street.live.shape[1]):
             put(here.value, (stem, g), splat(0))
         for end in range(rules.pay.shape[1]):
             put(work.staged, end, splat(rules.pay[entry, end]))
         for board in range(street.first_board[parent], street.first_board[parent + 1]):
+            node = board * len(rules.pay) + entry
             _face_opponent(
-                treeplex, street, opponent, average, stem, board, groups, learns, here, work
+                treeplex, street, opponent, average, stem, board, node, groups, learns, here, work
             )
             ranked, blocked = street.ranked[board], street.blocked[board]
             if precise:
@@ -234,6 +237,6 @@ def pass_up(
                 sweep(treeplex.rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
             if street.symmetric[board]:
                 _copy_within_orbits(treeplex.rows_a_hand, street.orbit[board], work.sweep.cf_values)
-            _play(treeplex, street, rules, own, stem, board, groups, mode, here, onward, work)
+            _play(treeplex, street, rules, own, stem, board, node, groups, mode, here, onward, work)
         if street.parent_symmetric[parent]:
             average_over_orbits(here.value[stem], street.parent_orbit[parent], work.by_orbit)

@@ -1,4 +1,8 @@
-"""The last round's boards, laid out so that hands of equal rank can share a row.
+"""The rows of the last round, where hands of equal rank share one.
+
+Last cards of one rank whose suits can make no flush rank all hands alike, so those boards share
+their rows too. They are learnt as one *merged* board, on which a hand counts by the share of them
+that it leaves possible. Every measure walks the real boards.
 
 Card removal needs a sum for each card, so a rank has one *slot* for each card that its hands hold.
 Blocked hands all use one slot and one rank after the last, which never hold any value.
@@ -9,23 +13,88 @@ from typing import NamedTuple
 import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES
-from hulhe.engine.spot.boards import Street
+from hulhe.cards.ranking import strengths
+from hulhe.engine.spot.boards import SpotBoards, Street, ranking
 from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array
 
-_HAND = np.dtype([("slot_a", "u2"), ("slot_b", "u2"), ("rank", "u2")])
-_RANK = np.dtype([("first_slot", "u2"), ("first_hand", "u2")])
-_SLOT = np.dtype([("card", "u1"), ("holders", "u1")])
+_HAND = np.dtype([("slot_a", "u2"), ("slot_b", "u2"), ("rank", "u2"), ("share", "f4")], True)
+_RANK = np.dtype([("first_slot", "u2"), ("first_hand", "u2"), ("size", "f4")])
+_SLOT = np.dtype([("card", "u4"), ("holders", "f4")])
 
 
 class RankLayouts(NamedTuple):
-    """But for `cards`, every array's first axis is the board."""
+    """But for `cards`, every array's first axis is the board. Hands count by their `share`."""
 
     rank_count: Array
     hands: Array  #: [hand]
     ranks: Array  #: [rank], then one that closes the last; `first_hand` is a place in `ranked`
     slots: Array  #: [slot], by rank
     cards: Array  #: the cards that any hand holds
+
+
+class SharedRows:
+    """The merged boards of a spot's last round, and each hand's row on them."""
+
+    def __init__(self, boards: SpotBoards) -> None:
+        self._boards = boards
+        cards, parents, deck = boards.cards[-1], boards.parents[-1], boards.deck
+        alike = _alike_last_cards(boards)
+        lowest = np.where(alike.any(axis=1), cards[:, -1] // 4 * 4 + alike.argmax(axis=1), 0)
+        keys = np.where(alike.any(axis=1), lowest, 52 + np.arange(len(cards)))
+        #: [board] its merged board
+        self.merged_of: Array
+        _, first, self.merged_of, sizes = np.unique(
+            parents * (52 + len(cards)) + keys, True, True, True
+        )
+        self.parents, self.weights = parents[first], np.bincount(self.merged_of, boards.weights[-1])
+        self.strength = boards.strength[first]
+        self.share = (self.strength >= 0).astype(np.float32)
+        # A board that already stands for all that are like it is kept, since that is exact.
+        several = np.flatnonzero(sizes > 1)
+        counts = np.zeros((len(several), len(boards.hands)), np.float32)
+        for suit in range(4):
+            which = np.flatnonzero(alike[first[several], suit])
+            real = cards[first[several[which]]]
+            real[:, -1] += suit - real[:, -1] % 4
+            shown = strengths(deck, real, boards.game.three_card).take(boards.hands, axis=1)
+            self.strength[several[which]] = np.maximum(self.strength[several[which]], shown)
+            counts[which] += shown >= 0
+        self.share[several] = counts / alike[first[several]].sum(axis=1, keepdims=True)
+        #: [merged board, hand] its row, counted from the weakest; 0 for a blocked hand
+        self.rank_of = np.empty(self.strength.shape, np.uint16)
+        #: [merged board] the number of rows
+        self.counts = np.empty(len(first), np.int64)
+        _number_ranks(self.strength, np.sort(self.strength, axis=1), self.rank_of, self.counts)
+
+    def merged_street(self, street: Street) -> tuple[Street, RankLayouts]:
+        """The merged boards, for the hands of the real `street`."""
+        count, deck = street.ranked.shape[1], self._boards.deck
+        ranked, blocked = ranking(self.strength[:, :count], deck.card_pairs[self._boards.hands])
+        merged = street._replace(
+            ranked=ranked,
+            blocked=blocked,
+            first_board=np.searchsorted(self.parents, np.arange(len(street.first_board))),
+            weight=self.weights.astype(np.float32),
+        )
+        return merged, _lay_out_ranks(merged, self.rank_of, self.counts, self.share)
+
+    def real_layouts(self, street: Street) -> RankLayouts:
+        """The real boards, with the rows of the merged ones."""
+        rank_of, counts = self.rank_of[self.merged_of], self.counts[self.merged_of]
+        return _lay_out_ranks(street, rank_of, counts, np.ones(rank_of.shape, np.float32))
+
+
+def _alike_last_cards(boards: SpotBoards) -> Array:
+    """[board, suit] the suits that its last card could have, with every hand ranking as it does."""
+    game, cards = boards.game, boards.cards[-1]
+    if game.board_cards[-1] != 1 or len(boards.depths) == 1:
+        return np.zeros((len(cards), 4), bool)
+    earlier, others = cards[:, :-1, None], cards[:, -1:] // 4 * 4 + np.arange(4)
+    most_suited = (earlier % 4 == np.arange(4)).sum(axis=1) + 1 + game.hole_cards
+    is_plain = most_suited < (3 if game.three_card else 5)
+    is_plain &= np.isin(others, boards.deck.cards) & (earlier != others[:, None]).all(axis=1)
+    return np.asarray(is_plain & np.take_along_axis(is_plain, cards[:, -1:] % 4, axis=1))
 
 
 @kernel
@@ -45,45 +114,37 @@ def _number_ranks(strength: Array, ascending: Array, rank_of: Array, counts: Arr
             rank_of[b, h] = low
 
 
-def number_ranks(strength: Array) -> tuple[Array, Array]:
-    """Each [board, hand] rank, counted from the weakest, and each board's number of ranks.
-
-    A blocked hand gets rank 0.
-    """
-    rank_of, counts = np.empty(strength.shape, np.uint16), np.empty(len(strength), np.int64)
-    _number_ranks(strength, np.sort(strength, axis=1), rank_of, counts)
-    return rank_of, counts
-
-
 @helper
-def _fill_slots(street: Street, rank_of: Array, b: int, out: RankLayouts, newest: Array) -> None:
-    ranked, ranks, slots = street.ranked[b], out.ranks[b], out.slots[b]
-    place, count = street.blocked[b], 0
+def _fill_slots(
+    ranked: Array, blocked: int, rank_of: Array, share: Array, b: int, out: RankLayouts, newest: Array
+) -> None:
+    ranks, slots, place, count = out.ranks[b], out.slots[b], blocked, 0
     newest.fill(-1)
-    for rank in range(out.rank_count[b] + 1):
-        ranks[rank].first_slot, ranks[rank].first_hand, first = count, place, count
-        while place < len(ranked) and rank_of[b, ranked[place].hand] == rank:
+    for k in range(out.rank_count[b] + 1):
+        ranks[k].first_slot, ranks[k].first_hand, ranks[k].size, first = count, place, 0, count
+        while place < len(ranked) and rank_of[ranked[place].hand] == k:
             held, place = ranked[place], place + 1
             for card in (held.card_a, held.card_b):
                 if newest[card] < first:
                     slots[count].card, slots[count].holders = card, 0
                     newest[card], count = count, count + 1
-                slots[newest[card]].holders += 1
+                slots[newest[card]].holders += share[held.hand]
+            ranks[k].size += share[held.hand]
             hand = out.hands[b, held.hand]
-            hand.slot_a, hand.slot_b, hand.rank = newest[held.card_a], newest[held.card_b], rank
-    for held in ranked[: street.blocked[b]]:
+            hand.slot_a, hand.slot_b = newest[held.card_a], newest[held.card_b]
+            hand.rank, hand.share = k, share[held.hand]
+    for held in ranked[:blocked]:
         hand = out.hands[b, held.hand]
-        hand.slot_a, hand.slot_b, hand.rank = count, count, out.rank_count[b]
+        hand.slot_a, hand.slot_b, hand.rank, hand.share = count, count, out.rank_count[b], 0
 
 
 @kernel
-def _lay_out(street: Street, rank_of: Array, out: RankLayouts, newest: Array) -> None:
+def _lay_out(street: Street, rank_of: Array, share: Array, out: RankLayouts, newest: Array) -> None:
     for b in range(len(rank_of)):
-        _fill_slots(street, rank_of, b, out, newest)
+        _fill_slots(street.ranked[b], street.blocked[b], rank_of[b], share[b], b, out, newest)
 
 
-def lay_out_ranks(street: Street, rank_of: Array, counts: Array) -> RankLayouts:
-    """For the hands of the last round's `street`, from the result of `number_ranks`."""
+def _lay_out_ranks(street: Street, rank_of: Array, counts: Array, share: Array) -> RankLayouts:
     boards, hands = street.ranked.shape
     layouts = RankLayouts(
         counts,
@@ -92,5 +153,5 @@ def lay_out_ranks(street: Street, rank_of: Array, counts: Array) -> RankLayouts:
         np.empty((boards, 2 * hands), _SLOT),
         np.union1d(street.ranked[0]["card_a"], street.ranked[0]["card_b"]),
     )
-    _lay_out(street, rank_of, layouts, np.empty(CARD_ENTRIES, np.int64))
+    _lay_out(street, rank_of, share, layouts, np.empty(CARD_ENTRIES, np.int64))
     return layouts

@@ -1,8 +1,11 @@
-"""Which stems an iteration visits. Rare lines are visited less often, and keep their last values.
+"""Which stems an iteration visits: rare lines less often, as in lazy CFR (Zhou et al. 2020).
 
-A stem earns *credit* at each iteration, by how much play it carries, and a visit costs one. Between
-visits its values are scaled by the change in the opponent's reach. All of this depends only on the
-stem's own root, so roots that are solved together come out as they would alone.
+A stem's strategies stand still between visits, so its regrets and its average are linear in the
+reach. That reach is added up until the next visit, and nothing is lost from either. Only the values
+that its parent sees are out of date: they are those of the last visit, scaled to the new reach.
+
+A stem earns *credit* at each iteration, by how much play it carries, and a visit costs one. This
+depends only on its own root, so roots that are solved together come out as they would alone.
 """
 
 from typing import NamedTuple
@@ -13,33 +16,33 @@ from hulhe.engine.spot.specs import Flow
 from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
 
-#: One seat's record of a stem. Shares are of the opponent's reach at the root.
+#: What one seat's passes know of a stem.
 VISITS = np.dtype(
     [
         ("count", "i4"),
         ("is_due", "i4"),
         ("credit", "f4"),
-        ("share", "f4"),  # smoothed over recent iterations
-        ("pending", "f4"),
-        ("total", "f4"),  # the opponent's reach at the last visit
+        ("share", "f4"),  # of the opponent's reach at the root, smoothed over recent iterations
+        ("pending", "f4"),  # the opponent's reach since the last visit
+        ("learnt", "f4"),  # the reach that the last visit learnt from
     ]
 )
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
+#: A responder steers into rare lines, so visits fall off more slowly than the play does.
+_RATE_EXPONENT, _LEAST_RATE = 0.7, 1 / 16
+_SHARE_KEPT = 0.7
+#: A rare line's warm start gets more inertia, because play may well shift there.
+_INERTIA_EXPONENT, _LEAST_SHARE = -0.25, 1e-4
 
 
-class Pace(NamedTuple):
-    """How often stems are visited."""
+class Learning(NamedTuple):
+    """What one iteration does."""
 
-    #: A stem with this share of the play is always visited, and a rarer one by the square root of
-    #: its part of that. With 0, every stem is always visited.
+    #: A stem is always visited if the geometric mean of the seats' shares is at least this.
     common: float
-    least_rate: float  #: visits an iteration
-    stray: float  #: is added to the learner's own share, since it may find a line worth going to
-    growth: float  #: a stem is visited at once if the opponent's reach has grown so many times
-    power: float
-    joint: float
-    boost: float
-    memory: float  #: how much of a smoothed share is kept at each iteration
+    discounts: Array  #: [visit, 2] what is kept of positive and of negative regrets
+    average_weight: float
+    inertia: float  #: the size of a warm start's regrets, in iterations; 0 without one
 
 
 class Stems(NamedTuple):
@@ -63,40 +66,35 @@ def choose_stems(
     root_totals: Array,
     visits: Array,
     own_visits: Array,
-    pace: Pace,
-    discounts: Array,
-    average_weight: float,
-    inertia: float,
+    learning: Learning,
     flow: Flow,
     due: Array,
 ) -> int:
     """Fill `due` with the stems to visit, and return their number. Set each one's update.
 
     `own_visits` are those of the other seat's passes, which know the learner's own reach.
-    `discounts` is [visit, 2], for positive and negative regrets.
     """
     count = 0
     for stem in range(len(visits)):
-        seen, total = visits[stem], flow.total[stem]
-        is_open = parent_visits[stems.parent[stem]].is_due
-        if is_open:
-            seen.pending += total
-        share = total / max(root_totals[stems.root[stem]], 1e-30) if is_open else 0.0
-        kept = pace.memory if seen.count else 0.0
-        seen.share = kept * seen.share + (1 - kept) * share
-        own = own_visits[stem].share
-        play = pace.joint * np.sqrt(own * seen.share) + (1 - pace.joint) * (pace.stray * own + (1 - pace.stray) * seen.share)
-        rate = 1.0 if play >= pace.common or not seen.count else max((play / pace.common) ** pace.power, pace.least_rate)
-        seen.credit = min(seen.credit + rate, 2.0)
-        seen.is_due = is_open and seen.pending > 0 and (seen.credit >= 1 or seen.pending > pace.growth * seen.total)
+        seen, is_open = visits[stem], parent_visits[stems.parent[stem]].is_due != 0
+        total = flow.total[stem] if is_open else 0.0
+        share = total / max(root_totals[stems.root[stem]], 1e-30)
+        seen.share = share + (_SHARE_KEPT * (seen.share - share) if seen.count else 0.0)
+        play, rate = np.sqrt(seen.share * own_visits[stem].share), 1.0
+        if seen.count and play < learning.common:
+            rate = max((play / learning.common) ** _RATE_EXPONENT, _LEAST_RATE)
+        seen.pending, seen.credit = seen.pending + total, min(seen.credit + rate, 2.0)
+        seen.is_due = is_open and seen.pending > 0 and seen.credit >= 1
         if seen.is_due:
-            update, row = flow.update[stem], min(seen.count, len(discounts) - 1)
-            update.keep_positive, update.keep_negative = discounts[row, 0], discounts[row, 1]
-            update.average_weight = average_weight
-            update.inertia = 0.0 if seen.count else inertia * max(share, 1e-4) ** -pace.boost
-            seen.count, seen.credit, seen.total = seen.count + 1, max(seen.credit - 1, 0), seen.pending
-            seen.pending = 0
+            update, visit = flow.update[stem], min(seen.count, len(learning.discounts) - 1)
+            update.keep_positive = learning.discounts[visit, 0]
+            update.keep_negative = learning.discounts[visit, 1]
+            update.average_weight = learning.average_weight
+            inertia = learning.inertia * max(share, _LEAST_SHARE) ** _INERTIA_EXPONENT
+            update.inertia = 0.0 if seen.count else inertia
+            seen.count, seen.credit = seen.count + 1, seen.credit - 1
+            seen.learnt, seen.pending = seen.pending, 0
             due[count], count = stem, count + 1
         flow.carried[stem] = seen.pending > 0
-        flow.scale[stem] = total / seen.total if total > 0 and seen.total > 0 else 0.0
+        flow.scale[stem] = total / seen.learnt if total > 0 and seen.learnt > 0 else 0.0
     return count

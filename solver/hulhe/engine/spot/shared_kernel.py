@@ -3,7 +3,7 @@
 Tables have ranks in the lanes, and hold bfloat16. For the sweep, up to WIDTH stems of one parent
 are transposed so that stems are in the lanes: they share a board and a ranking, so nothing is
 gathered across lanes. Lanes never mix, so a stem's result does not depend on its companions.
-Card removal is exact, and a best response chooses for each hand.
+On real boards card removal is exact, and a best response chooses for each hand.
 """
 
 from typing import Any, NamedTuple
@@ -92,12 +92,22 @@ def _read_plans(
             action_probs = _action_probs(treeplex.opponent, opponent, first + g)
             plan = _to_realization(treeplex.opponent, action_probs)
             put(work.faced, lane * groups + g, plan)
-            store(work.opponent_plan, _first_row(g * WIDTH + lane, number(treeplex.opponent.leaf_count)), WIDTH, plan)
+            store(
+                work.opponent_plan,
+                _first_row(g * WIDTH + lane, number(treeplex.opponent.leaf_count)),
+                WIDTH,
+                plan,
+            )
         for g in range(0 if responds else groups):
             own_probs = _action_probs(treeplex, own, first + g)
             put(work.own_probs, lane * groups + g, own_probs)
             own_plan = _to_realization(treeplex, own_probs)
-            store(work.own_plan, _first_row(g * WIDTH + lane, number(treeplex.leaf_count)), WIDTH, own_plan)
+            store(
+                work.own_plan,
+                _first_row(g * WIDTH + lane, number(treeplex.leaf_count)),
+                WIDTH,
+                own_plan,
+            )
 
 
 @inlined
@@ -112,15 +122,14 @@ def _add_to_sums(
 
 
 @helper
-def _start_sums(
-    treeplex: Any, layouts: RankLayouts, b: int, work: SharedScratch
-) -> None:
+def _start_sums(treeplex: Any, layouts: RankLayouts, b: int, work: SharedScratch) -> None:
     """Sum the opponent's reach into slots, and what is lost against it by card."""
     leaves, ranks, hands, mass = treeplex.leaf_count, layouts.ranks[b], layouts.hands[b], work.mass
     for s in range(ranks[layouts.rank_count[b]].first_slot + 1):
         put(mass, s, splat(0))
     for h in range(len(hands)):
-        slot_a, slot_b, reach = hands[h].slot_a, hands[h].slot_b, row(work.reach, h)
+        slot_a, slot_b = hands[h].slot_a, hands[h].slot_b
+        reach = splat(hands[h].share) * row(work.reach, h)
         put(mass, slot_a, row(mass, slot_a) + reach)
         put(mass, slot_b, row(mass, slot_b) + reach)
     put(work.every, 0, zeros(leaves))
@@ -149,32 +158,35 @@ def _value_ranks(
     work: SharedScratch,
 ) -> None:
     """Add each hand's value, and replace the plan by its rank's counterfactual values."""
-    leaves, ranks, slots, hands = treeplex.leaf_count, layouts.ranks[b], layouts.slots[b], layouts.hands[b]
-    count = layouts.rank_count[b]
-    for k in range(count):
+    leaves, ranks, slots = treeplex.leaf_count, layouts.ranks[b], layouts.slots[b]
+    for k in range(layouts.rank_count[b]):
         _fetch_tables(treeplex, upcoming, k)
-        first, end, at = np.int64(ranks[k].first_slot), np.int64(ranks[k + 1].first_slot), _first_row(k, number(leaves))
-        whole, size = row(work.rank_mass, k), splat(ranks[k + 1].first_hand - ranks[k].first_hand)
+        first, end = np.int64(ranks[k].first_slot), np.int64(ranks[k + 1].first_slot)
+        at, whole, size = _first_row(k, number(leaves)), row(work.rank_mass, k), splat(ranks[k].size)
         plan = load(work.own_plan, at, WIDTH, leaves)
         tie = _dot(plan, rows(work.shown, k, leaves))
         half = splat(0.5) * (_dot(plan, rows(work.every, 0, leaves)) + whole * tie)
         put(work.itself, k, _dot(plan, rows(work.lost, k, leaves)) + tie)
-        blocked, ties = zeros(leaves), (size + splat(1)) * whole
+        # Two loops, because one would not have enough registers.
         for s in range(first, end):
-            mass, holders, sums = row(work.mass, s), splat(slots[s].holders), rows(work.sums, slots[s].card, leaves)
-            put(work.by_slot, s, half - mass * tie - _dot(load(work.own_plan, at, WIDTH, leaves), sums))
-            blocked, ties = blocked + holders * sums, ties - holders * mass
-        others = size * rows(work.every, 0, leaves) - blocked + ties * rows(work.shown, k, leaves)
-        store(work.own_plan, at, WIDTH, others + whole * rows(work.lost, k, leaves))
+            with_card = _dot(plan, rows(work.sums, slots[s].card, leaves))
+            put(work.by_slot, s, half - row(work.mass, s) * tie - with_card)
+        values = size * rows(work.every, 0, leaves) + whole * rows(work.lost, k, leaves)
+        ties = (size + splat(1)) * whole
+        for s in range(first, end):
+            holders = splat(slots[s].holders)
+            values = values - holders * rows(work.sums, slots[s].card, leaves)
+            ties = ties - holders * row(work.mass, s)
+        store(work.own_plan, at, WIDTH, values + ties * rows(work.shown, k, leaves))
         _add_to_sums(treeplex, slots, ranks, k, splat(2) * rows(work.shown, k, leaves), work)
-    put(work.by_slot, ranks[count].first_slot, splat(0))
-    put(work.itself, count, splat(0))
-    scale = splat(weight)
+    put(work.by_slot, ranks[layouts.rank_count[b]].first_slot, splat(0))
+    put(work.itself, layouts.rank_count[b], splat(0))
+    hands, scale = layouts.hands[b], splat(weight)
     for h in range(len(hands)):
-        hand = hands[h]
+        hand, share = hands[h], splat(hands[h].share)
         others = row(work.by_slot, hand.slot_a) + row(work.by_slot, hand.slot_b)
-        won = others + row(work.reach, h) * row(work.itself, hand.rank)
-        put(work.value, h, row(work.value, h) + scale * won)
+        won = others + share * row(work.reach, h) * row(work.itself, hand.rank)
+        put(work.value, h, row(work.value, h) + scale * share * won)
 
 
 @inlined
@@ -183,8 +195,12 @@ def _fetch_tables(treeplex: Any, upcoming: tuple[Array, Array, Array, Array], k:
     own, opponent, average, groups = upcoming
     group = groups[k & WIDTH - 1] + k // WIDTH
     fetch(own, group * number(treeplex.sequence_count), treeplex.sequence_count)
-    fetch(opponent, group * number(treeplex.opponent.sequence_count), treeplex.opponent.sequence_count)
-    fetch(average, group * number(treeplex.opponent.sequence_count), treeplex.opponent.sequence_count)
+    fetch(
+        opponent, group * number(treeplex.opponent.sequence_count), treeplex.opponent.sequence_count
+    )
+    fetch(
+        average, group * number(treeplex.opponent.sequence_count), treeplex.opponent.sequence_count
+    )
 
 
 @helper
@@ -198,7 +214,12 @@ def _respond_by_hand(
     upcoming: tuple[Array, Array, Array, Array],
     work: SharedScratch,
 ) -> None:
-    leaves, ranks, slots, scale = treeplex.leaf_count, layouts.ranks[b], layouts.slots[b], splat(weight)
+    leaves, ranks, slots, scale = (
+        treeplex.leaf_count,
+        layouts.ranks[b],
+        layouts.slots[b],
+        splat(weight),
+    )
     put(work.every, 0, rows(work.every, 0, leaves) + rows(penalty, 0, leaves))
     for k in range(layouts.rank_count[b]):
         _fetch_tables(treeplex, upcoming, k)
@@ -261,14 +282,19 @@ def _visit(
     work: SharedScratch,
 ) -> None:
     """Up to WIDTH stems' nodes on one board."""
-    entries, nodes = len(own.lock_of), work.nodes[: len(stems)]
+    entries, nodes = len(rules.pay), work.nodes[: len(stems)]
     groups, responds = (layouts.rank_count[b] - 1) // WIDTH + 1, mode == _RESPOND
     next_board = min(b + 1, len(street.weight) - 1)
     for lane in range(WIDTH):
         entry = stems[min(lane, len(stems) - 1)] % entries
         work.nodes[lane] = b * entries + entry
         work.next_groups[lane] = own.first_group[next_board * entries + entry]
-    upcoming = (opponent.weights if responds else own.weights, opponent.weights, average, work.next_groups)
+    upcoming = (
+        opponent.weights if responds else own.weights,
+        opponent.weights,
+        average,
+        work.next_groups,
+    )
     _read_plans(treeplex, own, opponent, nodes, groups, responds, work)
     _transpose(lanes, work.opponent_plan, groups * number(treeplex.opponent.leaf_count))
     _start_sums(treeplex, layouts, b, work)
@@ -304,7 +330,7 @@ def pass_up_shared(
     work: SharedScratch,
 ) -> None:
     """As `kernel.pass_up`, for ascending stems with shared rows. `lanes` is a static WIDTH."""
-    entries, groups, start = len(own.lock_of), street.live.shape[1], 0
+    entries, groups, start = len(rules.pay), street.live.shape[1], 0
     while start < len(stems):
         parent, end = stems[start] // entries, start + 1
         while end < min(len(stems), start + WIDTH) and stems[end] // entries == parent:
@@ -320,7 +346,19 @@ def pass_up_shared(
         _transpose(lanes, work.reach, groups)
         for b in range(street.first_board[parent], street.first_board[parent + 1]):
             _visit(
-                treeplex, lanes, street, layouts, rules, own, opponent, average, block, b, mode, here.update, work
+                treeplex,
+                lanes,
+                street,
+                layouts,
+                rules,
+                own,
+                opponent,
+                average,
+                block,
+                b,
+                mode,
+                here.update,
+                work,
             )
         _transpose(lanes, work.value, groups)
         for lane in range(len(block)):

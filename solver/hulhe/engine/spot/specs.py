@@ -40,15 +40,17 @@ class PlayerTables(NamedTuple):
     first_group: Array  #: [node] where its groups start
     default: Array  #: [sequence, lane] the probabilities where no weight is positive
     locks: Array  #: [lock, [group, sequence], lane] probabilities, or -1; lock 0 fixes nothing
-    lock_of: Array  #: [entry]
+    lock_of: Array  #: [node]
 
 
 class Flow(NamedTuple):
     """What passes between rounds, for the seat that is valued. The last stem stays blank."""
 
     reach: Array  #: [stem, group, lane] the opponent's
-    total: Array  #: [stem] that reach, summed over hands
+    total: Array  #: [stem] the reach that came in this pass, summed over hands
     value: Array  #: [stem, group, lane] counterfactual values, as of the stem's last visit
-    scale: Array  #: [stem] what brings those up to date: 1 if it was just visited
-    carried: Array  #: [stem] 1 if its reach is still to be learnt from, so that more is added; else 0
+    scale: Array  #: [stem] what turns those into values against this pass's reach
+    carried: (
+        Array  #: [stem] 1 if new reach is added to what awaits a visit, or else 0
+    )
     update: Array  #: [stem] `UPDATE` records

@@ -69,10 +69,15 @@ def _add_product(_: Any, array: Any, index: Any, factor: Any, value: Any) -> Any
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
         run = context.cast(builder, args[1], index, types.intp)
         place = args[0], builder.mul(run, run.type(value.count)), run.type(1)
-        kinds, times = (array, types.intp, types.intp), Row(builder, builder.extract_value(args[2], 0))
+        kinds, times = (
+            (array, types.intp, types.intp),
+            Row(builder, builder.extract_value(args[2], 0)),
+        )
         for i, address in enumerate(_addresses(context, builder, kinds, place, value.count)):
             added = times * Row(builder, builder.extract_value(args[3], i))
-            builder.store((Row(builder, builder.load(address, align=4)) + added).value, address, align=4)
+            builder.store(
+                (Row(builder, builder.load(address, align=4)) + added).value, address, align=4
+            )
         return context.get_dummy_value()
 
     return types.none(array, index, factor, value), emit

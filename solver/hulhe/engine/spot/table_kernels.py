@@ -46,7 +46,9 @@ def fill_from_strategy(
         for s in range(sequences):
             stored, action = source[entry, places[s, 0]], places[s, 1]
             for k in range(row_count if action >= 0 else 0):
-                staged[k // WIDTH * sequences + s, k & WIDTH - 1] = stored[buckets[board, k], action]
+                staged[k // WIDTH * sequences + s, k & WIDTH - 1] = stored[
+                    buckets[board, k], action
+                ]
         for g in range(_groups(row_count)):
             weights, default = rows(staged, g, count), rows(uniform, 0, count)
             action_probs = _matched(treeplex, weights, default, splat(tremble))
@@ -87,17 +89,18 @@ def copy_out(
     """
     count, sequences, end = treeplex.sequence_count, number(treeplex.sequence_count), 0
     for n in range(len(nodes)):
-        for g in range(_groups(nodes[n, 1])):
+        groups, row_count = _groups(nodes[n, 1]), nodes[n, 1]
+        for g in range(groups):
             weights = load(table, (nodes[n, 0] + g) * sequences, 1, count)
             action_probs = _matched(treeplex, weights, zeros(count), splat(0))
             if levels[n]:
                 action_probs = _rounded(splat(levels[n]) * action_probs)
-            store(staged, g, len(staged) // sequences, action_probs)
+            store(staged, g, groups, action_probs)
         for s in kept:
-            source = staged[s * (len(staged) // sequences) :]
-            for k in range(nodes[n, 1]):
-                out[end + k] = source[k // WIDTH, k & WIDTH - 1]
-            end += nodes[n, 1]
+            source, target = staged[s * groups :], out[end : end + row_count]
+            for k in range(row_count):
+                target[k] = source[k // WIDTH, k & WIDTH - 1]
+            end += row_count
 
 
 @kernel

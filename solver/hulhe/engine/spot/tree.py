@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from hulhe.cards.deck import CARD_ENTRIES
 from hulhe.engine.spot.boards import SpotBoards, Street, groups_for
 from hulhe.engine.spot.kernel import Scratch, pass_down, pass_up
 from hulhe.engine.spot.ranks import RankLayouts, lay_out_ranks
-from hulhe.engine.spot.schedule import VISITS, Pace, Stems, choose_stems, new_visits
+from hulhe.engine.spot.schedule import VISITS, Learning, Stems, choose_stems, new_visits
 from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
 from hulhe.engine.spot.specs import UPDATE, Flow, Mode
 from hulhe.engine.spot.scratch import new_scratch
@@ -26,16 +28,12 @@ from hulhe.runtime.lanes import WIDTH
 _LANES = Static(WIDTH)
 #: Threads do not repay a job with fewer hands than this, over all its nodes.
 _LEAST_HANDS_A_JOB = 20_000
-_JOBS_A_THREAD = 4
+_JOBS_A_THREAD = 6
+#: Passing reach down a node, against valuing it.
+_DOWN_EFFORT = 0.3
+_ALWAYS_DUE = np.ones(1, VISITS)
 
-
-class Learning(NamedTuple):
-    """What one iteration does."""
-
-    pace: Pace
-    discounts: Array  #: [visit, 2] what is kept of positive and of negative regrets
-    average_weight: float
-    inertia: float  #: the size of a warm start's regrets, in iterations; 0 without one
+_Job: TypeAlias = Callable[[Array], None]
 
 
 class _View:
@@ -46,8 +44,23 @@ class _View:
         self.streets: list[Street] = list(boards.streets(count))
 
     @cached_property
-    def layouts(self) -> RankLayouts:
-        return lay_out_ranks(self.streets[-1], *self._last.ranks)
+    def merged(self) -> tuple[Street, RankLayouts]:
+        return self._last.shared.merged_street(self.streets[-1])
+
+    @cached_property
+    def real(self) -> tuple[Street, RankLayouts]:
+        return self.streets[-1], self._last.shared.real_layouts(self.streets[-1])
+
+
+class _Pass(NamedTuple):
+    """What all rounds of one pass share. `seat` is valued, against the other seat's reach."""
+
+    seat: int
+    learns: bool
+    precise: bool
+    view: _View
+    flows: list[Flow]
+    workers: Workers
 
 
 class SpotTree:
@@ -66,46 +79,64 @@ class SpotTree:
         ]
         #: Whether sums over hands need 64 bits, because most pairs of hands share a card.
         self.precise = False
-        self._groups, self._local = int(groups_for(boards.in_range)), threading.local()
+        self._groups, self._local = groups_for(boards.in_range), threading.local()
         self._views: dict[int, _View] = {}
 
     @property
     def bytes(self) -> int:
         """The memory that solving takes, with the present kinds of row."""
         boards, stems = len(self.boards.cards[-1]), sum(own.stem_count for own in self.rounds)
-        return sum(own.bytes for own in self.rounds) + (64 * boards + 16 * stems) * len(self.boards.hands)
+        return sum(own.bytes for own in self.rounds) + (50 * boards + 24 * stems) * len(
+            self.boards.hands
+        )
 
     def allocate(self) -> None:
         """Make the empty tables."""
         for tables in self.rounds:
-            tables.allocate()
+            for kind in {BY_HAND, *tables.kinds.tolist()}:
+                tables.allocate(kind)
+
+    def compile(self) -> None:
+        """Compile or load the kernels now, so that no later timing includes it."""
+        view, nothing = self._view(self.boards.in_range), np.zeros(0, np.int64)
+        for seat, (depth, tables) in product((0, 1), enumerate(self.rounds)):
+            pass_ = _Pass(seat, True, False, view, self._learning_flows[seat], Workers(1))
+            if depth < self.depths[-1]:
+                self._down_job(pass_, depth)(nothing)
+            for kind in tables.pools:
+                self._up_job(pass_, depth, kind, Mode.LEARN)(nothing)
 
     def finish(self) -> None:
         """Free what only further solving would need."""
         for tables in self.rounds:
-            tables.forget_regrets()
-        vars(self).pop("_learning_flows", None)
+            for pool in tables.pools.values():
+                pool.regret.clear()
+        for name in ("_learning_flows", "_flows"):
+            vars(self).pop(name, None)
+        self._views.clear()
 
     def learn(self, seat: int, reach: Array, learning: Learning, workers: Workers) -> Array:
-        """Update a seat's regrets and the opponent's average, given the opponent's [root, hand]
-        reach. Return the seat's counterfactual values. A root with no reach is left as it is.
+        """Update a seat's regrets and the opponent's average, and return the seat's values.
+
+        `reach` is the opponent's, as [root, hand]. A root with none is left as it is.
         """
-        flows, view = self._learning_flows[seat], self._view(self.boards.in_range)
-        self._start(flows[0], np.arange(len(reach)), reach)
-        pace, parents = learning.pace._replace(common=0.0), np.ones(1, VISITS)
+        flows, roots = self._learning_flows[seat], np.arange(len(reach))
+        pass_ = _Pass(seat, True, self.precise, self._view(self.boards.in_range), flows, workers)
+        self._start(flows[0], roots, reach)
         due: list[Array] = []
-        for depth in self.depths:
+        parents = _ALWAYS_DUE
+        for depth, tables in enumerate(self.rounds):
             if depth:
-                self._down(depth - 1, 1 - seat, due[-1], True, view, flows, workers)
-            visits, chosen = self._visits[depth], np.empty(self.rounds[depth].stem_count, np.int64)
-            count = choose_stems(
-                self._stems[depth], parents, flows[0].total, visits[seat], visits[1 - seat], pace, learning.discounts, learning.average_weight, learning.inertia[depth], flows[depth], chosen
-            )
-            due.append(chosen[:count])
-            pace, parents = learning.pace, visits[seat]
+                self._down(pass_, depth - 1, due[-1])
+            visits, own_visits = self._visits[depth][seat], self._visits[depth][1 - seat]
+            chosen = np.empty(tables.stem_count, np.int64)
+            places = self._stems[depth], parents, flows[0].total
+            pace = learning if depth else learning._replace(common=0.0)
+            due.append(chosen[: choose_stems(*places, visits, own_visits, pace, flows[depth], chosen)])
+            parents = visits
         for depth in reversed(self.depths):
-            self._up(depth, seat, due[depth], Mode.LEARN, self.precise, view, flows, workers)
-        return self._read(flows[0], np.arange(len(reach)), view)
+            self._up(pass_, depth, due[depth], Mode.LEARN)
+        return self._read(flows[0], roots, pass_.view)
 
     def values(
         self,
@@ -129,24 +160,25 @@ class SpotTree:
         view = self._view(len(self.boards.hands) if every_hand else self.boards.in_range)
         stems = np.arange(len(reach)) if stems is None else stems
         flows = self._flows
+        pass_ = _Pass(seat, False, precise or self.precise, view, flows, workers)
         due = {depth: self._start(flows[depth], stems, reach)}
         for d in self.depths[depth + 1 :]:
             flows[d].total.fill(0)
-            self._down(d - 1, 1 - seat, due[d - 1], False, view, flows, workers)
+            self._down(pass_, d - 1, due[d - 1])
             flows[d].scale[:-1] = flows[d].total[:-1] > 0
             due[d] = np.flatnonzero(flows[d].scale)
         for i, first in enumerate(responds_from):
             for d in reversed(self.depths[depth : first if i else None]):
-                mode = Mode.RESPOND if d >= first else Mode.FOLLOW
-                self._up(d, seat, due[d], mode, precise or self.precise, view, flows, workers)
+                self._up(pass_, d, due[d], Mode.RESPOND if d >= first else Mode.FOLLOW)
             yield self._read(flows[depth], stems, view)
 
     def reach_shares(self, seat: int, reach: Array, workers: Workers) -> list[Array]:
         """By depth, the [stem] share of a seat's [root, hand] reach that its average brings."""
-        flows, view = self._flows, self._view(self.boards.in_range)
+        flows = self._flows
+        pass_ = _Pass(1 - seat, False, False, self._view(self.boards.in_range), flows, workers)
         self._start(flows[0], np.arange(len(reach)), reach)
         for depth, tables in enumerate(self.rounds[:-1]):
-            self._down(depth, seat, np.arange(tables.stem_count), False, view, flows, workers)
+            self._down(pass_, depth, np.arange(tables.stem_count))
         return [
             flow.total[:-1] / flows[0].total[stems.root].clip(1e-30)
             for flow, stems in zip(flows, self._stems, strict=False)
@@ -168,79 +200,53 @@ class SpotTree:
         values = flow.value.reshape(len(flow.total), -1)[stems, : view.count]
         return np.asarray(values * flow.scale[stems, None], float)
 
-    def _down(
-        self,
-        depth: int,
-        seat: int,
-        stems: Array,
-        learns: bool,
-        view: _View,
-        flows: list[Flow],
-        workers: Workers,
-    ) -> None:
+    def _down(self, pass_: _Pass, depth: int, stems: Array) -> None:
+        self._share_out(self._down_job(pass_, depth), depth, stems, _DOWN_EFFORT, pass_.workers)
+
+    def _up(self, pass_: _Pass, depth: int, stems: Array, mode: Mode) -> None:
         tables = self.rounds[depth]
-        given = view.streets[depth], tables.rules[seat], tables.player(seat, BY_HAND, learns)
+        for kind in tables.pools:
+            if len(own := stems[tables.kinds[stems] == kind]):
+                job, together = self._up_job(pass_, depth, kind, mode), WIDTH if kind else 1
+                self._share_out(job, depth, own, 1 / together, pass_.workers, together)
 
-        def job(part: Array) -> None:
-            here, onward, work = flows[depth], flows[depth + 1], self._scratch()[0]
-            pass_down(tables.statics[seat], *given, part, self._groups, here, onward, work)
+    def _down_job(self, pass_: _Pass, depth: int) -> _Job:
+        tables, seat = self.rounds[depth], 1 - pass_.seat
+        player = tables.player(seat, BY_HAND, pass_.learns)
+        given = tables.seats[seat].static, pass_.view.streets[depth], tables.rules[seat], player
+        rest = self._groups, pass_.flows[depth], pass_.flows[depth + 1]
+        return lambda stems: pass_down(*given, stems, *rest, self._scratch()[0])
 
-        # Passing reach down takes about a fifth of the time that valuing does.
-        self._share_out(job, depth, stems, 0.2, workers)
-
-    def _up(
-        self,
-        depth: int,
-        seat: int,
-        stems: Array,
-        mode: Mode,
-        precise: bool,
-        view: _View,
-        flows: list[Flow],
-        workers: Workers,
-    ) -> None:
-        tables, street, here = self.rounds[depth], view.streets[depth], flows[depth]
-        treeplex, learns = tables.statics[seat], mode == Mode.LEARN
-
-        def given(kind: int) -> tuple[Any, ...]:
-            own, opponent = (tables.player(s, kind, learns) for s in (seat, 1 - seat))
-            return tables.rules[seat], own, opponent, tables.player(1 - seat, kind, False).weights
-
-        def by_hand(part: Array) -> None:
-            rest = self._groups, int(mode), precise, here, flows[depth + 1], self._scratch()[0]
-            pass_up(treeplex, street, *given(BY_HAND), part, *rest)
-
-        def by_rank(part: Array) -> None:
-            rest = int(mode), here, self._scratch()[1]
-            pass_up_shared(treeplex, _LANES, street, layouts, *given(BY_RANK), part, *rest)
-
-        is_shared = tables.kinds[stems] == BY_RANK
-        self._share_out(by_hand, depth, stems[~is_shared], 1, workers)
-        if is_shared.any():
-            layouts = view.layouts
-            self._share_out(by_rank, depth, stems[is_shared], 1 / WIDTH, workers, whole_parents=True)
+    def _up_job(self, pass_: _Pass, depth: int, kind: int, mode: Mode) -> _Job:
+        tables, seat, here = self.rounds[depth], pass_.seat, pass_.flows[depth]
+        treeplex, view = tables.seats[seat].static, pass_.view
+        own, opponent = tables.player(seat, kind, pass_.learns), tables.player(1 - seat, kind, pass_.learns)
+        given = tables.rules[seat], own, opponent, tables.pools[kind].average[1 - seat]
+        if kind == BY_RANK:
+            boards = view.merged if pass_.learns else view.real
+            return lambda stems: pass_up_shared(
+                treeplex, _LANES, *boards, *given, stems, int(mode), here, self._scratch()[1]
+            )
+        street, rest = view.streets[depth], (pass_.precise, here, pass_.flows[depth + 1])
+        return lambda stems: pass_up(
+            treeplex, street, *given, stems, self._groups, int(mode), *rest, self._scratch()[0]
+        )
 
     def _share_out(
-        self,
-        job: Callable[[Array], None],
-        depth: int,
-        stems: Array,
-        effort: float,
-        workers: Workers,
-        whole_parents: bool = False,
+        self, job: _Job, depth: int, stems: Array, effort: float, workers: Workers, together: int = 1
     ) -> None:
-        """Stems are independent, so how they are cut into jobs changes no result."""
+        """Stems are independent, so how they are cut into jobs changes no result.
+
+        The kernel takes a parent's stems so many `together`, and no cut parts those.
+        """
         siblings = len(self.boards.cards[depth]) / self.boards.parent_count(depth)
         worthwhile = effort * len(stems) * siblings * self.boards.in_range / _LEAST_HANDS_A_JOB
         jobs = min(int(worthwhile), len(stems), _JOBS_A_THREAD * workers.threads)
         if jobs > 1 and workers.threads > 1:
             # Later jobs are smaller, so that the threads finish together.
             sizes = np.arange(jobs, 0, -1).cumsum()
-            cuts = len(stems) * sizes[:-1] // sizes[-1]
-            if whole_parents:
-                parents = stems // self.rounds[depth].entries
-                starts = np.searchsorted(parents, parents[cuts])
-                cuts = cuts - (cuts - starts) % WIDTH
+            cuts, parents = len(stems) * sizes[:-1] // sizes[-1], stems // self.rounds[depth].entries
+            cuts -= (cuts - np.searchsorted(parents, parents[cuts])) % together
             workers.run(job, np.split(stems, np.unique(cuts)))
         elif len(stems):
             job(stems)
@@ -266,7 +272,7 @@ class SpotTree:
         return visits
 
     def _new_flows(self) -> list[Flow]:
-        groups = int(groups_for(len(self.boards.hands)))
+        groups = groups_for(len(self.boards.hands))
         return [
             Flow(
                 aligned_zeros(count, groups, WIDTH),
@@ -285,11 +291,11 @@ class SpotTree:
 
     @cached_property
     def _learning_flows(self) -> list[list[Flow]]:
-        """By seat: reach and values last between visits."""
+        """By seat, since reach and values last between visits."""
         return [self._new_flows() for _ in range(2)]
 
     def _scratch(self) -> tuple[Scratch, SharedScratch]:
         if not hasattr(self._local, "scratch"):
-            widest = max(self.rounds[0].treeplexes, key=lambda treeplex: treeplex.leaf_count)
+            widest = replace(self.rounds[0].seats[0].treeplex, first=False)
             self._local.scratch = new_scratch(widest, len(self.boards.hands))
         return self._local.scratch  # type: ignore[no-any-return]

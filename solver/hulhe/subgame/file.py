@@ -1,0 +1,163 @@
+"""The file of a solved spot. docs/spots.md describes it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from hulhe.cards.notation import format_cards
+from hulhe.engine.spot.filling import stored_parts
+from hulhe.engine.spot.tables import BY_HAND, BY_RANK, KINDS, RoundTables
+from hulhe.engine.spot.tree import SpotTree
+from hulhe.game.acpc import format_definition, parse_definition
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_path
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, positive_number, whole_number
+from hulhe.runtime.memory import require_memory
+from hulhe.runtime.parsing import require_kinds
+from hulhe.storage.files import PathLike, is_file
+from hulhe.storage.hdf5 import reading, writing
+from hulhe.strategy.query import cards_in
+from hulhe.subgame.layout import tree_of
+from hulhe.subgame.locks import read_locks
+from hulhe.subgame.solution import Outcome, Solution
+from hulhe.subgame.spot import Spot
+
+FORMAT_VERSION = 1
+
+#: A round with more probabilities than this is stored in bytes.
+_MOST_FLOATS = 1_000_000
+#: Rounding costs in proportion to the player's own reach, so rare lines get fewer levels.
+_LEVELS = np.array([15, 31, 63, 127, 255])
+_CHUNK = 1 << 18
+_NOTES = {
+    "board": str,
+    "history": str,
+    "pot": float,
+    "round": int,
+    "entry": int | None,
+    "assumed": list,
+    "locks": list,
+    **Outcome.__annotations__,
+}
+
+
+def is_spot_file(path: PathLike) -> bool:
+    """Whether a path is that of a solved spot, and not of a strategy or of anything else."""
+    try:
+        with Path(path).open("rb") as raw, h5py.File(raw, "r") as file:
+            return is_file(path) and str(file.attrs.get("format")) == "hulhe-spot"
+    except (OSError, ValueError, RuntimeError, KeyError):
+        return False
+
+
+def write_spot(
+    path: Path, spot: Spot, tree: SpotTree, ranges: Array, notes: dict[str, Any], workers: Workers
+) -> None:
+    """Write the newest format. `notes` has the history, the locks and the `Outcome`."""
+    game = spot.game
+    place = {"board": format_cards(spot.board), "pot": spot.pot, "round": spot.round}
+    with writing(path, "spot", FORMAT_VERSION) as file:
+        file.create_group("game").attrs.update(
+            name=game.name, definition=format_definition(game), ranking=game.ranking
+        )
+        file["notes"] = json.dumps(place | {"entry": spot.entry, "assumed": spot.assumed} | notes)
+        packing = {"compression": "gzip", "fletcher32": True}
+        file.create_dataset("ranges", data=spot.ranges, **packing)
+        for depth, tables in enumerate(tree.rounds):
+            file.create_dataset(f"rounds/{depth}/boards", data=tree.boards.cards[depth], **packing)
+            file.create_dataset(f"rounds/{depth}/shared", data=tables.kinds, dtype="u1", **packing)
+        for seat in (0, 1):
+            shares = tree.reach_shares(seat, ranges[seat][None], workers)
+            for tables, share in zip(tree.rounds, shares, strict=True):
+                _write_play(file[f"rounds/{tables.depth}"], tables, seat, share, workers)
+
+
+def _write_play(group: Any, tables: RoundTables, seat: int, share: Array, workers: Workers) -> None:
+    parts = list(stored_parts(tables, seat))
+    size, levels = parts[-1].place.stop, None
+    if size > _MOST_FLOATS:
+        levels = _LEVELS[np.searchsorted(_LEVELS[:-1], _LEVELS[-1] * np.sqrt(share))]
+    stored = group.create_dataset(
+        f"seat{seat}",
+        (size,),
+        np.float32 if levels is None else np.uint8,
+        chunks=(min(size, _CHUNK),),
+        compression="gzip",
+        compression_opts=2,
+        shuffle=levels is None,
+        fletcher32=True,
+    )
+    stored[:] = np.concatenate(list(workers.map(lambda part: part.copy_out(levels), parts)))
+
+
+def load_spot(path: PathLike) -> Solution:
+    """Read a spot that `Solution.save` or `hulhe resolve -o` wrote.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The solution, which can be asked about any of its decisions. Its figures are those that were
+        measured before it was saved.
+
+    Raises:
+        HulheError: If the file is not a spot, is damaged, or does not fit in memory.
+    """
+    with reading(as_path("path", path), "spot", FORMAT_VERSION) as file:
+        notes = json.loads(file["notes"].asstr()[()])
+        require_kinds("notes", notes, _NOTES)
+        spot = _read_spot(file, notes)
+        spot.locate(notes["history"])
+        locks = read_locks(spot, notes["locks"])
+        tree, ranges = tree_of(spot, locks)
+        for tables in tree.rounds:
+            _read_layout(file[f"rounds/{tables.depth}"], tables, tables is tree.rounds[-1])
+        require_memory(tree.bytes / 2, "This spot", "Use a larger machine.")
+        tree.allocate()
+        tree.finish()
+        for tables in tree.rounds:
+            for seat in (0, 1):
+                _read_play(file[f"rounds/{tables.depth}/seat{seat}"], tables, seat)
+    outcome = Outcome(*(notes[name] for name in Outcome._fields))
+    given = [lock.as_given for lock in locks]
+    return Solution(spot, tree, ranges, notes["history"], given, outcome, None)
+
+
+def _read_spot(file: Any, notes: dict[str, Any]) -> Spot:
+    rules = file["game"].attrs
+    game = parse_definition(rules["definition"], str(rules["name"]), rules["ranking"])
+    round_ = whole_number("its round", notes["round"], 1, game.rounds - 1)
+    board, ranges = np.array(cards_in(game, notes["board"]), np.int64), file["ranges"][()]
+    if (entry := notes["entry"]) is not None:
+        whole_number("its entry", entry, 0, game.betting.entry_count(round_) - 1)
+    fits = len(board) == game.board_size(round_) and ranges.shape == (2, len(game.deck().hands))
+    if not (fits and ((ranges >= 0) & (ranges <= game.deck().live(board))).all()):
+        raise HulheError("its board and its ranges do not fit its game")
+    pot, assumed = positive_number("its pot", notes["pot"]), tuple(map(str, notes["assumed"]))
+    spot = Spot(game, round_, board, pot, ranges.astype(float), entry, assumed)
+    spot.require_deal()
+    return spot
+
+
+def _read_layout(group: Any, tables: RoundTables, is_last: bool) -> None:
+    kinds = group["shared"][()]
+    fits = kinds.shape == tables.kinds.shape and np.isin(kinds, KINDS if is_last else BY_HAND).all()
+    same_boards = np.array_equal(group["boards"][()], tables.boards.cards[tables.depth])
+    if not (fits and same_boards) or (kinds[tables.locked_stems] == BY_RANK).any():
+        raise HulheError(f"the layout of {group.name} does not fit the spot")
+    tables.kinds[:] = kinds
+
+
+def _read_play(stored: Any, tables: RoundTables, seat: int) -> None:
+    parts = list(stored_parts(tables, seat))
+    if stored.shape != (parts[-1].place.stop,) or stored.dtype not in (np.uint8, np.float32):
+        raise HulheError(f"{stored.name} is {stored.dtype} {stored.shape}, which does not fit")
+    weights = stored[()]
+    if not (weights.min() >= 0 and weights.max() <= 255):
+        raise HulheError(f"{stored.name} holds numbers that are not probabilities")
+    for part in parts:
+        part.copy_in(weights[part.place])

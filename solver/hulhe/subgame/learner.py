@@ -1,0 +1,56 @@
+"""Iterations of CFR on a spot's tree, from nothing or from a strategy's play."""
+
+import numpy as np
+
+from hulhe.cfr.rules import DCFR, RegretRule, schedule
+from hulhe.engine.spot.filling import fill_from_strategy
+from hulhe.engine.spot.schedule import Learning
+from hulhe.engine.spot.tree import SpotTree
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.arrays import Array
+from hulhe.strategy.table import Strategy
+
+#: Early iterations play far from equilibrium, so the average must forget them quickly.
+_COLD_RULE = DCFR(1.5, 0, 4)
+#: A warm start keeps more of its regrets: with less, rare lines swing between visits.
+_WARM_RULE = DCFR(2, 0, 3)
+#: A warm start's regrets are this many times those of an iteration.
+_INERTIA = 7.0
+#: Its share of uniform play, by which every decision is reached and so gets regrets of some size.
+_TREMBLE = 0.2
+#: See `Learning.common`. It falls after so many iterations, as smaller errors come to matter.
+_COMMON, _LAZY_ITERATIONS = 0.05, 60
+
+
+def follow_strategy(
+    tree: SpotTree, strategy: Strategy, entries: Array, tremble: float | None, workers: Workers
+) -> None:
+    """Fill the regrets, or with no `tremble` the average, from each root's entry of a strategy."""
+    boards = tree.boards
+    for depth, tables in enumerate(tree.rounds):
+        round_, ways = boards.round + depth, tree.betting.entry_count(depth)
+        buckets = strategy.buckets.of(round_, boards.cards[depth]).take(boards.hands, axis=1)
+        own = np.add.outer(entries * ways, np.arange(ways)).ravel()
+        fill_from_strategy(tables, strategy.contents.tables[round_], own, buckets, tremble, workers)
+
+
+class Learner:
+    """Gives each iteration's `Learning`. A `rule` must be one that only discounts."""
+
+    def __init__(self, tree: SpotTree, is_lazy: bool, rule: RegretRule | None = None) -> None:
+        self._tree, self._is_lazy, self._rule = tree, is_lazy, rule
+        self._inertia, self._discounts = 0.0, np.zeros((0, 2))
+
+    def warm_start(self, strategy: Strategy, entries: Array, workers: Workers) -> None:
+        """Start as a strategy plays after each root's entry."""
+        follow_strategy(self._tree, strategy, entries, _TREMBLE, workers)
+        self._inertia = _INERTIA
+
+    def learning(self, t: int) -> Learning:
+        """Iterations count from 1."""
+        rule = self._rule or (_WARM_RULE if self._inertia else _COLD_RULE)
+        if t > len(self._discounts):
+            first = 2 if self._inertia else 1  # the first discount would halve the warm start
+            self._discounts = schedule(rule, range(first, 2 * t + 100))[:2].T.copy()
+        common = _COMMON * min(1, _LAZY_ITERATIONS / t) if self._is_lazy else 0.0
+        return Learning(common, self._discounts, float(rule.average_weight(t)), self._inertia)

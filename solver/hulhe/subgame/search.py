@@ -1,0 +1,214 @@
+"""Solving the spots that a blueprint leads to, for play.
+
+The result depends on the blueprint, the settings and the public state alone. Spots on one board can
+be solved together, which fills the lanes, and each comes out as it would by itself.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb, prod
+from typing import NamedTuple
+
+import numpy as np
+
+from hulhe.cards.symmetry import stabilisers
+from hulhe.engine.spot.boards import SpotBoards
+from hulhe.engine.spot.filling import stored_parts
+from hulhe.engine.spot.sweeps import met
+from hulhe.engine.spot.tables import BY_HAND, BY_RANK
+from hulhe.engine.spot.tree import SpotTree
+from hulhe.game.betting import Place
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.memory import require_memory
+from hulhe.storage.cache import digest
+from hulhe.strategy.ranges import ranges_at
+from hulhe.strategy.table import Strategy
+from hulhe.subgame.gadget import Gadget
+from hulhe.subgame.gifts import first_round_gifts
+from hulhe.subgame.learner import Learner, follow_strategy
+
+#: Part of every cache key: raise it whenever a spot would come out differently.
+_PLAY_VERSION = "1"
+
+#: A spot with more hands by nodes than this in its last round shares rows there, and is lazy.
+_MOST_UNSHARED = 20_000
+#: What a hand in a node takes in an iteration on one core of a laptop, by hand and by rank.
+_NOMINAL_SECONDS = (5e-8, 4e-9)
+#: By default a spot gets this much work, within these iterations. The least is by rounds left.
+_USUAL_SECONDS, _MOST_ITERATIONS, _LEAST_ITERATIONS = 0.05, 300, (100, 36, 70)
+#: A line at least this exposed gets all of those, and a rarer one fewer, down to half. Below the
+#: second figure it is not worth solving, since a few iterations do not improve on a warm start.
+_FULL_EXPOSURE, _LEAST_EXPOSURE = 0.2, 0.004
+#: The share of hands with which an opponent is taken to stray into any line.
+_STRAY_SHARE = 0.02
+
+
+class Method(NamedTuple):
+    """A way to solve a spot in play (Brown and Sandholm 2017)."""
+
+    has_gadget: bool
+    responds: bool = False  #: whether the gadget pays a best response's values, or the blueprint's
+    adds_gifts: bool = False  #: whether it adds what the opponent gave up in the first round
+    floor: float = 1e-4  #: is added to every hand's weight, where the likeliest has 1
+
+
+METHODS = {
+    "unsafe": Method(has_gadget=False, floor=0.02),
+    "gadget": Method(has_gadget=True, responds=True),
+    "estimate": Method(has_gadget=True),
+    "reach": Method(has_gadget=True, responds=True, adds_gifts=True),
+}
+
+
+class Root(NamedTuple):
+    """One spot to solve. Without a gadget, one solve serves both seats, and `seat` is None."""
+
+    entry: int
+    seat: int | None
+
+
+class Solved(NamedTuple):
+    """Some roots on one board. Those that are left out are played as the blueprint plays them."""
+
+    roots: list[Root]
+    tree: SpotTree
+
+
+@dataclass(frozen=True)
+class Search:
+    """Solves from the start of `round`. With no `iterations` or `seconds`, rare lines get less."""
+
+    blueprint: Strategy
+    round: int
+    method: Method
+    iterations: int | None = None
+    seconds: float | None = None  #: counted as work, at a nominal speed
+
+    @cached_property
+    def digest(self) -> str:
+        """A name for how it plays."""
+        settings = (self.round, tuple(self.method), self.iterations, self.seconds)
+        return digest(_PLAY_VERSION, self.blueprint.digest, repr(settings))
+
+    def root(self, entry: int, seat: int) -> Root:
+        """What must be solved for a seat to play after an entry."""
+        return Root(entry, seat if self.method.has_gadget else None)
+
+    def lay_out(self, board: Array, wanted: Iterable[Root]) -> tuple[Solved, Array, Array] | None:
+        """The roots that are worth solving, with empty tables; their ranges and iterations."""
+        game = self.blueprint.game
+        starts = {root: self._start(board, root) for root in wanted}
+        if not (roots := [root for root, (_, iterations) in starts.items() if iterations]):
+            return None
+        deck = game.deck(self.blueprint.buckets.symmetric)
+        kept = np.flatnonzero(stabilisers(deck, board[None], game.deals(self.round))[0])
+        boards = SpotBoards(game, self.round, board, np.ones(len(deck.hands), bool), kept)
+        stakes = np.array(game.betting.stakes(self.round), float)[[root.entry for root in roots]]
+        tree = SpotTree(boards, stakes)
+        if self._shares_rows:
+            tree.rounds[-1].kinds[:] = BY_RANK
+        require_memory(tree.bytes, "Searching from this round", "Search fewer rounds.")
+        tree.allocate()
+        ranges = np.stack([starts[root][0][:, boards.hands] for root in roots], axis=1)
+        return Solved(roots, tree), ranges, np.array([starts[root][1] for root in roots])
+
+    def solve(self, solved: Solved, ranges: Array, iterations: Array, workers: Workers) -> Array:
+        """Solve what `lay_out` gave. Return the play in its stored form, as the tables now have it."""
+        tree, entries = solved.tree, np.array([root.entry for root in solved.roots])
+        seats = np.array([-1 if root.seat is None else root.seat for root in solved.roots])
+        gadget = self._gadget(solved, ranges, workers) if self.method.has_gadget else None
+        learner = Learner(tree, self._shares_rows)
+        learner.warm_start(self.blueprint, entries, workers)
+        for t in range(1, iterations.max() + 1):
+            learning, goes_on = learner.learning(t), t <= iterations
+            for seat in (0, 1):
+                reach = ranges[1 - seat]
+                if gadget:
+                    reach = np.where((seats == seat)[:, None], gadget.follows, reach)
+                values = tree.learn(seat, reach * goes_on[:, None], learning, workers)
+                if gadget:
+                    opposed = np.flatnonzero((seats != seat) & goes_on)
+                    gadget.learn(opposed, values[opposed], learning, t)
+        tree.finish()
+        parts = [part for own in tree.rounds for seat in (0, 1) for part in stored_parts(own, seat)]
+        levels = [
+            np.full(own.stem_count, 255) if self._shares_rows else None for own in tree.rounds
+        ]
+        stored = np.concatenate([part.copy_out(levels[part.tables.depth]) for part in parts])
+        self.restore(solved, stored)
+        return stored
+
+    def restore(self, solved: Solved, stored: Array) -> None:
+        """Fill the tables from the result of `solve`."""
+        solved.tree.finish()
+        for tables in solved.tree.rounds:
+            for seat in (0, 1):
+                for part in stored_parts(tables, seat):
+                    part.copy_in(stored[part.place])
+                stored = stored[part.place.stop :]
+
+    @cached_property
+    def _size(self) -> int:
+        """Hands by nodes, in the last round of one spot."""
+        game = self.blueprint.game
+        left = [len(game.deck().cards) - game.board_size(r) for r in range(game.rounds)]
+        later = range(self.round + 1, game.rounds)
+        boards = prod(comb(left[r - 1], game.board_cards[r]) for r in later)
+        entries = game.betting.entry_count(game.rounds - 1) // game.betting.entry_count(self.round)
+        return boards * entries * comb(left[self.round], game.hole_cards)
+
+    @property
+    def _shares_rows(self) -> bool:
+        return self._size > _MOST_UNSHARED and self.round < self.blueprint.game.rounds - 1
+
+    def _start(self, board: Array, root: Root) -> tuple[Array, int]:
+        """[seat, hand] ranges with their floors, and the iterations that they are worth."""
+        betting, live = self.blueprint.game.betting, self.blueprint.game.deck().live(board)
+        place = Place(self.round, root.entry, 0, betting.rounds[self.round].first_seat)
+        ranges, assumed = ranges_at(self.blueprint, board.tolist(), place)
+        shares = ranges.sum(axis=1) / live.sum()
+        shares[[betting.locate(history[:-1]).seat for history in assumed]] = 0
+        seats: Sequence[int] = (0, 1) if root.seat is None else (root.seat,)
+        exposure = max(shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in seats)
+        tops = ranges.max(axis=1, keepdims=True).clip(1e-30)
+        return (ranges / tops + self.method.floor) * live, self._iterations(exposure)
+
+    def _iterations(self, exposure: float) -> int:
+        """`exposure` is how often the player gets to a line, given that an opponent may want to."""
+        each = self._size * _NOMINAL_SECONDS[BY_RANK if self._shares_rows else BY_HAND] + 3e-4
+        if self.iterations or self.seconds:
+            affordable = max(1, int(self.seconds / each)) if self.seconds else self.iterations
+            return min(filter(None, (self.iterations, affordable)))
+        least = _LEAST_ITERATIONS[self.blueprint.game.rounds - self.round - 1]
+        if not self._shares_rows:
+            return max(least, min(int(_USUAL_SECONDS / each), _MOST_ITERATIONS))
+        if exposure < _LEAST_EXPOSURE:
+            return 0
+        return round(least * float(np.clip((exposure / _FULL_EXPOSURE) ** 0.5, 0.5, 1)))
+
+    def _gadget(self, solved: Solved, ranges: Array, workers: Workers) -> Gadget:
+        tree, entries = solved.tree, np.array([root.entry for root in solved.roots])
+        follow_strategy(tree, self.blueprint, entries, None, workers)
+        instead, start = np.zeros((2, *ranges.shape[1:]))
+        responds_from = [0 if self.method.responds else len(tree.rounds)]
+        for seat in (0, 1):
+            own = np.array([root.seat == seat for root in solved.roots])
+            values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
+            instead[own], start[own] = next(values)[own], ranges[1 - seat, own].clip(0, 1)
+        for i, (entry, seat) in enumerate(solved.roots if self.method.adds_gifts else []):
+            assert seat is not None
+            hands, betting = tree.boards.hands, self.blueprint.game.betting
+            first_entry = entry * betting.entry_count(1) // betting.entry_count(self.round)
+            reach = met(tree.boards.deck.card_pairs[hands], ranges[seat, i])
+            instead[i] += self._gifts[1 - seat, first_entry, hands] * reach
+        for tables in tree.rounds:
+            for pool in tables.pools.values():
+                for average in pool.average:
+                    average.fill(0)
+        return Gadget(instead, start)
+
+    @cached_property
+    def _gifts(self) -> Array:
+        return first_round_gifts(self.blueprint)
