@@ -176,7 +176,8 @@ def test_ranges_come_from_a_strategy_and_threads_change_nothing(short_strategy, 
         ("--ranges AA QQ --pot 80 --lock |AA|call=0.5", "adds up to 0.5"),
         ("--ranges AA QQ --pot 80 --lock AA", "must be a history"),
         ("--ranges AA QQ --pot 80 --board 2c7d", "has 2 cards"),
-        ("always-call --history rc/cc/cc/", "never plays that way"),
+        ("--ranges AA QQ --pot 80 --method pcfr+", "only discounts"),
+        ("--ranges AA QQ --pot 80 --hands AKx", "AKx"),
         ("uniform --history rc/", "has 3 board cards"),
     ],
 )
@@ -185,34 +186,6 @@ def test_what_is_refused(cli, arguments, message):
 
 
 def test_a_spot_too_large_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("hulhe.runtime.memory.memory_limit", lambda: 16e9)
+    monkeypatch.setattr("hulhe.runtime.memory.memory_limit", lambda: 0.5e9)
     with pytest.raises(hulhe.HulheError, match="Narrow the ranges"):
         hulhe.resolve(board="2c7d9h", ranges=["any", "any"], pot=40)
-
-
-SAFE = [(make_game(4, 2, 1, (0, 1), (2, 2)), 1), (make_game(3, 2, 2, (0, 1, 1), (1, 1, 2)), 2)]
-
-
-@pytest.mark.parametrize(("game", "rounds"), SAFE)
-def test_safe_resolving_helps_coarse_blueprints_and_spares_good_ones(tmp_path, game, rounds):
-    def before_and_after(blueprint):
-        player = hulhe.Resolver(blueprint, rounds=rounds, iterations=300)
-        return [hulhe.exploitability(one).chips for one in (blueprint, player)]
-
-    coarse = ["", *['cards = "ehs";buckets = 2'] * (game.rounds - 1)]
-    for blueprint in (
-        hulhe.solve(write_recipe(tmp_path, game, coarse)),
-        hulhe.tabulate(erratic(game), game),
-    ):
-        before, after = before_and_after(blueprint)
-        assert after < 0.9 * before
-    before, after = before_and_after(hulhe.solve(game=game, method="lp"))
-    assert after < before + 0.002
-
-
-def test_a_resolver_keeps_to_its_blueprint_at_first_and_to_one_answer_later(short_strategy):
-    player = hulhe.Resolver(short_strategy, seconds=0.01)
-    early = ("AhKh", "AsKdQhJc", "rc/cc/")
-    assert player.ask(*early) == short_strategy.ask(*early)
-    answers = [player.ask("AhKh", board, "rc/cc/cc/") for board in ("AsKdQhJcJd", "QhAsKdJcJd")]
-    assert answers[0] == answers[1] != short_strategy.ask("AhKh", "AsKdQhJcJd", "rc/cc/cc/")

@@ -26,7 +26,7 @@ class Resolver:
 
     Args:
         blueprint: The strategy that plays the earlier rounds, and gives the ranges.
-        rounds: How many of the last rounds to solve: in hold'em, 2 from the turn and 3 from the flop.
+        rounds: How many of the last rounds to solve: in hold'em, 2 is from the turn on.
         method: "gadget", "reach", "estimate" or "unsafe". Only the first two bound what any
             opposing hand can gain, and "unsafe" is usually the least exploitable.
         seconds: The work for a spot, as the time that it takes one core of a typical laptop.

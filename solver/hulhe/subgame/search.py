@@ -115,7 +115,7 @@ class Search:
         return Solved(roots, tree), ranges, np.array([starts[root][1] for root in roots])
 
     def solve(self, solved: Solved, ranges: Array, iterations: Array, workers: Workers) -> Array:
-        """Solve what `lay_out` gave. Return the play in its stored form, as the tables now have it."""
+        """Solve what `lay_out` gave. Return the play in its stored form."""
         tree, entries = solved.tree, np.array([root.entry for root in solved.roots])
         seats = np.array([-1 if root.seat is None else root.seat for root in solved.roots])
         gadget = self._gadget(solved, ranges, workers) if self.method.has_gadget else None

@@ -131,7 +131,7 @@ class Solution:
         Raises:
             HulheError: If the decision is not in this spot.
         """
-        place, cards, index, counterpart = self._find(board, history)
+        place, _, index, counterpart = self._find(board, history)
         boards, seat = self._tree.boards, place.seat
         at = Decision(self._tree, self._ranges, place, index)
         with Workers(self._threads) as workers:

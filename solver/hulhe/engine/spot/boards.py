@@ -1,4 +1,4 @@
-"""The boards of a spot, one for each orbit of the suit permutations that leave the spot as it is."""
+"""The boards of a spot, one for each orbit of the suit permutations that leave it as it is."""
 
 from collections.abc import Iterator
 from functools import cached_property

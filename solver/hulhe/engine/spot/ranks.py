@@ -116,7 +116,13 @@ def _number_ranks(strength: Array, ascending: Array, rank_of: Array, counts: Arr
 
 @helper
 def _fill_slots(
-    ranked: Array, blocked: int, rank_of: Array, share: Array, b: int, out: RankLayouts, newest: Array
+    ranked: Array,
+    blocked: int,
+    rank_of: Array,
+    share: Array,
+    b: int,
+    out: RankLayouts,
+    newest: Array,
 ) -> None:
     ranks, slots, place, count = out.ranks[b], out.slots[b], blocked, 0
     newest.fill(-1)

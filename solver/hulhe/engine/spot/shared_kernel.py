@@ -162,7 +162,11 @@ def _value_ranks(
     for k in range(layouts.rank_count[b]):
         _fetch_tables(treeplex, upcoming, k)
         first, end = np.int64(ranks[k].first_slot), np.int64(ranks[k + 1].first_slot)
-        at, whole, size = _first_row(k, number(leaves)), row(work.rank_mass, k), splat(ranks[k].size)
+        at, whole, size = (
+            _first_row(k, number(leaves)),
+            row(work.rank_mass, k),
+            splat(ranks[k].size),
+        )
         plan = load(work.own_plan, at, WIDTH, leaves)
         tie = _dot(plan, rows(work.shown, k, leaves))
         half = splat(0.5) * (_dot(plan, rows(work.every, 0, leaves)) + whole * tie)

@@ -50,7 +50,5 @@ class Flow(NamedTuple):
     total: Array  #: [stem] the reach that came in this pass, summed over hands
     value: Array  #: [stem, group, lane] counterfactual values, as of the stem's last visit
     scale: Array  #: [stem] what turns those into values against this pass's reach
-    carried: (
-        Array  #: [stem] 1 if new reach is added to what awaits a visit, or else 0
-    )
+    carried: Array  #: [stem] 1 if new reach is added to what awaits a visit, or else 0
     update: Array  #: [stem] `UPDATE` records

@@ -3,20 +3,19 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from hulhe.cards.deck import CARD_ENTRIES
 from hulhe.engine.spot.boards import SpotBoards, Street, groups_for
 from hulhe.engine.spot.kernel import Scratch, pass_down, pass_up
-from hulhe.engine.spot.ranks import RankLayouts, lay_out_ranks
+from hulhe.engine.spot.ranks import RankLayouts
 from hulhe.engine.spot.schedule import VISITS, Learning, Stems, choose_stems, new_visits
+from hulhe.engine.spot.scratch import new_scratch
 from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
 from hulhe.engine.spot.specs import UPDATE, Flow, Mode
-from hulhe.engine.spot.scratch import new_scratch
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
 from hulhe.game.betting import Betting
 from hulhe.jit.alignment import aligned_zeros
@@ -132,7 +131,9 @@ class SpotTree:
             chosen = np.empty(tables.stem_count, np.int64)
             places = self._stems[depth], parents, flows[0].total
             pace = learning if depth else learning._replace(common=0.0)
-            due.append(chosen[: choose_stems(*places, visits, own_visits, pace, flows[depth], chosen)])
+            due.append(
+                chosen[: choose_stems(*places, visits, own_visits, pace, flows[depth], chosen)]
+            )
             parents = visits
         for depth in reversed(self.depths):
             self._up(pass_, depth, due[depth], Mode.LEARN)
@@ -220,7 +221,10 @@ class SpotTree:
     def _up_job(self, pass_: _Pass, depth: int, kind: int, mode: Mode) -> _Job:
         tables, seat, here = self.rounds[depth], pass_.seat, pass_.flows[depth]
         treeplex, view = tables.seats[seat].static, pass_.view
-        own, opponent = tables.player(seat, kind, pass_.learns), tables.player(1 - seat, kind, pass_.learns)
+        own, opponent = (
+            tables.player(seat, kind, pass_.learns),
+            tables.player(1 - seat, kind, pass_.learns),
+        )
         given = tables.rules[seat], own, opponent, tables.pools[kind].average[1 - seat]
         if kind == BY_RANK:
             boards = view.merged if pass_.learns else view.real
@@ -233,7 +237,13 @@ class SpotTree:
         )
 
     def _share_out(
-        self, job: _Job, depth: int, stems: Array, effort: float, workers: Workers, together: int = 1
+        self,
+        job: _Job,
+        depth: int,
+        stems: Array,
+        effort: float,
+        workers: Workers,
+        together: int = 1,
     ) -> None:
         """Stems are independent, so how they are cut into jobs changes no result.
 
@@ -245,7 +255,10 @@ class SpotTree:
         if jobs > 1 and workers.threads > 1:
             # Later jobs are smaller, so that the threads finish together.
             sizes = np.arange(jobs, 0, -1).cumsum()
-            cuts, parents = len(stems) * sizes[:-1] // sizes[-1], stems // self.rounds[depth].entries
+            cuts, parents = (
+                len(stems) * sizes[:-1] // sizes[-1],
+                stems // self.rounds[depth].entries,
+            )
             cuts -= (cuts - np.searchsorted(parents, parents[cuts])) % together
             workers.run(job, np.split(stems, np.unique(cuts)))
         elif len(stems):
