@@ -35,7 +35,25 @@ def test_each_variant_is_solved_to_its_gap_and_beats_a_caller(solved):
     won = {n: hulhe.value(strategy, "always-call").mbb for n, strategy in solved.items()}
     assert 0 < won[0] < min(won[1], won[2])
     assert all(0 < strategy.info()["model_gap_mbb"] <= 1 for strategy in solved.values())
-    assert all(one["call"] == 1 for one in solved[0].ask_all(history="r").values())
+    assert all(play["call"] == 1 for play in solved[0].ask_all(history="r").values())
+
+
+def test_the_models_take_a_regret_rule_or_an_lp_solver(solved):
+    class Plus(hulhe.RegretRule):
+        def update(self, regret, instant, t):
+            return np.maximum(regret + instant, 0)
+
+        def average_weight(self, t):
+            return t
+
+    draws = {"cards": "draws", "buckets": 3, "cap": 1}
+    rounds = [{"cards": "ehs", "buckets": 3}, draws, *[draws | {"recall": "perfect"}] * 2]
+    recipe = hulhe.Recipe(GAME, rounds, models="psopti1")
+    own, built_in = (hulhe.solve(recipe, method=method) for method in (Plus(), "cfr+"))
+    assert own.digest == built_in.digest != solved[1].digest
+    assert 0 < own.info()["model_gap_mbb"] <= 1
+    exact = hulhe.solve(recipe, method="lp", lp_solver="glop").info()
+    assert (exact["lp_solver"], exact["model_gap_mbb"]) == ("glop", pytest.approx(0, abs=1e-4))
 
 
 def test_only_psopti2_tells_apart_lines_with_the_same_pot(solved):

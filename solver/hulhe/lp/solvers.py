@@ -45,7 +45,8 @@ def _highs(program: LinearProgram) -> Optimum | str:
     """HiGHS's interior-point method with crossover, through SciPy."""
     from scipy.optimize import linprog
 
-    result: Any = linprog(
+    solve: Any = linprog  # its stubs take neither sparse matrices nor an array of bounds
+    result = solve(
         -program.objective,
         A_ub=program.upper,
         b_ub=np.zeros(program.upper.shape[0]),

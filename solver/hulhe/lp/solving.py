@@ -67,7 +67,7 @@ def solve_by_lp(game: BucketGame, seconds: float, solver: str | None = None) -> 
     if isinstance(optimum, str):
         raise RunError(
             f"The {named} was not solved by {solver}: {optimum.rstrip('.')}. "
-            f"Give it more minutes, or another LP solver. Or else: {REMEDY}"
+            "Try more minutes, another LP solver, fewer buckets, or a CFR method such as dcfr."
         )
     weights = game.blank()
     first.fill_weights(optimum.x, weights)
@@ -80,7 +80,7 @@ def solve_by_lp(game: BucketGame, seconds: float, solver: str | None = None) -> 
     if not gap <= LP_SOLVERS[solver].tolerance * stake:
         raise RunError(
             f"The answer of {solver} to the {named} loses {gap:.2g} chips a hand. "
-            f"Try another LP solver. Or else: {REMEDY}"
+            "Try another LP solver, or a CFR method such as dcfr."
         )
     return LpSolution(policy, (most - opponents_most) / 2, cpu_seconds)
 
