@@ -16,8 +16,6 @@ from hulhe.cfr.base import (
 )
 from hulhe.cfr.regrets import Regrets, scheduled
 from hulhe.cfr.rules import (
-    RULES,
-    Discounts,
     RegretRule,
     has_own_policy,
     is_built_in,
@@ -37,11 +35,6 @@ _SMALL_PASS = 20_000
 _JOBS = 64
 #: A user's rule sees the tables by information set, through 64-bit indices and copies.
 _COPIES_FOR_A_USERS_RULE = 5
-
-
-def discounts_at(method: str, t: int) -> Discounts:
-    """A named rule's discounts."""
-    return RULES[method].discounts(t)
 
 
 def board_count(game: Game) -> int:

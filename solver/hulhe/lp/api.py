@@ -154,7 +154,7 @@ def sequence_form(
     ((13, 13), ['(empty)', 'Qs c', 'Ks c', 'As c'], 'As r')
     """
     if game is None and _names_a_game(recipe):
-        recipe, game = None, recipe  # type: ignore[assignment]
+        recipe, game = None, recipe
     if recipe is None and game is None:
         raise HulheError('Give a game or a recipe, as in sequence_form(game="leduc").')
     given, progress = load_recipe(recipe, game), as_progress(progress)  # type: ignore[arg-type]
