@@ -11,8 +11,10 @@ from hulhe.cli import (
     ask,
     counter,
     diff,
+    drill,
     exploit,
     export,
+    flops,
     histories,
     info,
     lbr,
@@ -22,6 +24,7 @@ from hulhe.cli import (
     odds,
     play,
     resolve,
+    review,
     score,
     solve,
     value,
@@ -48,6 +51,9 @@ app.command()(lbr.lbr)
 app.command()(acpc.acpc)
 app.command()(view.view)
 app.command()(play.play)
+app.command()(review.review)
+app.command()(flops.flops)
+app.command()(drill.drill)
 app.command()(odds.odds)
 app.command()(histories.histories)
 app.command()(model.model)

@@ -28,6 +28,13 @@ MatchReport = Annotated[
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write the results as an HTML page.")]
 Top = Annotated[int, Option(min=0, help="How many decisions to print; --json gives them all.")]
 Port = Annotated[int, Option(help="The local port to serve on; 0 picks a free one.")]
+UsualPort = Annotated[
+    int | None,
+    Option(help="The local port to serve on; 0 picks a free one. [default: the same each time]"),
+]
+LinkedPort = Annotated[
+    int, Option(min=1, max=65535, help="The port of `hulhe view` that the report links to.")
+]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 Board = Annotated[str, Option(help="The board in dealing order, such as 2c7dJs.")]
 History = Annotated[str, Option(help="The betting so far in ACPC letters, such as rc/c.")]

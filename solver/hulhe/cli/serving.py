@@ -1,15 +1,28 @@
 """Running a local page until Ctrl-C."""
 
+import sys
 import threading
 import webbrowser
 from typing import Any
 
+from hulhe.runtime.errors import HulheError
 
-def serve(app: Any, port: int, browser: bool) -> None:
-    """Print the page's address, and with `browser` open it."""
+
+def serve(app: Any, port: int | None, browser: bool, usual_port: int = 0) -> None:
+    """Print the page's address, and with `browser` open it.
+
+    With no `port` it takes the usual one or, if another program has that, a free one.
+    """
     from hulhe.web.server import listen
 
-    with listen(app, port) as server:
+    try:
+        listening = listen(app, usual_port if port is None else port)
+    except HulheError:
+        if port is not None:
+            raise
+        print(f"hulhe: port {usual_port} is in use, so bookmarks lead elsewhere.", file=sys.stderr)
+        listening = listen(app, 0)
+    with listening as server:
         address = f"http://127.0.0.1:{server.port}/"
         print(f"Open {address} in a browser. Ctrl-C stops.", flush=True)
         if browser:  # a text browser would block

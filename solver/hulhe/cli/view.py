@@ -1,17 +1,33 @@
 """`hulhe view`."""
 
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
 import hulhe
 from hulhe.cli import options
+from hulhe.cli.players import strategy_name
 from hulhe.cli.serving import serve
+from hulhe.storage.files import is_file
+from hulhe.web.ports import VIEW_PORT
 
 
 def view(
-    strategy: options.StrategyName,
+    strategy: Annotated[
+        str,
+        Argument(metavar="STRATEGY | SPOT.h5", help="A strategy, or a spot from `resolve -o`."),
+    ] = "blueprint",
     game: options.GameName = None,
-    port: options.Port = 0,
+    port: options.UsualPort = None,
     browser: options.Browser = True,
 ) -> None:
-    """Browse a strategy in a local page."""
+    """Browse a strategy or a solved spot in a local page."""
+    from hulhe.subgame.file import is_spot_file
     from hulhe.web.pages import study_app
 
-    serve(study_app(hulhe.load(strategy, game)), port, browser)
+    if is_file(strategy) and is_spot_file(Path(strategy)):
+        app = study_app(None, Path(strategy))
+    else:
+        app = study_app(hulhe.load(strategy_name(strategy), game))
+    serve(app, port, browser, VIEW_PORT)

@@ -1,5 +1,6 @@
 """The value of each action at a decision, when both seats then follow strategies."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +12,7 @@ from scipy.special import stdtrit
 from hulhe.cards.deck import one_board
 from hulhe.game.betting import ACTIONS, Place, Round
 from hulhe.parallel.workers import Workers
-from hulhe.response.hand_lookahead import HandLookahead
+from hulhe.response.hand_lookahead import HandLookahead, LastRoundPlans, stakes_after
 from hulhe.response.lookahead import Lookahead
 from hulhe.response.matchups import met
 from hulhe.response.one_round import action_probs_in, opponent_reach, payoffs, values_by_action
@@ -86,8 +87,10 @@ class Evaluator:
         self.player, self.opponent, self.game = player, opponent, player.game
         self._threads, self._progress = threads, progress
         self._lookahead = Lookahead(player, opponent)
+        self._plans = [LastRoundPlans(opponent, 1 - seat) for seat in (0, 1)]
         self._samples_first_round = needs_sampling(self.game, self._lookahead.symmetric)
         self._sampled: Array | None = None
+        self._sampling = threading.Lock()
         self._kept_round = lru_cache(_KEPT_ROUNDS)(self._round_from)
 
     def prepare(self) -> None:
@@ -155,7 +158,7 @@ class Evaluator:
             )
         )
         reaches = opponent_reach(rules, seat, rules.decisions[top.decision], reach, theirs)
-        stake = np.array([[game.betting.stakes(top.round)[top.entry]]])
+        stake = stakes_after(game.betting.rounds[: top.round])[top.entry].reshape(1, 1)
         at_ends = payoffs(game, top.round, board, seat, stake, reaches)
         onward = [end for end in rules.continuations if end in reaches and end not in at_ends]
         if top.round == 0 and self._samples_first_round:
@@ -167,7 +170,9 @@ class Evaluator:
             if held is None:
                 later = self._lookahead.values(board, history_of(game.betting, top), seat, entering)
             else:
-                below = HandLookahead(self.player, self.opponent, top.round, board, seat, held.hand)
+                below = HandLookahead(
+                    self.player, self._plans[seat], top.round, board, seat, held.hand
+                )
                 ways = np.array([rules.continuations.index(end) for end in onward])
                 entries = top.entry * len(rules.continuations) + ways
                 needed = [
@@ -179,7 +184,9 @@ class Evaluator:
         return values_by_action(rules, seat, at_ends, lambda index, _: own[index])[1]
 
     def _first_round_values(self) -> Array:
-        if self._sampled is None:
-            with Workers(self._threads) as workers:
-                self._sampled = sampled_values(self.player, self.opponent, workers, self._progress)
-        return self._sampled
+        with self._sampling:
+            if self._sampled is None:
+                with Workers(self._threads) as workers:
+                    pair = (self.player, self.opponent)
+                    self._sampled = sampled_values(*pair, workers, self._progress)
+            return self._sampled

@@ -1,7 +1,7 @@
 """Kernels that follow one private hand down the betting, against all of the opponent's.
 
 A *line* is a way into a round, with the opponent's reach along it. The player's own probabilities
-are single numbers, so every action that the hand never takes is skipped with all below it.
+are single numbers, so every line that the hand never takes is skipped with all below it.
 """
 
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hulhe.jit.decorators import inlined, kernel
-from hulhe.jit.simd import put, rows, zeros
-from hulhe.runtime.arrays import Array, Int
+from hulhe.jit.simd import put, rows, splat, zeros
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 
@@ -21,17 +21,17 @@ class RoundTree(NamedTuple):
     child: Array  #: [decision, action] nodes
     paid: Array  #: [node] chips that an end's loser has put in during the round
     fold_sign: Array  #: [node] 1 where the opponent folds, -1 where the seat does, else 0
+    sequence: Array  #: [node] the number of the opponent's latest sequence; 0 before it has acted
     continuations: Array  #: the nodes that end the round with no fold
 
 
-class Work(NamedTuple):
-    """What one line leaves at each node. Opponent hands that act alike form a class."""
+class Lines(NamedTuple):
+    """Ways into a round."""
 
-    reach: Array  #: float32 [node, class]
-    holder: Array  #: [node] the row of `reach` that applies, since own actions do not change it
-    own_prob: Array  #: [node]
-    total: Array  #: [node] the sum of the opponent's reach
-    lead: Array  #: [node] the same, signed by who would win a showdown
+    entries: Array
+    stakes: Array  #: chips that each player has in the pot
+    rows: Array  #: each line's row of `reach`
+    reach: Array  #: float32 [row, opponent hand]
 
 
 class Classes(NamedTuple):
@@ -43,99 +43,74 @@ class Classes(NamedTuple):
     counts: Array  #: [board]
 
 
-@inlined
-def _split(
-    d: Int, tree: RoundTree, theirs: Array, scale: float, bucket: Array, sign: Array, work: Work
-) -> None:
-    """Share the reach at the opponent's decision `d` among its actions."""
-    source, calls, raises = work.holder[d], tree.child[d, 1], tree.child[d, 2]
-    folded = called = raised = call_lead = raise_lead = np.float32(0)
-    for k in range(len(bucket)):
-        reach, at = work.reach[source, k] * np.float32(scale), np.uint32(bucket[k])
-        calling = reach * np.float32(theirs[d, at, 1])
-        raising = reach * np.float32(theirs[d, at, 2])
-        work.reach[calls, k], work.reach[raises, k] = calling, raising
-        folded += reach * np.float32(theirs[d, at, 0])
-        called, call_lead = called + calling, call_lead + calling * sign[k]
-        raised, raise_lead = raised + raising, raise_lead + raising * sign[k]
-    for a in range(3):
-        work.own_prob[tree.child[d, a]] = work.own_prob[d]
-        work.holder[tree.child[d, a]] = tree.child[d, a]
-    work.total[tree.child[d, 0]] = folded
-    work.total[calls], work.lead[calls] = called, call_lead
-    work.total[raises], work.lead[raises] = raised, raise_lead
+class Scratch(NamedTuple):
+    """What `finish` works in. The first two hold a line in each lane."""
+
+    reach: Array  #: [hand, row, lane]
+    mass: Array  #: [class, row, lane]
+    sums: Array  #: [2, row, lane] by sequence: the opponent's reach, and the same signed by result
+    own_prob: Array  #: [node]
 
 
 @inlined
-def _follow(
-    tree: RoundTree, own: Array, theirs: Array, scale: float, bucket: Array, sign: Array, work: Work
-) -> None:
-    """Fill `work` from its first row of reach, and [decision, ..., action] probabilities."""
-    total = lead = np.float32(0)
-    for k in range(len(bucket) if tree.is_own[0] else 0):
-        total, lead = total + work.reach[0, k], lead + work.reach[0, k] * sign[k]
-    work.own_prob.fill(0)
-    work.own_prob[0], work.holder[0], work.total[0], work.lead[0] = 1, 0, total, lead
+def _own_probs(tree: RoundTree, own: Array, out: Array) -> None:
+    """Fill each node's product of the seat's own [decision, action] probabilities."""
+    out[0] = 1
     for d in range(len(tree.is_own)):
-        if work.own_prob[d] == 0 or (d > 0 and work.total[d] == 0):
-            continue
-        if not tree.is_own[d]:
-            _split(d, tree, theirs, scale, bucket, sign, work)
-            continue
         for a in range(3):
-            child = tree.child[d, a]
-            work.own_prob[child], work.holder[child] = work.own_prob[d] * own[d, a], work.holder[d]
-            work.total[child], work.lead[child] = work.total[d], work.lead[d]
-
-
-@inlined
-def _winnings(tree: RoundTree, stake: float, showdown: bool, work: Work) -> float:
-    chips = 0.0
-    for end in range(len(tree.is_own), len(tree.paid) - 1):
-        faced = tree.fold_sign[end] * work.total[end]
-        if showdown and tree.fold_sign[end] == 0:
-            faced = work.lead[end]
-        chips += work.own_prob[end] * (stake + tree.paid[end]) * faced
-    return chips
+            out[tree.child[d, a]] = out[d] * own[d, a] if tree.is_own[d] else out[d]
 
 
 @kernel
 def advance(
     tree: RoundTree,
-    entries: Array,
-    stakes: Array,
-    reach: Array,
+    lines: Lines,
     own: Array,
     theirs: Array,
     scale: float,
     bucket: Array,
-    work: Work,
+    live: Array,
+    own_prob: Array,
+    totals: Array,
+    reach: Array,
     won: Array,
-    onward_prob: Array,
-    onward_reach: Array,
 ) -> None:
     """Play out a round before the last on one board, for each line.
 
-    entries, stakes : [line]
-    reach           : float32 [line, hand]
-    own             : float64 [line, decision, action]
-    theirs          : [entry, decision, bucket, action], to be multiplied by `scale`
-    bucket          : int32 [hand]
-    won             : float64 [line], filled with the counterfactual value of the folds
-    onward_prob     : float64 [line, continuation], filled; 0 where either player never goes
-    onward_reach    : float32 [line, continuation, hand], filled where `onward_prob` is not 0
+    own          : float64 [line, decision, action]
+    theirs       : [entry, decision, bucket, action], to be multiplied by `scale`
+    bucket, live : [hand]
+    own_prob     : float64 [line, node], filled
+    totals       : float64 [line, sequence], filled with sums of `reach`, or 0 where it is not
+    reach        : float32 [line, sequence, hand], filled wherever both players can go
+    won          : float64 [line], filled with the counterfactual value of the folds
     """
-    for line in range(len(entries)):
+    for line in range(len(lines.entries)):
+        _own_probs(tree, own[line], own_prob[line])
+        totals[line].fill(0)
+        entering, total = lines.reach[lines.rows[line]], 0.0
         for hand in range(len(bucket)):
-            work.reach[0, hand] = reach[line, hand]
-        # There is no showdown, so any array of the right type does for the signs.
-        _follow(tree, own[line], theirs[entries[line]], scale, bucket, reach[line], work)
-        won[line] = _winnings(tree, stakes[line], False, work)
-        for way in range(len(tree.continuations)):
-            end = tree.continuations[way]
-            onward_prob[line, way] = work.own_prob[end] if work.total[end] > 0 else 0.0
-            for hand in range(len(bucket) if onward_prob[line, way] else 0):
-                onward_reach[line, way, hand] = work.reach[work.holder[end], hand]
+            reach[line, 0, hand] = entering[hand] if live[hand] else 0
+            total += reach[line, 0, hand]
+        totals[line, 0] = total
+        for d in range(len(tree.is_own)):
+            if tree.is_own[d] or own_prob[line, d] == 0 or totals[line, tree.sequence[d]] == 0:
+                continue
+            before, table = reach[line, tree.sequence[d]], theirs[lines.entries[line], d]
+            for a in range(3):
+                if tree.child[d, a] == len(tree.paid) - 1:
+                    continue
+                sequence, total = tree.sequence[tree.child[d, a]], 0.0
+                after = reach[line, sequence]
+                for hand in range(len(bucket)):
+                    taken = np.float32(table[np.uint32(bucket[hand]), a]) * np.float32(scale)
+                    after[hand] = before[hand] * taken
+                    total += after[hand]
+                totals[line, sequence] = total
+        won[line] = 0
+        for end in range(len(tree.is_own), len(tree.paid) - 1):
+            chips = tree.fold_sign[end] * (lines.stakes[line] + tree.paid[end])
+            won[line] += own_prob[line, end] * chips * totals[line, tree.sequence[end]]
 
 
 @kernel
@@ -160,44 +135,63 @@ def classify(strength: Array, bucket: Array, hand: int, known: Array, out: Class
         out.counts[b] = count
 
 
+@inlined
+def _last_round_value(tree: RoundTree, stake: float, work: Scratch) -> float:
+    chips = 0.0
+    for end in range(len(tree.is_own), len(tree.paid) - 1):
+        at, lane = np.uint32(tree.sequence[end]) // WIDTH, np.uint32(tree.sequence[end]) % WIDTH
+        sign = tree.fold_sign[end]
+        faced = sign * work.sums[0, at, lane] if sign else work.sums[1, at, lane]
+        chips += work.own_prob[end] * (stake + tree.paid[end]) * faced
+    return chips
+
+
 @kernel
 def finish(
     tree: RoundTree,
-    entries: Array,
-    stakes: Array,
-    reach: Array,
+    lines: Lines,
     own: Array,
-    theirs: Array,
-    scale: float,
+    plans: Array,
+    plan_rows: Any,
     classes: Classes,
     boards: Array,
+    own_rows: Array,
     weights: Array,
-    height: Any,
-    mass: Array,
-    work: Work,
+    line_rows: Any,
+    work: Scratch,
     won: Array,
 ) -> None:
     """Play out the last round on some boards, and add each line's weighted value to `won`.
 
-    It differs from `advance` in these:
-    reach           : float32 [block, hand, row, lane], with a static `height` of rows to a block
-    own             : float64 [board, line, decision, action]
-    boards, weights : [board] rows of `classes`, and probabilities
-    mass            : float32 [class, row, lane] scratch
+    own                  : float64 [row, line, decision, action]
+    plans                : float32 [entry, bucket, row, lane], the opponent's weights by sequence
+    plan_rows, line_rows : static counts of the rows in `plans`, and in `work.reach`
+    boards, own_rows     : [board] rows of `classes`, and of `own`
+    weights              : [board] probabilities
     """
-    lanes = mass.shape[1] * WIDTH
-    for i in range(len(boards)):
-        count, class_of = classes.counts[boards[i]], classes.class_of[boards[i]]
-        bucket, sign = classes.bucket[boards[i], :count], classes.sign[boards[i]]
-        for block in range(len(reach)):
-            for k in range(count + 1):
-                put(mass, k, zeros(height))
-            for hand in range(len(class_of)):
+    hands, lanes = lines.reach.shape[1], work.reach.shape[1] * WIDTH
+    for first in range(0, len(lines.entries), lanes):
+        count = min(lanes, len(lines.entries) - first)
+        for n in range(count):
+            entering = lines.reach[lines.rows[first + n]]
+            for hand in range(hands):
+                work.reach[hand, n // WIDTH, n % WIDTH] = entering[hand]
+        for i in range(len(boards)):
+            class_of, sign = classes.class_of[boards[i]], classes.sign[boards[i]]
+            bucket = classes.bucket[boards[i], : classes.counts[boards[i]]]
+            for k in range(len(bucket) + 1):
+                put(work.mass, k, zeros(line_rows))
+            for hand in range(hands):
                 k = class_of[hand]
-                put(mass, k, rows(mass, k, height) + rows(reach, (block, hand), height))
-            for line in range(block * lanes, min(len(entries), (block + 1) * lanes)):
-                at, lane = divmod(line - block * lanes, WIDTH)
-                for k in range(count):
-                    work.reach[0, k] = mass[k, at, lane]
-                _follow(tree, own[i, line], theirs[entries[line]], scale, bucket, sign, work)
-                won[line] += weights[i] * _winnings(tree, stakes[line], True, work)
+                put(work.mass, k, rows(work.mass, k, line_rows) + rows(work.reach, hand, line_rows))
+            for n in range(count):
+                line, at, lane = first + n, n // WIDTH, n % WIDTH
+                total = lead = zeros(plan_rows)
+                for k in range(len(bucket)):
+                    plan = rows(plans, (lines.entries[line], bucket[k]), plan_rows)
+                    reached = plan * splat(work.mass[k, at, lane])
+                    total, lead = total + reached, lead + reached * splat(sign[k])
+                put(work.sums, 0, total)
+                put(work.sums, 1, lead)
+                _own_probs(tree, own[own_rows[i], line], work.own_prob)
+                won[line] += weights[i] * _last_round_value(tree, lines.stakes[line], work)

@@ -1,7 +1,6 @@
 """What the later rounds are worth to one hand: several times cheaper than valuing every hand."""
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,25 +10,22 @@ from hulhe.cards.symmetry import extensions, next_boards
 from hulhe.game.betting import ACTIONS, Round
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
-from hulhe.parallel.workers import slices
-from hulhe.response.hand_kernel import Classes, RoundTree, Work, advance, classify, finish
+from hulhe.response.hand_kernel import Classes, Lines, RoundTree, Scratch, advance, classify, finish
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 from hulhe.strategy.quantising import certainty
 from hulhe.strategy.table import Strategy
 
 #: Each addition to a class waits for the one before, so it pays to add several rows at once.
-_ROWS = 6
-_HEIGHT = Static(_ROWS)
+_LINE_ROWS = 48 // WIDTH
+
+_static = cache(Static)
 
 
-class _Lines(NamedTuple):
-    """Ways into a round."""
-
-    entries: Array
-    origins: Array  #: which of the caller's lines each comes from
-    probs: Array  #: of the cards and of the player's own actions, since then
-    reach: Array  #: float32 [line, opponent hand]
+def _sequences(rules: Round, seat: int) -> list[str]:
+    """The empty history, and then each that ends in one of a seat's actions, the shorter first."""
+    own = (decision for decision in rules.decisions if rules.actor(decision) == seat)
+    return ["", *(decision + action for decision in own for action in rules.actions(decision))]
 
 
 @cache
@@ -41,17 +37,19 @@ def _tree(rules: Round, seat: int) -> RoundTree:
         paid[nodes[end]] = rules.paid(end)[last_to_act]
         if end.endswith("f"):
             fold_sign[nodes[end]] = -1 if last_to_act == seat else 1
+    theirs = _sequences(rules, 1 - seat)
     return RoundTree(
         np.array([rules.actor(decision) == seat for decision in rules.decisions]),
         np.array([[nodes.get(d + a, len(nodes)) for a in ACTIONS] for d in rules.decisions]),
         paid,
         fold_sign,
+        np.array([theirs.index(node if node in theirs else node[:-1]) for node in [*nodes, ""]]),
         np.array([nodes[end] for end in rules.continuations]),
     )
 
 
 @cache
-def _stakes(rounds: tuple[Round, ...]) -> Array:
+def stakes_after(rounds: tuple[Round, ...]) -> Array:
     """[entry] chips that each player has in the pot after some rounds."""
     stakes = np.zeros(1)
     for rules in rounds:
@@ -59,17 +57,56 @@ def _stakes(rounds: tuple[Round, ...]) -> Array:
     return stakes
 
 
+class LastRoundPlans:
+    """A seat's realization weights in the last round, worked out for each entry when it is needed.
+
+    Threads may share one: two that fill the same entry write the same numbers.
+    """
+
+    def __init__(self, strategy: Strategy, seat: int) -> None:
+        self.strategy, self._rules = strategy, strategy.game.betting.rounds[-1]
+        self._sequences = _sequences(self._rules, seat)
+        self.rows = -(-len(self._sequences) // WIDTH)
+        entries, _, buckets, _ = strategy.contents.tables[-1].shape
+        # Pages that are never written take no memory.
+        self._weights = aligned_zeros(entries, buckets, self.rows, WIDTH)
+        self._filled = np.zeros(entries, bool)
+
+    def covering(self, entries: Array) -> Array:
+        """[entry, bucket, row, lane] weights by sequence, in which these entries are filled."""
+        table, weights = self.strategy.contents.tables[-1], self._weights
+        for entry in entries[~self._filled[entries]]:
+            plan = {"": np.ones(table.shape[2], np.float32)}
+            for sequence in self._sequences[1:]:
+                decision, action = self._rules.decisions.index(sequence[:-1]), sequence[-1]
+                taken = table[entry, decision, :, ACTIONS.index(action)]
+                plan[sequence] = plan[sequence[:-2]] * taken / np.float32(certainty(table))
+            weights[entry].reshape(table.shape[2], -1)[:, : len(plan)] = np.transpose(
+                [*plan.values()]
+            )
+            self._filled[entry] = True
+        return weights
+
+
 class HandLookahead:
     """The boards that can follow a round's board beside one hand, which `player` holds."""
 
     def __init__(
-        self, player: Strategy, opponent: Strategy, round_: int, board: Array, seat: int, hand: int
+        self,
+        player: Strategy,
+        plans: LastRoundPlans,
+        round_: int,
+        board: Array,
+        seat: int,
+        hand: int,
     ) -> None:
-        game = self._game = player.game
+        game, opponent = player.game, plans.strategy
+        self._game, self._plans = game, plans
         self._player, self._opponent, self._first, self._hand = player, opponent, round_ + 1, hand
         self._trees = [_tree(rules, seat) for rules in game.betting.rounds]
+        symmetric = player.buckets.symmetric and opponent.buckets.symmetric
         # The hand is treated as a first deal, so that no board holds its cards.
-        held, deck = game.deck().hands[hand], game.deck(_both_symmetric(player, opponent))
+        held, deck = game.deck().hands[hand], game.deck(symmetric)
         deals = (len(held), *game.deals(self._first))
         dealt, sizes = next_boards(deck, np.concatenate([held, board]), deals)
         self._weights = {self._first: sizes / game.ways_to_deal(self._first)}
@@ -84,19 +121,18 @@ class HandLookahead:
         for r in range(self._first, game.rounds - 1):
             self._their_buckets[r], self._own_buckets[r] = self._buckets(r, self._boards[r])
         self._classes, self._class_rows = self._classify()
-        nodes, hands = max(len(tree.paid) for tree in self._trees), len(deck.hands)
-        self._work = Work(
-            np.zeros((nodes, hands), np.float32), np.zeros(nodes, np.int64), *np.zeros((3, nodes))
+        self._work = Scratch(
+            reach=aligned_zeros(len(deck.hands), _LINE_ROWS, WIDTH),
+            mass=aligned_zeros(len(deck.hands) + 1, _LINE_ROWS, WIDTH),
+            sums=aligned_zeros(2, plans.rows, WIDTH),
+            own_prob=np.zeros(len(self._trees[-1].paid)),
         )
-        self._mass = aligned_zeros(hands + 1, _ROWS, WIDTH)
 
     def values(self, entries: Array, reach: Array) -> Array:
         """[line] counterfactual values of entries to the next round, with [line, hand] reach."""
-        deck, values = self._game.deck(), np.zeros(len(entries))
+        deck = self._game.deck()
         apart = (reach * deck.live(deck.hands[self._hand])).astype(np.float32)
-        lines = _Lines(entries, np.arange(len(entries)), np.ones(len(entries)), apart)
-        self._visit(self._first, 0, lines, values)
-        return values
+        return self._visit(self._first, 0, entries, np.arange(len(entries)), apart)
 
     def _buckets(self, round_: int, boards: Array) -> tuple[Array, Array]:
         """The opponent's [board, hand] buckets, and the [board] buckets of the player's hand."""
@@ -128,41 +164,38 @@ class HandLookahead:
         )
         return classes, rows
 
-    def _visit(self, round_: int, parent: int, lines: _Lines, values: Array) -> None:
-        """Add what some lines win on the boards that follow one, and on all below those."""
+    def _visit(self, round_: int, parent: int, entries: Array, rows: Array, reach: Array) -> Array:
+        """What each line wins on the boards that follow one, and on all below those."""
         game, tree, weights = self._game, self._trees[round_], self._weights[round_]
         boards = slice(parent * len(weights), (parent + 1) * len(weights))
-        own_table, theirs = (s.contents.tables[round_] for s in (self._player, self._opponent))
-        own = own_table[lines.entries, :, self._own_buckets[round_][boards, None]]
-        own = np.ascontiguousarray(own / certainty(own_table), np.float64)
-        count, hands = lines.reach.shape
-        place = (tree, lines.entries, _stakes(game.betting.rounds[:round_])[lines.entries])
-        play = (np.ascontiguousarray(theirs), 1 / certainty(theirs))
-        won = np.zeros(count)
+        lines = Lines(entries, stakes_after(game.betting.rounds[:round_])[entries], rows, reach)
+        own_table, values = self._player.contents.tables[round_], np.zeros(len(entries))
+        own_buckets, own_row = np.unique(self._own_buckets[round_][boards], return_inverse=True)
+        own = own_table[entries, :, own_buckets[:, None]] / np.float64(certainty(own_table))
+        own = np.ascontiguousarray(own)
         if round_ == game.rounds - 1:
-            reach = aligned_zeros(-(-count // (_ROWS * WIDTH)), hands, _ROWS, WIDTH)
-            for block, part in enumerate(slices(count, _ROWS * WIDTH)):
-                reach[block].reshape(hands, -1)[:, : part.stop - part.start] = lines.reach[part].T
-            dealt = (self._classes, self._class_rows[boards], weights)
-            finish(*place, reach, own, *play, *dealt, _HEIGHT, self._mass, self._work, won)
-            np.add.at(values, lines.origins, lines.probs * won)
-            return
-        ways = len(tree.continuations)
-        probs, reach = np.empty((count, ways)), np.empty((count, ways, hands), np.float32)
+            plans, plan_rows = self._plans.covering(entries), _static(self._plans.rows)
+            dealt = (self._classes, self._class_rows[boards], own_row, weights)
+            line_rows = _static(_LINE_ROWS)
+            finish(tree, lines, own, plans, plan_rows, *dealt, line_rows, self._work, values)
+            return values
+        theirs = np.ascontiguousarray(self._opponent.contents.tables[round_])
+        ends, sequences = tree.continuations, tree.sequence.max() + 1
+        own_prob, won = np.empty((len(entries), len(tree.paid))), np.empty(len(entries))
+        totals = np.empty((len(entries), sequences))
+        onward = np.empty((*totals.shape, reach.shape[1]), np.float32)
         live = game.deck().live(self._boards[round_][boards])
         for i, buckets in enumerate(self._their_buckets[round_][boards]):
-            entering = lines.reach * live[i]
-            advance(*place, entering, own[i], *play, buckets, self._work, won, probs, reach)
-            np.add.at(values, lines.origins, weights[i] * lines.probs * won)
-            line, way = np.nonzero(probs)
-            onward = _Lines(
-                lines.entries[line] * ways + way,
-                lines.origins[line],
-                weights[i] * lines.probs[line] * probs[line, way],
-                reach[line, way],
+            board = (own[own_row[i]], theirs, 1 / certainty(theirs), buckets, live[i])
+            advance(tree, lines, *board, own_prob, totals, onward, won)
+            line, way = np.nonzero(own_prob[:, ends] * totals[:, tree.sequence[ends]])
+            later = self._visit(
+                round_ + 1,
+                boards.start + i,
+                entries[line] * len(ends) + way,
+                line * sequences + tree.sequence[ends[way]],
+                onward.reshape(-1, reach.shape[1]),
             )
-            self._visit(round_ + 1, boards.start + i, onward, values)
-
-
-def _both_symmetric(player: Strategy, opponent: Strategy) -> bool:
-    return player.buckets.symmetric and opponent.buckets.symmetric
+            np.add.at(won, line, own_prob[line, ends[way]] * later)
+            values += weights[i] * won
+        return values

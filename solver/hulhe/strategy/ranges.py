@@ -26,8 +26,11 @@ class Reached(NamedTuple):
 
 def history_of(betting: Betting, place: Place) -> str:
     """The betting that leads to a decision, with its slashes."""
-    rules = betting.rounds[place.round]
-    return betting.entries(place.round)[place.entry] + rules.decisions[place.decision]
+    history, entry = betting.rounds[place.round].decisions[place.decision], place.entry
+    for rules in reversed(betting.rounds[: place.round]):
+        entry, way = divmod(entry, len(rules.continuations))
+        history = f"{rules.continuations[way]}/{history}"
+    return history
 
 
 def actions_before(betting: Betting, place: Place) -> Iterator[tuple[str, Place, int]]:

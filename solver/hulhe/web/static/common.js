@@ -41,16 +41,21 @@ export function mix(options) {
   return make("div", { className: "mix" }, ...parts);
 }
 
-/** The server's answer, or null after showing why there is none. */
-export async function call(name, given = {}) {
+/** An empty message hides the last one. */
+export function showError(message) {
+  Object.assign(byId("error"), { textContent: message, hidden: !message });
+}
+
+/** The server's answer, or null after showing why there is none. A poll leaves other errors up. */
+export async function call(name, given = {}, isPoll = false) {
   let answer;
   try {
     const headers = { "Content-Type": "application/json" };
     const reply = await fetch(`/api/${name}`, { method: "POST", headers, body: JSON.stringify(given) });
-    answer = await reply.json();
+    answer = reply.status === 413 ? { error: "That is too long for hulhe to take. Shorten it." } : await reply.json();
   } catch {
     answer = { error: "hulhe does not answer. Is it still running?" };
   }
-  Object.assign(byId("error"), { textContent: answer.error ?? "", hidden: !answer.error });
+  if (answer.error || !isPoll) showError(answer.error ?? "");
   return answer.error ? null : answer;
 }

@@ -1,153 +1,204 @@
-// The place in the game is kept in the address, so that Back and bookmarks work.
-import { byId, call, card, cards, make, mix, percent, row, signed, splitCards, verb } from "./common.js";
+import { address, go, place } from "./address.js";
+import { byId, call, card, make, percent, splitCards } from "./common.js";
+import { RangeView } from "./range.js";
+import { Solver } from "./solving.js";
 
+const DECK_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const STOPS = {
+  interrupt: "It was stopped early.",
+  iterations: "It reached its limit of iterations.",
+  seconds: "It ran out of time.",
+  memory: "There was not enough memory to go further.",
+};
+
+const range = new RangeView();
+const solver = new Solver(load);
 let spot = null;
-let mode = "strategy";
-let opened = null;
+let requests = 0;
 
-function place() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  return { history: given.get("history") ?? "", board: given.get("board") ?? "" };
+/** Shows the place in the address, with any `earlier` notices. */
+async function load(...earlier) {
+  const request = ++requests;
+  const given = place();
+  const wantsValues = ["ev", "equity"].includes(range.mode) || (given.hand && given.board);
+  const answer = await call("spot", { ...given, values: wantsValues ? "yes" : "" });
+  if (request !== requests || JSON.stringify(given) !== JSON.stringify(place())) return;
+  if (!answer) {
+    document.title = "hulhe view: no such spot";
+    for (const id of ["decision", "picker", "over", "source", "notice"]) byId(id).hidden = true;
+    byId("path").replaceChildren();
+    spot = null;
+    return;
+  }
+  const notices = [...new Set([...earlier, ...warnings(given, answer)])].filter(Boolean);
+  const isSame = spot?.valuing && answer.valuing && spot.history === answer.history && spot.board === answer.board;
+  history.replaceState(null, "", address({ history: answer.history, board: answer.board }));
+  spot = answer;
+  if (!isSame) draw(notices);
+  drawValuing();
+  if (spot.valuing) setTimeout(() => request === requests && load(...notices), 300);
 }
 
-const address = (changes) => `#${new URLSearchParams({ ...place(), ...changes })}`;
-const go = (changes) => location.assign(address(changes));
-const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-
-async function load(name) {
-  const asked = location.hash;
-  const answer = await call(name, place());
-  if (asked !== location.hash) return;
-  if (answer) spot = answer;
-  if (answer || name === "resolve") draw();
+function warnings(given, answer) {
+  return [
+    given.history && given.history !== answer.history
+      && `The history ${given.history} is read as ${answer.history}: a slash ends each round.`,
+    given.strategy && answer.strategy && given.strategy !== answer.strategy
+      && `This link was made for ${given.strategy}, but the viewer has ${answer.strategy}.`,
+    answer.assumed?.length
+      && `The strategy never takes the line ${answer.assumed.join(" or ")}, so that player is assumed to keep their whole range.`,
+  ];
 }
 
-function draw() {
-  const board = splitCards(place().board);
-  byId("title").textContent = document.title = spot.strategy;
+function draw(notices) {
+  const name = spot.strategy ?? spot.solution.file;
+  const board = spot.board.slice(0, 2 * spot.board_size);
+  const source = spot.shows_solution ? "solved" : name;
+  byId("title").textContent = name || "A solved spot";
   byId("subtitle").textContent = `${spot.game} · ${spot.round} · pot ${spot.pot}`;
+  document.title = [board, spot.history || "start", source].filter(Boolean).join(" · ");
+  Object.assign(byId("notice"), { textContent: notices.join(" "), hidden: !notices.length });
+  const hadFocus = document.activeElement.closest("#choices, #picker, #path");
   byId("over").hidden = !spot.over;
   byId("decision").hidden = !spot.hands;
   byId("picker").hidden = spot.over || Boolean(spot.hands);
-  drawPath(board);
+  drawPath();
+  drawSource();
+  solver.show(spot);
   if (spot.hands) drawDecision();
-  else drawPicker(board);
+  else if (!spot.over) drawPicker();
+  // What had the focus may be gone, and the keyboard should go on from what replaced it.
+  if (hadFocus && (document.activeElement === document.body || !document.activeElement.checkVisibility())) {
+    const next = spot.hands ? "#choices .call" : spot.over ? "#path > :last-child" : "#random";
+    document.querySelector(next).focus({ preventScroll: true });
+  }
 }
 
-function drawPath(board) {
+function drawPath() {
+  const board = splitCards(spot.board);
+  const { solution } = spot;
+  // Before a solved spot there may be no strategy to show, or no real betting.
+  const isFixed = spot.shows_solution && !spot.can_compare;
   const steps = [];
   let shown = 0;
-  for (const step of [...spot.path, { board_size: spot.board_size }]) {
+  for (const step of [...spot.path, { board_size: spot.board_size, history: spot.history }]) {
     for (; shown < Math.min(step.board_size, board.length); shown++) {
-      const kept = board.slice(0, shown).join("");
-      const history = step.history ?? place().history;
-      const onclick = () => go({ board: kept, history });
-      steps.push(Object.assign(card(board[shown], "button"), { onclick, title: "Pick another card" }));
+      const changes = { board: board.slice(0, shown).join(""), history: step.history, hand: "" };
+      const picks = { onclick: () => go(changes), ariaLabel: `${board[shown]}: pick another card` };
+      const isKept = isFixed && 2 * shown < solution.board.length;
+      steps.push(isKept ? card(board[shown]) : Object.assign(card(board[shown], "button"), picks));
     }
-    if (step.action) {
-      const link = { className: step.action, href: address({ history: step.history }) };
-      steps.push(make("a", link, make("small", {}, step.actor), step.label));
+    const isEarlier = isFixed && !step.history.startsWith(solution.history);
+    if (step.action && !(isEarlier && solution.is_typed)) {
+      const link = isEarlier ? {} : { href: address({ history: step.history }) };
+      steps.push(make("a", { className: `step ${step.action}`, ...link }, make("small", {}, step.actor), step.label));
     }
   }
   byId("path").replaceChildren(...steps);
 }
 
-function drawPicker(board) {
-  const wanted = spot.board_size - board.length;
-  const pick = (names) => go({ board: [...board, ...names].join("") });
+function drawSource() {
+  const { solution, strategy, shows_solution: isSolved } = spot;
+  const link = byId("switch");
+  let words = [make("b", {}, `Showing the strategy ${strategy}.`)];
+  if (isSolved) {
+    const locks = solution.locks.length;
+    const how = `${solution.file ? ` from ${solution.file}` : ""}${locks ? `, with ${locks} lock${locks > 1 ? "s" : ""}` : ""}`;
+    words = [
+      make("b", {}, solution.converged ? `Showing the solution${how}.` : `Showing a solution that has not converged${how}.`),
+      ` Exploitable for ${percent(solution.gap, 2)} of the pot after ${solution.iterations.toLocaleString("en")} iterations`,
+      ` and ${solution.seconds.toFixed(1)} s.${solution.converged ? "" : ` ${STOPS[solution.stopped_by]}`}`,
+    ];
+    Object.assign(link, { textContent: `Show ${strategy}`, href: address({ show: "strategy" }) });
+  } else if (spot.can_compare) {
+    Object.assign(link, { textContent: "Show the solution", href: address({ show: "" }) });
+  } else if (solution) {
+    words.push(` This is outside the spot that was solved on ${solution.board}.`);
+    const start = { show: "", board: solution.board, history: solution.start };
+    Object.assign(link, { textContent: "Go to the solution", href: address(start) });
+  }
+  byId("source").hidden = false;
+  byId("source").classList.toggle("solved", isSolved);
+  byId("source").classList.toggle("unconverged", isSolved && !solution.converged);
+  byId("showing").replaceChildren(...words);
+  link.hidden = !solution || (isSolved && !spot.can_compare);
+  byId("save").hidden = !isSolved || Boolean(solution.file);
+  byId("close").hidden = !isSolved || !strategy;
+}
+
+/** Picks are added to the address as it is now, so none is lost while the server answers. */
+function pick(choose) {
+  const board = splitCards(place().board);
+  const left = spot.deck.filter((name) => !board.includes(name));
+  const picked = choose(left).slice(0, Math.max(0, spot.board_size - board.length));
+  if (picked.length) go({ board: [...board, ...picked].join("") });
+  markPicked();
+}
+
+function markPicked() {
+  const board = splitCards(place().board);
+  for (const button of byId("deck").children) button.ariaDisabled = board.includes(button.title);
+}
+
+function drawPicker() {
+  const wanted = spot.board_size - spot.board.length / 2;
   byId("pick-title").textContent = `Pick ${wanted} card${wanted > 1 ? "s" : ""} for the board`;
-  byId("deck").style.setProperty("--suits", new Set(spot.deck.map((name) => name[1])).size);
-  byId("deck").replaceChildren(...spot.deck.toReversed().map((name) =>
-    Object.assign(card(name, "button"), { disabled: board.includes(name), onclick: () => pick([name]) })));
-  byId("random").onclick = () => {
-    const left = spot.deck.filter((name) => !board.includes(name));
-    const drawOne = () => left.splice(Math.floor(Math.random() * left.length), 1)[0];
-    pick(Array.from({ length: wanted }, drawOne));
-  };
+  if (!byId("deck").children.length) { // built once, so that no button is replaced under a finger
+    byId("deck").style.setProperty("--suits", new Set(spot.deck.map((name) => name[1])).size);
+    byId("deck").append(...spot.deck.toReversed().map((name, i) => Object.assign(card(name, "button"), {
+      tabIndex: i ? -1 : 0,
+      onclick: () => pick((left) => left.filter((other) => other === name)),
+    })));
+  }
+  markPicked();
+}
+
+function moveInDeck(event) {
+  if (!DECK_STEPS[event.key] || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  const [across, down] = DECK_STEPS[event.key];
+  const style = getComputedStyle(byId("deck"));
+  const suits = Number(style.getPropertyValue("--suits"));
+  const step = style.gridAutoFlow === "column" ? across * suits + down : down * suits + across;
+  const buttons = [...byId("deck").children];
+  const next = buttons[buttons.indexOf(event.target) + step];
+  if (!next) return;
+  for (const button of buttons) button.tabIndex = button === next ? 0 : -1;
+  next.focus();
 }
 
 function drawDecision() {
-  const { solved, frequencies } = spot;
-  if (solved && mode === "rival_weight") mode = "strategy";
+  const { overall, before } = spot;
+  const focused = byId("choices").querySelector(":focus")?.className;
   byId("actor").textContent = `The ${spot.actor} is to act`;
   byId("choices").replaceChildren(...spot.choices.map(({ action, label, history }) => {
-    const often = frequencies ? percent(frequencies[action], 1) : "not reached";
-    return make("button", { className: action, onclick: () => go({ history }) }, label, make("small", {}, often));
+    const lines = [overall ? percent(overall.strategy[action], 1) : "not reached"];
+    if (before?.overall) lines.push(`was ${percent(before.overall.strategy[action], 1)}`);
+    return make("button", { className: action, onclick: () => go({ history }) }, label, ...lines.map((line) => make("small", {}, line)));
   }));
-  Object.assign(byId("resolve"), { hidden: !spot.can_resolve || Boolean(solved), disabled: false });
-  byId("solved").textContent = solved
-    ? `Re-solved with no abstraction, from the strategy's ranges at the start of the round: exploitable for `
-      + `${percent(solved.gap, 2)} of the pot after ${solved.iterations} iterations and ${solved.seconds.toFixed(1)} s.`
-    : "";
+  if (focused) byId("choices").querySelector(`.${focused}`)?.focus({ preventScroll: true });
+  if (range.mode === "change" && !before) range.mode = "strategy";
   for (const button of byId("modes").children) {
-    button.ariaPressed = button.dataset.mode === mode;
-    button.hidden = Boolean(solved) && button.dataset.mode === "rival_weight";
+    button.ariaPressed = button.dataset.mode === range.mode;
+    button.hidden = button.dataset.mode === "change" && !before;
   }
-  const classes = Map.groupBy(Object.entries(spot.hands), ([, hand]) => hand.class);
-  byId("grid").className = mode === "strategy" ? "" : "range";
-  byId("grid").style.setProperty("--columns", spot.grid[0].length);
-  byId("grid").replaceChildren(...spot.grid.flat().map((name) => cell(name, classes.get(name) ?? [])));
-  drawCombinations(classes.get(opened) ?? []);
+  range.show(spot, spot.hand);
 }
 
-function cell(name, members) {
-  const hands = members.map(([, hand]) => hand);
-  const key = mode === "strategy" ? "weight" : mode;
-  const weight = sum(hands.map((hand) => hand[key]));
-  const share = weight && weight / hands.length;
-  const often = (action) => weight && sum(hands.map((hand) => hand[key] * hand.strategy[action])) / weight;
-  const plays = spot.choices.map(({ action, label }) => `${verb(label)} ${percent(often(action))}`);
-  const button = make("button", {
-    className: weight ? "" : "absent",
-    disabled: !hands.length,
-    title: `${name}: ${percent(share)} in range${weight && mode === "strategy" ? `. ${plays.join(", ")}` : ""}`,
-    ariaPressed: name === opened,
-    onclick: () => open(name),
-  }, name);
-  if (weight && mode !== "strategy") button.append(make("small", {}, percent(share)));
-  button.dataset.name = name;
-  button.style.setProperty("--height", percent(weight ? Math.max(share, 0.06) : 0, 1));
-  button.style.setProperty("--r", percent(often("raise"), 1));
-  button.style.setProperty("--c", percent(often("raise") + often("call"), 1));
-  return button;
-}
-
-function open(name) {
-  opened = name;
-  drawDecision();
-  byId("grid").querySelector("[aria-pressed=true]").focus({ preventScroll: true });
-  byId("combos").scrollIntoView({ block: "nearest", behavior: "smooth" });
-}
-
-function drawCombinations(members) {
-  if (!members.length) {
-    byId("combos").replaceChildren(make("p", { className: "note" }, "Pick a cell to see its combinations."));
-    return;
-  }
-  const theirs = mode === "rival_weight";
-  const heads = ["Hand", "In range", ...(spot.solved ? ["Equity", "EV"] : []), ...(theirs ? [] : ["Plays"])];
-  const rows = members.map(([name, hand]) => {
-    const cells = [cards(name), percent(theirs ? hand.rival_weight : hand.weight)];
-    if (spot.solved) {
-      cells.push(...(hand.ev_chips == null ? ["", ""] : [percent(hand.equity), signed(hand.ev_chips, 1)]));
-    }
-    const options = spot.choices.map((choice) => ({ ...choice, chance: hand.strategy[choice.action] }));
-    return row(theirs ? cells : [...cells, hand.weight ? mix(options) : ""]);
-  });
-  const table = make("table", {}, make("thead", {}, row(heads, "th")), make("tbody", {}, ...rows));
-  byId("combos").replaceChildren(make("h2", {}, `${opened}, for the ${theirs ? spot.rival : spot.actor}`), table);
+function drawValuing() {
+  const { stage, fraction } = spot.valuing ?? {};
+  Object.assign(byId("valuing"), { hidden: !stage, textContent: `${stage}${fraction == null ? "…" : `: ${percent(fraction)}`}` });
 }
 
 for (const button of byId("modes").children) {
   button.onclick = () => {
-    mode = button.dataset.mode;
+    range.mode = button.dataset.mode;
     drawDecision();
+    if (["ev", "equity"].includes(range.mode) && spot.overall?.equity == null) load();
   };
 }
-byId("resolve").onclick = () => {
-  byId("resolve").disabled = true;
-  byId("solved").textContent = "Solving. A river takes a moment, and a flop up to a minute.";
-  load("resolve");
-};
-addEventListener("hashchange", () => load("spot"));
-load("spot");
+byId("deck").onkeydown = moveInDeck;
+byId("random").onclick = () => pick((left) => left.map((name) => [Math.random(), name]).sort(([a], [b]) => a - b).map(([, name]) => name));
+addEventListener("hashchange", () => load());
+load();

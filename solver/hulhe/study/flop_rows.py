@@ -1,0 +1,194 @@
+"""One flop's figures at a decision: from a strategy's own play, or from solving the flop."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hulhe.abstraction.buckets import Buckets
+from hulhe.cards.deck import Deck, one_board
+from hulhe.cards.notation import format_cards
+from hulhe.cards.symmetry import boards_of, canonical_keys
+from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
+from hulhe.parallel.workers import Workers
+from hulhe.response.evaluator import Evaluator
+from hulhe.response.matchups import equities, met
+from hulhe.response.one_round import action_probs_in
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.cache import digest, load_cached, store_cached
+from hulhe.strategy.file import Contents
+from hulhe.strategy.ranges import actions_before, ranges_at
+from hulhe.strategy.table import Strategy
+from hulhe.study.flop_equities import flop_equities
+from hulhe.subgame.api import resolve
+
+#: Part of the cache key: raise it whenever a solved flop's figures would come out differently.
+_RESULT_VERSION = "1"
+#: Up to this many, finding each flop's buckets and equity costs less than finding all flops'.
+_FEW_FLOPS = 100
+
+
+class Figures(NamedTuple):
+    """Means over the deals that get to a decision, for the seat to act. NaN is not known."""
+
+    fold: float
+    call: float
+    rise: float
+    equity: float
+    ev_chips: float
+    reach: float  #: the probability of the betting so far, given the flop
+    exploitability_chips: float = np.nan  #: of a solved flop
+
+
+def played_flops(
+    strategy: Strategy,
+    boards: Array,
+    place: Place,
+    with_values: bool,
+    workers: Workers,
+    progress: OnProgress,
+) -> Iterator[Figures]:
+    """Each flop's figures when both seats follow a strategy."""
+    shares: list[float | None] = [None] * len(boards)
+    if len(boards) > _FEW_FLOPS and strategy.buckets.symmetric:
+        progress(Progress("Finding every flop's buckets"))
+        strategy, seats = _with_flop_buckets(strategy), [place.seat, 1 - place.seat]
+
+        def ranges_on(flop: list[int]) -> Array:
+            return ranges_at(strategy, flop, place).ranges[seats]
+
+        shares = flop_equities(strategy.game, boards, ranges_on, workers, progress).tolist()
+    job = partial(_played, workers.share(strategy), place, with_values)
+    return workers.spread(job, zip(boards, shares, strict=True))
+
+
+def solved_flops(
+    strategy: Strategy,
+    boards: Array,
+    place: Place,
+    target: float,
+    workers: Workers,
+    progress: OnProgress,
+) -> Iterator[Figures]:
+    """Each flop's figures once it is solved to `target` percent of the pot.
+
+    A flop is cached as soon as it is solved, with all of its decisions, so a stopped run goes on
+    and another history of the same first round costs nothing.
+    """
+    betting = strategy.game.betting
+    entry = betting.entries(1)[place.entry]
+    folder = f"solved-flops/{digest(_RESULT_VERSION, strategy.digest, entry, repr(target))}"
+    names = [f"{folder}/flop-{format_cards(board)}" for board in boards]
+    kept = [load_cached(name) for name in names]
+    to_do = [board for board, arrays in zip(boards, kept, strict=True) if not arrays]
+    solve = partial(_solved, workers.share(strategy), entry, target)
+    if workers.cluster:
+        fresh = workers.spread(partial(solve, 1, silent), to_do)
+    else:  # all the threads share one flop, so that memory holds only one
+        fresh = map(partial(solve, workers.threads, progress), to_do)
+    for board, name, arrays in zip(boards, names, kept, strict=True):
+        if not arrays:
+            arrays = {"figures": next(fresh)}
+            store_cached(name, arrays)
+        by_decision = [Figures(*row) for row in arrays["figures"].tolist()]
+        reach = _reach(strategy, board.tolist(), betting.locate(entry))
+        for _, at, action in actions_before(betting, place):
+            if at.round == 1 and reach:
+                reach *= by_decision[at.decision][action]
+        yield by_decision[place.decision]._replace(reach=reach)
+
+
+def _with_flop_buckets(strategy: Strategy) -> Strategy:
+    """The same play, with every flop's buckets at hand. The later rounds' would take far longer."""
+    old = strategy.buckets
+    if old.rounds[1] is None or 1 in old.tables:
+        return strategy
+    name, size = f"buckets/flops-{old.digest()}", strategy.game.board_size(1)
+    if not (arrays := load_cached(name)):
+        boards = boards_of(canonical_keys(strategy.game.deck(), (size,)), size)
+        store_cached(name, arrays := {"groups": old.groups(1, boards)})
+    buckets = Buckets(old.game, old.rounds, old.guides, old.symmetric)
+    buckets.tables[1] = arrays["groups"]
+    return Strategy(strategy.name, Contents(buckets, strategy.contents.tables))
+
+
+def _reach(strategy: Strategy, cards: list[int], place: Place) -> float:
+    """The probability that self-play gets to a decision on a board; 0 if it is only assumed."""
+    deck, reached = strategy.game.deck(), ranges_at(strategy, cards, place)
+    live = 1.0 * deck.live(one_board(cards))[0]
+    pairs = reached.ranges[0] @ met(deck, reached.ranges[1])
+    return 0.0 if reached.assumed else float(pairs / (live @ met(deck, live)))
+
+
+def _played(
+    shared: Callable[[], Strategy],
+    place: Place,
+    with_values: bool,
+    flop: tuple[Array, float | None],
+) -> Figures:
+    """The figures on a board, which comes with its equity if that is known already."""
+    board, equity = flop
+    strategy, cards = shared(), board.tolist()
+    game, ranges = strategy.game, ranges_at(strategy, cards, place).ranges
+    opponent = ranges[1 - place.seat]
+    weights = ranges[place.seat] * met(game.deck(), opponent)
+    if not weights.any():
+        return Figures(np.nan, np.nan, np.nan, np.nan, np.nan, reach=0.0)
+    weights /= weights.sum()
+    buckets = strategy.buckets.of(1, board[None])[0]
+    action_probs = action_probs_in(strategy.contents.tables[1], place.entry, buckets)[
+        place.decision
+    ]
+    if equity is None:
+        by_hand = equities(game, 1, cards, opponent, strategy.buckets.symmetric)
+        equity = float(np.nansum(weights * by_hand))
+    chips = np.nan
+    if with_values:
+        by_action = Evaluator(strategy, strategy).at(cards, place).chips
+        chips = np.nansum(weights[:, None] * action_probs * by_action)
+    fold, call, rise = (weights @ action_probs).tolist()
+    return Figures(fold, call, rise, equity, float(chips), _reach(strategy, cards, place))
+
+
+def _solved(
+    shared: Callable[[], Strategy],
+    entry: str,
+    target: float,
+    threads: int,
+    progress: OnProgress,
+    board: Array,
+) -> Array:
+    """[decision, figure] for all of a flop's decisions."""
+    strategy, shown = shared(), format_cards(board)
+    solution = resolve(
+        strategy, board=shown, history=entry, target=target, threads=threads, progress=progress
+    )
+    if solution.stopped_by == "interrupt":  # what it has so far must not be kept as solved
+        raise KeyboardInterrupt
+    decisions = strategy.game.betting.rounds[1].decisions
+    solved = {decision: solution.decision(shown, entry + decision) for decision in decisions}
+    gap = solution.exploitability_chips
+    return np.array([[*_means(strategy.game.deck(), solved, at), np.nan, gap] for at in decisions])
+
+
+def _means(deck: Deck, solved: dict[str, dict[str, Any]], decision: str) -> list[float]:
+    """The frequencies, the equity and the EV at one of a solution's decisions."""
+    frequencies = solved[decision]["frequencies"]
+    if not frequencies:
+        return [np.nan] * 5
+
+    def by_hand(at: str, figure: Callable[[dict[str, Any]], float | None]) -> Array:
+        hands = solved[at]["hands"]
+        return np.array([(figure(hands[n]) or 0) if n in hands else 0 for n in deck.hand_names])
+
+    if decision:
+        action = ACTION_NAMES[ACTIONS.index(decision[-1])]
+        opponent = by_hand(decision[:-1], lambda hand: hand["weight"] * hand["strategy"][action])
+    else:  # the opponent has not acted yet, and has the same range after a check
+        opponent = by_hand("c", itemgetter("weight"))
+    weights = by_hand(decision, itemgetter("weight")) * met(deck, opponent)
+    means = [by_hand(decision, itemgetter(key)) @ weights for key in ("equity", "ev_chips")]
+    return [*(frequencies[name] for name in ACTION_NAMES), *(means / weights.sum())]

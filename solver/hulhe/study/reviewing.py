@@ -1,0 +1,255 @@
+"""Where a player's recorded hands lost money."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hulhe.arena.log import game_of_log
+from hulhe.cards.notation import parse_cards
+from hulhe.game.catalog import GameLike, load_game
+from hulhe.game.rules import Game
+from hulhe.histories.acpc import log_name
+from hulhe.histories.reading import Sources, list_files, read_hands
+from hulhe.histories.record import Hand, Skipped
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_progress, as_text
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, unknown
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.names import FIXED_PLAYERS
+from hulhe.strategy.table import Strategy
+from hulhe.study.grading import Grader
+from hulhe.study.recorded import Followed, follow, other_rules
+
+#: By the name of each total, the key of a decision that it is split by.
+SPLITS = {"round": "round", "position": "position", "action": "played", "kind": "kind"}
+
+_NAMES_OFFERED = 20
+_FAULTS_KEPT = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """What a player's decisions cost. A loss is the best action's EV less that of the one taken.
+
+    Attributes:
+        player: Whose hands these are.
+        strategy: The name of the strategy that gave the ranges and the values.
+        hands: How many hands were reviewed.
+        cut_short: How many of those left the game's rules part-way, by a raise past its cap or an
+            all-in. Their decisions up to there are reviewed.
+        skipped: How many hands were not reviewed.
+        skipped_by_reason: The same, by reason.
+        faults: What is wrong with the first few broken hands.
+        loss_mbb: The mean loss a hand, in thousandths of a big blind.
+        mistakes: How many decisions lost more than the strategy's own error.
+        mistake_loss_mbb: The part of `loss_mbb` that those cost.
+        least_mistake_mbb: No smaller loss is called a mistake.
+        leaks: For "round", "position", "action" and "kind", a list of dicts with `name`,
+            `decisions`, `mistakes`, `loss_mbb` and `mistake_loss_mbb`, the costliest first. Each
+            list adds up to the whole.
+        decisions: A dict for each decision, the costliest first. docs/study.md lists the keys.
+    """
+
+    player: str
+    strategy: str
+    hands: int
+    cut_short: int
+    skipped: int
+    skipped_by_reason: dict[str, int]
+    faults: list[str]
+    loss_mbb: float
+    mistakes: int
+    mistake_loss_mbb: float
+    least_mistake_mbb: float
+    leaks: dict[str, list[dict[str, Any]]]
+    decisions: list[dict[str, Any]] = field(repr=False)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Review of {self.player!r}: {self.loss_mbb:,.1f} mbb/g lost over {self.hands:,} "
+            f"hands, with {self.mistakes:,} mistakes in {len(self.decisions):,} decisions>"
+        )
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """The decisions as flat dicts, with keys such as `fold_ev_chips` and `fold_probability`."""
+        return [
+            {key: value for key, value in decision.items() if not isinstance(value, dict | list)}
+            | {"assumed": " ".join(decision["assumed"])}
+            | {f"{a}_ev_chips": decision["action_ev_chips"].get(a) for a in decision["strategy"]}
+            | {f"{a}_probability": share for a, share in decision["strategy"].items()}
+            for decision in self.decisions
+        ]
+
+    def to_numpy(self) -> Array:
+        """[decision] losses in thousandths of a big blind."""
+        return np.array([decision["loss_mbb"] for decision in self.decisions])
+
+
+class _Reviewable(NamedTuple):
+    hand: Hand
+    seat: int
+    followed: Followed
+
+
+def review(
+    *files: Sources,
+    player: str,
+    strategy: StrategyLike | None = None,
+    game: GameLike | None = None,
+    threads: int | None = None,
+    progress: OnProgress = silent,
+) -> Review:
+    """Price each of a player's decisions by the EV that it lost against the best action.
+
+    Values are those of `action_values`: the opponent holds the strategy's range, never the cards
+    in the record, and both players follow the strategy afterwards.
+
+    Args:
+        *files: Hand histories in any format that `read_hands` reads, or folders of them.
+        player: The name in those files. In the log of `hulhe play` it is "you".
+        strategy: Gives the ranges and the values. By default it is the blueprint.
+        game: The game, for a fixed player. By default it is the log's own, or hold'em.
+        threads: How many threads to use. By default, one for each core.
+        progress: Called with each `Progress` report.
+
+    Returns:
+        Every decision with its loss, the totals, and the hands that were skipped.
+
+    Raises:
+        HulheError: If a file is missing, the player is in none of its hands, or the strategy is
+            for another game.
+    """
+    paths, report = list_files(files), as_progress(progress)
+    if not paths:
+        raise HulheError("There is no file to review. Give hand histories, or a folder of them.")
+    table = _strategy_for(paths, strategy, game)
+    reader = _Reader(table.game, as_text("player", player))
+    hands = list(reader.read(paths))
+    decisions, least_mistake = [], 0.0
+    if hands:
+        grader = Grader(table, threads, report)
+        least_mistake = grader.least_mistake_mbb
+        with Workers(threads) as workers:
+            for done, graded in enumerate(workers.map(lambda h: _grade(grader, h), hands), 1):
+                decisions += graded
+                report(
+                    Progress("Reviewing", done / len(hands), f"{done:,} of {len(hands):,} hands")
+                )
+    whole = _total(decisions, len(hands))
+    return Review(
+        player=player,
+        strategy=table.name,
+        hands=len(hands),
+        cut_short=sum(not hand.followed.is_whole for hand in hands),
+        skipped=reader.skipped.total(),
+        skipped_by_reason=dict(reader.skipped.most_common()),
+        faults=reader.faults,
+        loss_mbb=whole["loss_mbb"],
+        mistakes=whole["mistakes"],
+        mistake_loss_mbb=whole["mistake_loss_mbb"],
+        least_mistake_mbb=least_mistake,
+        leaks={name: _split(decisions, key, len(hands)) for name, key in SPLITS.items()},
+        decisions=sorted(decisions, key=lambda decision: -decision["loss_mbb"]),
+    )
+
+
+def _strategy_for(
+    paths: list[Path], strategy: StrategyLike | None, game: GameLike | None
+) -> Strategy:
+    is_fixed = isinstance(strategy, str) and strategy.strip().lower() in FIXED_PLAYERS
+    if strategy is not None and not is_fixed:
+        return load(strategy, game)
+    if game is None:
+        logged = {game_of_log(path) for path in paths}
+        game = (logged.pop() if len(logged) == 1 else None) or "holdem"
+    rules = load_game(game, any_seats=True)
+    if strategy is None and rules != load_game("holdem"):
+        raise HulheError(
+            f"These are hands of {rules.name}, but the blueprint is for holdem. "
+            "Give a strategy for that game, which `hulhe solve --game` makes."
+        )
+    return load(strategy or "blueprint", rules)
+
+
+class _Reader:
+    """Picks out the hands that can be reviewed, and counts the others."""
+
+    def __init__(self, game: Game, player: str) -> None:
+        self._game, self._player = game, player
+        self.skipped, self.faults = Counter[str](), list[str]()
+
+    def read(self, paths: list[Path]) -> Iterator[_Reviewable]:
+        names = Counter[str]()
+        spellings = (self._player, log_name(self._player))  # a log replaces some characters
+        for hand in read_hands(paths, game=self._game, on_skip=self._skip):
+            names.update(hand.players)
+            seat = next((hand.players.index(n) for n in spellings if n in hand.players), None)
+            if seat is None:
+                self.skipped["the player is not in the hand"] += 1
+            elif reason := self._why_not(hand, seat):
+                self.skipped[reason] += 1
+            else:
+                yield _Reviewable(hand, seat, follow(self._game, hand))
+        if not names:
+            why = self.faults[0] if self.faults else "Give limit hand histories of that game."
+            raise HulheError(f"There is no hand of {self._game.name} to review. {why}")
+        if not any(name in names for name in spellings):
+            raise unknown("player", self._player, dict(names.most_common(_NAMES_OFFERED)))
+
+    def _why_not(self, hand: Hand, seat: int) -> str | None:
+        if len(hand.players) != 2:
+            return "more than two players were dealt in"
+        if reason := other_rules(self._game, hand):
+            return reason
+        held, board = parse_cards(hand.hands[seat]), parse_cards(hand.board)
+        if not held:
+            return "the player's cards are not known"
+        if len(held) != self._game.hole_cards or not self._game.deck().card_set >= {*held, *board}:
+            return f"the cards are not those of {self._game.name}"
+        if any(step.state.board_size > len(board) for step in follow(self._game, hand).steps):
+            return "part of the board is not known"
+        return None
+
+    def _skip(self, skipped: Skipped) -> None:
+        self.skipped["the record is broken" if skipped.broken else "it is another game"] += 1
+        if skipped.broken and len(self.faults) < _FAULTS_KEPT:
+            self.faults.append(skipped.message)
+
+
+def _grade(grader: Grader, reviewable: _Reviewable) -> list[dict[str, Any]]:
+    hand, seat, followed = reviewable
+    held = grader.strategy.game.deck().hand_index(parse_cards(hand.hands[seat]))
+    board, own = (
+        parse_cards(hand.board),
+        [step for step in followed.steps if step.state.seat == seat],
+    )
+    last_in_round = {state.round: state.history.rpartition("/")[2] for state, _, _ in own}
+    return [
+        {"source": hand.source, "opponent": hand.players[1 - seat], "played": played}
+        | grader.grade(held, board[: state.board_size], state, action, last_in_round[state.round])
+        for state, action, played in own
+    ]
+
+
+def _total(decisions: list[dict[str, Any]], hands: int) -> dict[str, Any]:
+    mistakes = [decision for decision in decisions if decision["mistake"]]
+    return {
+        "decisions": len(decisions),
+        "mistakes": len(mistakes),
+        "loss_mbb": sum(decision["loss_mbb"] for decision in decisions) / max(hands, 1),
+        "mistake_loss_mbb": sum(decision["loss_mbb"] for decision in mistakes) / max(hands, 1),
+    }
+
+
+def _split(decisions: list[dict[str, Any]], key: str, hands: int) -> list[dict[str, Any]]:
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for decision in decisions:
+        groups.setdefault(decision[key], []).append(decision)
+    rows = [{"name": name} | _total(group, hands) for name, group in groups.items()]
+    return sorted(rows, key=lambda row: -row["loss_mbb"])

@@ -1,0 +1,129 @@
+"""Reviews of recorded hands."""
+
+import pandas as pd
+import pytest
+
+import hulhe
+
+ROYAL = "STATE:0:cc/cc/rc/rf:AhKh|AsKs/QsJsTs/Qh/Jh:30|-30:Bob|Ann"
+OTHERS = [
+    "STATE:1:rc/rf:AhKh|TsJh/AsKsQs:20|-20:Bob|Ann",
+    "STATE:2:rf:ThJs|AhKh:-10|10:Ann|Bob",
+    "STATE:3:f:AsAh|ThJs:5|-5:Ann|Bob",
+]
+
+
+def phh(actions, small_blind=5, bets=(10, 20), stacks=(1000, 1000)):
+    return (
+        f'variant = "FT"\nantes = [0, 0]\nblinds_or_straddles = [{small_blind}, {bets[0]}]\n'
+        f"small_bet = {bets[0]}\nbig_bet = {bets[1]}\nstarting_stacks = {list(stacks)}\n"
+        f'players = ["Bob", "Ann"]\nactions = {actions.split(", ")}\n'
+    )
+
+
+@pytest.fixture
+def reviewed(tmp_path, caller):
+    def run(text, name="a.log", player="Ann"):
+        (tmp_path / name).write_text(text)
+        return hulhe.review(tmp_path / name, player=player, strategy=caller)
+
+    return run
+
+
+def test_a_folded_royal_flush_is_the_costliest_decision(reviewed):
+    result = reviewed("\n".join([*OTHERS, ROYAL]))
+    worst = result.decisions[0]
+    assert (worst["hand"], worst["board"], worst["history"]) == ("AsKs", "QsJsTsQhJh", "cc/cc/rc/r")
+    assert (worst["action"], worst["best"], worst["kind"]) == ("fold", "call", "straight flush")
+    assert worst["loss_mbb"] == pytest.approx(8000) and worst["source"].endswith("line 4")
+    assert worst["mistake"] and worst["assumed"] == ["cc/cc/r", "cc/cc/rc/r"]
+    assert (result.hands, result.skipped, len(result.decisions)) == (4, 0, 7)
+    assert result.loss_mbb == pytest.approx(result.to_numpy().sum() / 4)
+    for leaks in result.leaks.values():
+        assert sum(leak["loss_mbb"] for leak in leaks) == pytest.approx(result.loss_mbb)
+        assert sum(leak["decisions"] for leak in leaks) == 7
+    table = pd.DataFrame(result.to_records())
+    assert table.fold_ev_chips[0] == -30 and "7 decisions" in repr(result)
+
+
+def test_the_opponents_cards_change_nothing(reviewed):
+    other_cards = ROYAL.replace("AhKh", "AhTh")
+    assert reviewed(ROYAL).decisions == reviewed(other_cards).decisions
+
+
+def test_losses_agree_with_action_values_and_a_bad_bot_loses_far_more(leduc, tmp_path):
+    hulhe.match(leduc, "always-raise", hands=300, log=tmp_path / "a.log")
+    good, bad = (
+        hulhe.review(tmp_path / "a.log", player=name, strategy=leduc, threads=2)
+        for name in (leduc.name, "always-raise")
+    )
+    assert bad.loss_mbb > 100 and bad.loss_mbb > 20 * good.loss_mbb
+    assert good.mistakes == 0 < bad.mistakes
+    for decision in bad.decisions[::15]:
+        worth = hulhe.action_values(leduc, *(decision[k] for k in ("hand", "board", "history")))
+        lost = max(worth.values()) - worth[decision["action"]]
+        assert decision["loss_mbb"] == pytest.approx(1000 * lost, abs=0.01)
+
+
+def test_every_decision_of_a_long_hand_agrees_with_action_values(short_strategy, tmp_path):
+    line = "STATE:0:rrc/crc/crc/crrc:AsKd|QhJh/AhKhJc/Qs/Js:-16|16:Ann|Bob"
+    (tmp_path / "a.log").write_text(line)
+    result = hulhe.review(tmp_path / "a.log", player="Ann", strategy=short_strategy)
+    assert len(result.decisions) == 7
+    for decision in result.decisions:
+        question = (decision[key] for key in ("hand", "board", "history"))
+        worth = hulhe.action_values(short_strategy, *question)
+        assert decision["action_ev_chips"] == pytest.approx(dict(worth), abs=1e-4)
+
+
+def test_other_stakes_give_the_same_losses_even_with_an_odd_small_blind(reviewed):
+    actions = "d dh p1 ????, d dh p2 TsJh, p2 cbr 10, p1 cc, d db AsKsQs, p1 cbr 5, p2 f"
+    odd = reviewed(phh(actions, small_blind=2, bets=(5, 10)), "a.phh")
+    assert odd.hands == 1 and list(odd.to_numpy()) == list(reviewed(OTHERS[0]).to_numpy())
+
+
+def test_a_hand_is_reviewed_up_to_where_it_leaves_the_rules(reviewed):
+    capped = "d dh p1 ????, d dh p2 TsJh, p2 cbr 20, p1 cbr 30, p2 cbr 40, p1 cbr 50, p2 f"
+    result = reviewed(phh(capped), "a.phh")
+    assert result.cut_short == 1 and {row["history"] for row in result.decisions} == {"", "rr"}
+    all_in = "d dh p1 ????, d dh p2 TsJh, p2 cc, p1 cc, d db AsKsQs, p1 cbr 4, p2 f"
+    result = reviewed(phh(all_in, stacks=(14, 1000)), "a.phh")
+    assert result.cut_short == 1 and [row["history"] for row in result.decisions] == [""]
+
+
+def test_skipped_hands_are_counted_with_their_reasons(reviewed, tmp_path, caller):
+    lines = [
+        ROYAL,
+        ROYAL.replace("Ann", "Cy"),
+        ROYAL.replace("|AsKs", "|"),
+        ROYAL.replace("rf:", "rrrrrf:"),
+    ]
+    (tmp_path / "a.log").write_text("\n".join(lines))
+    folds = "d dh p1 ????, d dh p2 TsJh, p2 f"
+    (tmp_path / "b.phh").write_text(phh(folds, bets=(10, 40)))
+    (tmp_path / "c.phh").write_text(phh(folds.replace("Ts", "2c")))
+    result = hulhe.review(tmp_path, player="Ann", strategy=caller)
+    assert (result.hands, result.skipped, len(result.faults)) == (1, 5, 1)
+    assert result.skipped_by_reason == {
+        "the player is not in the hand": 1,
+        "the player's cards are not known": 1,
+        "the record is broken": 1,
+        "the bets are not in the proportions of custom": 1,
+        "the cards are not those of custom": 1,
+    }
+    with pytest.raises(hulhe.HulheError, match="Did you mean 'Ann'"):
+        reviewed(ROYAL, player="ann")
+    with pytest.raises(hulhe.HulheError, match="no hand"):
+        reviewed("Dear diary")
+
+
+def test_the_command_reads_the_game_from_a_log_and_spares_its_input(cli):
+    cli("match", "always-call", "always-raise", "--game", "leduc", "--hands", 20, "--log", "a.log")
+    asked = ["review", "a.log", "--player", "always-call"]
+    assert "hulhe solve" in cli(*asked, status=2).err
+    result = cli(*asked, "--strategy", "uniform", "--json")
+    assert (result["hands"], result["skipped"]) == (20, 0) and result["loss_mbb"] > 0
+    keys = {"source", "hand", "board", "history", "action", "best", "loss_mbb"}
+    assert keys <= result["decisions"][0].keys()
+    assert "in 20 hands" in cli(*asked, "--strategy", "uniform").out
+    assert "being read" in cli(*asked, "--strategy", "uniform", "--report", "a.log", status=2).err
