@@ -13,7 +13,7 @@ from hulhe.abstraction.buckets import (
     require_feature_memory,
 )
 from hulhe.abstraction.definition import buckets_from, make_clustering
-from hulhe.abstraction.features import GUIDE_CLUSTERS, Features
+from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, Features, ground_of
 from hulhe.abstraction.kinds import CARD_KINDS
 from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.abstraction.recipe import Recipe
@@ -104,7 +104,7 @@ class _Sample:
     def __init__(
         self, features: Features, round_: int, boards: int, rng: np.random.Generator
     ) -> None:
-        self._features, self._round = features, round_
+        self._features, self.round = features, round_
         self._boards, self._hands = deal_sample(features.game, round_, boards, rng)
         keys, permutation = features.canonical(self._boards)
         rows = np.searchsorted(features.keys(round_), keys)
@@ -116,12 +116,12 @@ class _Sample:
         return table[self._at]
 
     def points(self, feature: str) -> Array:
-        return self.read(self._features.get(feature, self._round))
+        return self.read(self._features.get(feature, self.round))
 
     def previous_buckets(self, earlier: Buckets) -> Array:
-        boards = self._boards[:, : earlier.game.board_size(self._round - 1)]
+        boards = self._boards[:, : earlier.game.board_size(self.round - 1)]
         held = [
-            np.take_along_axis(earlier.of(self._round - 1, boards[part]), self._hands[part], axis=1)
+            np.take_along_axis(earlier.of(self.round - 1, boards[part]), self._hands[part], axis=1)
             for part in slices(len(boards), 1024)
         ]
         return np.concatenate(held).T.ravel()
@@ -159,10 +159,22 @@ class _Fitter:
         return _Sample(self.features, round_, boards, self.rng)
 
     def _fit_guides(self) -> None:
-        first = min((r for r, plan in self.plans.items() if plan.cards == "potential"), default=4)
+        """Cluster the last round first and work backwards, for the first round that needs it."""
+        guided = [
+            (r, feature)
+            for r, plan in self.plans.items()
+            for feature in _features_of(plan)
+            if FEATURES[feature].guided
+        ]
+        if not guided:
+            return
+        (first, feature), guides = guided[0], self.features.guides
         for r in reversed(range(first + 1, self.game.rounds)):
-            points = self._sample(r, GUIDE_CLUSTERS).points("potential")
-            self.features.guides[r] = k_means(points, GUIDE_CLUSTERS, False, self.rng)
+            points, ground = (
+                self._sample(r, GUIDE_CLUSTERS).points(feature),
+                ground_of(feature, guides, r),
+            )
+            guides[r] = k_means(points, GUIDE_CLUSTERS, False, self.rng, ground)
 
     def _fit_round(self, r: int, earlier: Buckets) -> tuple[Clustering, Array]:
         plan, previous = self.plans[r], self.counts[r - 1] if r else 1
@@ -180,7 +192,7 @@ class _Fitter:
                 levels = _levels(plan, kind.fine_groups if refits else plan.buckets)
                 points = {feature: sample.points(feature) for feature, _ in levels}
                 self.progress(Progress(f"Clustering, {self.game.round_name(r)}"))
-                stages = self._fit_stages(levels, points, None, 1)
+                stages = self._fit_stages(r, levels, points, None, 1)
             table = group_table(self.features, r, stages)
         if refits:
             lookup = self._divide(plan, sample, table, stages, earlier, previous)
@@ -192,6 +204,7 @@ class _Fitter:
 
     def _fit_stages(
         self,
+        round_: int,
         levels: list[tuple[str, int]],
         points: dict[str, Array],
         groups: Array | None,
@@ -201,7 +214,10 @@ class _Fitter:
         if groups is None:
             groups = np.zeros(len(points[levels[0][0]]), np.int32)
         for feature, parts in levels:
-            stages.append(fit_stage(feature, parts, points[feature], groups, count, self.rng))
+            ground = ground_of(feature, self.features.guides, round_)
+            stages.append(
+                fit_stage(feature, parts, points[feature], groups, count, self.rng, ground)
+            )
             groups, count = stages[-1].split(points[feature], groups), count * parts
         return tuple(stages)
 
@@ -219,7 +235,9 @@ class _Fitter:
         levels = _levels(plan, plan.buckets)
         typical = {name: _typical(sample.points(name), fine, fine_count) for name, _ in levels}
         points = {name: means[fine] for name, means in typical.items()}
-        stages = self._fit_stages(levels, points, sample.previous_buckets(earlier), previous)
+        stages = self._fit_stages(
+            sample.round, levels, points, sample.previous_buckets(earlier), previous
+        )
         groups = np.repeat(np.arange(previous, dtype=np.int32), fine_count)
         for stage in stages:
             groups = stage.split(np.tile(typical[stage.feature], (previous, 1)), groups)

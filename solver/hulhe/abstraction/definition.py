@@ -1,11 +1,12 @@
 """Rebuilding buckets from stored arrays, which are checked before any kernel indexes by them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets, Clustering, lossless_count
-from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, dimensions
+from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, dimensions, ground_of
 from hulhe.abstraction.stages import Stage
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import count_orbits
@@ -31,9 +32,9 @@ def buckets_from(game: Game, arrays: dict[str, Array], symmetric: bool = True) -
     rounds: list[Clustering | None] = []
     previous = 1
     for r in range(game.rounds):
-        clustering = _clustering(game, r, arrays, previous) if f"{r}/lookup" in arrays else None
-        if clustering and any(stage.feature == "potential" for stage in clustering.stages):
-            _expect(set(range(r + 1, game.rounds)) <= set(guides), "guides")
+        clustering = None
+        if f"{r}/lookup" in arrays:
+            clustering = _clustering(game, r, arrays, guides, previous)
         rounds.append(clustering)
         previous = clustering.count if clustering else lossless_count(game, r, symmetric)
     return Buckets(game, rounds, guides, symmetric)
@@ -50,7 +51,9 @@ def make_clustering(
     return Clustering(stages, table, lookup.astype(np.int32), count, remembers)
 
 
-def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> Clustering:
+def _clustering(
+    game: Game, r: int, arrays: dict[str, Array], guides: dict[int, Array], previous: int
+) -> Clustering:
     lookup, table, count = arrays[f"{r}/lookup"], arrays.get(f"{r}/table"), arrays.get(f"{r}/count")
     _expect(lookup.ndim == 2 and lookup.size and lookup.dtype == np.int32, f"{r}/lookup")
     _expect(count is not None and count.shape == () and count.dtype == np.int64, f"{r}/count")
@@ -62,7 +65,9 @@ def _clustering(game: Game, r: int, arrays: dict[str, Array], previous: int) -> 
         if match := re.fullmatch(rf"{r}/stage\d_(\w+)", name):
             stage = Stage(match[1], arrays[name])
             _expect(_is_sound(game, r, stage) and len(stage.table) == groups, name)
-            stages.append(stage)
+            if FEATURES[stage.feature].guided:
+                _expect(set(range(r + 1, game.rounds)) <= set(guides), "guides")
+            stages.append(replace(stage, ground=ground_of(stage.feature, guides, r)))
             groups *= stage.parts
     if table is None:
         _expect(groups == lookup.shape[1], f"{r}/lookup")

@@ -13,6 +13,7 @@ import numpy as np
 from hulhe.abstraction.nearest import nearest
 from hulhe.abstraction.showdown import CLUSTERS, showdown_shares
 from hulhe.abstraction.summaries import QUANTILES, Futures
+from hulhe.abstraction.transport import cheapest, ground_distances
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, extensions
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Result, Workers, slices
@@ -35,6 +36,8 @@ class Feature:
     length: Callable[[int, int], int] | None = None
     manhattan: bool = False  #: whether distances are sums of differences, and not Euclidean
     at_showdown: str | None = None  #: the feature that takes its place in the last round
+    guided: bool = False  #: whether it counts the centres in `Features.guides`
+    transport: bool = False  #: whether distances are the cost of moving mass between those centres
 
     @property
     def is_scalar(self) -> bool:
@@ -52,7 +55,7 @@ class Features:
     """[board, hand, dimension] tables, each worked out when first asked for.
 
     They cover every canonical board or, given `only`, some boards of one round and what can
-    follow them. `guides` holds, by round, the centres that the `potential` feature counts.
+    follow them. `guides` holds, by round, the centres that the potential-aware features count.
     """
 
     def __init__(
@@ -207,21 +210,49 @@ def _histogram(features: Features, round_: int) -> Array:
     )
 
 
-def _potential(features: Features, round_: int) -> Array:
-    later, centres = features.get("potential", round_ + 1), features.guides[round_ + 1]
+def _potential(feature: str, features: Features, round_: int) -> Array:
+    later, centres = features.get(feature, round_ + 1), features.guides[round_ + 1]
     guided, same = np.zeros((*later.shape[:2], 1), np.uint16), np.arange(GUIDE_CLUSTERS)
-    features.tabulate("Features", round_ + 1, guided, partial(_guide, later, centres))
+    guide = partial(_guide, later, centres, ground_of(feature, features.guides, round_ + 1))
+    features.tabulate("Features", round_ + 1, guided, guide)
     return features.from_futures(
-        "potential",
+        feature,
         round_,
         lambda futures: futures.histogram(guided, GUIDE_CLUSTERS, same, cumulative=False),
     )
 
 
-def _guide(table: Array, centres: Array, part: slice) -> Array:
+def _guide(table: Array, centres: Array, ground: Array | None, part: slice) -> Array:
     points = table[part].reshape(-1, table.shape[2])
-    clusters = nearest(points, np.zeros(len(points), np.int32), centres[None], manhattan=False)
+    clusters = closest(points, np.zeros(len(points), np.int32), centres[None], False, ground)
     return clusters.reshape(-1, table.shape[1], 1)
+
+
+def ground_of(feature: str, guides: dict[int, Array], round_: int) -> Array | None:
+    """The costs of moving mass between a feature's bins in a round, if it is compared that way."""
+    if FEATURES[feature].transport and round_ + 1 in guides:
+        return ground_distances(guides, round_ + 1)
+    return None
+
+
+def closest(
+    points: Array, parents: Array, centres: Array, manhattan: bool, ground: Array | None
+) -> Array:
+    """Each point's nearest centre: by transport if there is a `ground`, and else by a norm."""
+    if ground is None:
+        return nearest(points, parents, centres, manhattan)
+    return cheapest(points, parents, centres, ground)
+
+
+def _guided(feature: str, transport: bool) -> Feature:
+    """A histogram over the next round's guides."""
+    return Feature(
+        partial(_potential, feature),
+        lambda left, board: GUIDE_CLUSTERS if left else CLUSTERS,
+        at_showdown="ochs",
+        guided=True,
+        transport=transport,
+    )
 
 
 def _texture(features: Features, round_: int) -> Array:
@@ -248,8 +279,7 @@ FEATURES = {
     "histogram": Feature(
         _histogram, lambda left, board: HISTOGRAM_BINS if left else 1, manhattan=True
     ),
-    "potential": Feature(
-        _potential, lambda left, board: GUIDE_CLUSTERS if left else CLUSTERS, at_showdown="ochs"
-    ),
+    "potential": _guided("potential", transport=False),
+    "potential_emd": _guided("potential_emd", transport=True),
     "texture": Feature(_texture, lambda left, board: board + 3),
 }

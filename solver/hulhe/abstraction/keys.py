@@ -93,6 +93,27 @@ def _boards(value: object, game: Game) -> tuple[int, ...]:
     return boards
 
 
+def _lines(value: object) -> tuple[int | str, ...]:
+    counts = tuple(
+        one_of("number of lines", count, ("all",))
+        if isinstance(count, str)
+        else whole_number("lines", count, 1, 10**9)
+        for count in _listed(value)
+    )
+    if "all" not in counts:
+        raise HulheError(
+            f'lines is {value}, so the rarest lines might never be trained. Add "all" to the list.'
+        )
+    return counts
+
+
+def _refine_at(value: object) -> tuple[int, ...]:
+    splits = tuple(whole_number("refine_at", at, 1, 10**12) for at in _listed(value))
+    if list(splits) != sorted(set(splits)) or len(splits) > 8:
+        raise HulheError(f"refine_at is {value}, but it must be up to 8 rising iterations.")
+    return splits
+
+
 def _shares(what: str, value: object, most: float, game: Game) -> tuple[float, ...]:
     by_round = _listed(value) if _is_list(value) else [value] * game.rounds
     if len(by_round) != game.rounds:
@@ -114,6 +135,9 @@ def read_solver(given: object, game: Game) -> dict[str, Any]:
         "boards": lambda value: _boards(value, game),
         "keep_negative": lambda value: _shares("keep_negative", value, 1, game),
         "blend": lambda value: share("blend", value, 0.9),
+        "lines": _lines,
+        "refine_at": _refine_at,
+        "start_iterations": lambda value: whole_number("start_iterations", value, 0, 10**9),
         "replicas": lambda value: whole_number("replicas", value, 1, MAX_REPLICAS),
         "merge_every": lambda value: whole_number("merge_every", value, 1),
         "lp_solver": lambda value: read_string("lp_solver", value).lower(),
@@ -121,6 +145,7 @@ def read_solver(given: object, game: Game) -> dict[str, Any]:
         "model_gap": lambda value: positive_number("model_gap", value),
         "threshold": lambda value: _shares("threshold", value, 0.3, game),
         "levels": lambda value: whole_number("levels", value, 1, 256),
+        "least_reach": lambda value: share("least_reach", value, 0.01),
         "bits": lambda value: int(one_of("number of bits", value, ("8", "16", "32"))),
     }
     table = read_table("[solver]", given, readers)

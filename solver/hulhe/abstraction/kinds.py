@@ -31,6 +31,7 @@ CARD_KINDS = {
     "ochs": CardKind(("ochs",)),
     "histogram": CardKind(("histogram",)),
     "potential": CardKind(("potential",)),
+    "potential-emd": CardKind(("potential_emd",)),
     "ehs": CardKind(("ehs",), fine_groups=(1024,)),
     "ehs2": CardKind(("ehs2",), fine_groups=(1024,)),
     "nested": CardKind(("ehs2", "ehs"), levels=(2,), fine_groups=(64, 32)),

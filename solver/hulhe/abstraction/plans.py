@@ -56,6 +56,9 @@ class SamplingOptions:
     keep_negative: tuple[float, ...] = ()  #: by round, a negative regret's share left by a visit
     blend: float = 0.0  #: the average's share in the play that a `cfr-br` adversary faces
     adversary: tuple[tuple[int, CardPlan], ...] = ()  #: rounds in which it has its own buckets
+    lines: tuple[int | str, ...] = ()  #: how many lines iterations walk in rotation, or "all"
+    refine_at: tuple[int, ...] = ()  #: the iterations at which pooled buckets are split
+    start_iterations: int = 0  #: the iterations that a start counts for; 0 to judge by measuring it
     replicas: int = 1  #: copies of the tables that learn on different boards, and are averaged
     merge_every: int = 1000  #: iterations of each replica between those merges
 
@@ -76,3 +79,6 @@ class StorageOptions:
     threshold: tuple[float, ...] = ()  #: by round, the probability below which an action is dropped
     bits: int | None = None
     levels: int | None = None  #: steps of probability at a decision that is always reached
+    least_reach: float = (
+        0.0  #: a raise before the last round that is rarer than this becomes a call
+    )

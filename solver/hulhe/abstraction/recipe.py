@@ -208,6 +208,16 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in shipped_folder("abstractions").glob("*.toml"))
 
 
+def earlier_recipe(recipe: RecipeLike | None, game: GameLike | None) -> Recipe | None:
+    """A shipped recipe as it was before it was retuned, if it is given by name and has been."""
+    if recipe is None and game is None:
+        recipe = "quick"
+    if not isinstance(recipe, str) or recipe.strip().lower() not in recipe_names():
+        return None
+    path = shipped_folder("abstractions") / "earlier" / f"{recipe.strip().lower()}.toml"
+    return load_recipe(path, game) if path.exists() else None
+
+
 def load_recipe(recipe: RecipeLike | None = None, game: GameLike | None = None) -> Recipe:
     """A recipe by name or path, for another `game` if given. A game alone is unabstracted."""
     if recipe is None and game is not None:

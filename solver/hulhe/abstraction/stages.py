@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array
 
-from hulhe.abstraction.features import FEATURES
-from hulhe.abstraction.nearest import nearest
+from hulhe.abstraction.features import FEATURES, closest
+from hulhe.abstraction.transport import transport_costs
 from hulhe.runtime.arrays import Array
 
 _K_MEANS_STEPS = 20
@@ -21,6 +21,7 @@ class Stage:
 
     feature: str
     table: Array
+    ground: Array | None = None  #: the feature's `ground_of`
 
     @property
     def parts(self) -> int:
@@ -31,7 +32,9 @@ class Stage:
     def split(self, points: Array, groups: Array) -> Array:
         """The new group of each [point, dim]: `group * parts + part`."""
         if not FEATURES[self.feature].is_scalar:
-            part = nearest(points, groups, self.table, FEATURES[self.feature].manhattan)
+            part = closest(
+                points, groups, self.table, FEATURES[self.feature].manhattan, self.ground
+            )
             return groups * self.parts + part  # type: ignore[no-any-return]
         # With the group in the high bits, one sorted list holds every group's thresholds.
         bounds = (np.arange(len(self.table))[:, None] << 16) + self.table
@@ -46,6 +49,7 @@ def fit_stage(
     groups: Array,
     group_count: int,
     rng: np.random.Generator,
+    ground: Array | None = None,
 ) -> Stage:
     """Fit percentiles or k-means to each group of a shuffled sample."""
     order = np.argsort(groups, kind="stable")
@@ -56,7 +60,8 @@ def fit_stage(
         shares = np.arange(1, parts) / parts
         return Stage(feature, np.array([thresholds(own, shares) for own in members]))
     manhattan = FEATURES[feature].manhattan
-    return Stage(feature, np.array([k_means(own, parts, manhattan, rng) for own in members]))
+    centres = [k_means(own, parts, manhattan, rng, ground) for own in members]
+    return Stage(feature, np.array(centres), ground)
 
 
 def thresholds(points: Array, shares: Array) -> Array:
@@ -73,14 +78,20 @@ def group_means(points: Array, groups: Array, count: int) -> tuple[Array, Array]
     return ((member @ points + divisor // 2) // divisor).astype(points.dtype), sizes
 
 
-def k_means(points: Array, count: int, manhattan: bool, rng: np.random.Generator) -> Array:
+def k_means(
+    points: Array,
+    count: int,
+    manhattan: bool,
+    rng: np.random.Generator,
+    ground: Array | None = None,
+) -> Array:
     """Whole-number centres, by Lloyd's steps from a k-means++ start, ordered by their sums."""
     points = points[: _POINTS_A_CENTRE * count]
-    centres = _spread_out(points[: _SEED_POINTS_A_CENTRE * count], count, manhattan, rng)
+    centres = _spread_out(points[: _SEED_POINTS_A_CENTRE * count], count, manhattan, rng, ground)
     together = np.zeros(len(points), np.int32)
     for _ in range(_K_MEANS_STEPS):
         means, sizes = group_means(
-            points, nearest(points, together, centres[None], manhattan), count
+            points, closest(points, together, centres[None], manhattan, ground), count
         )
         centres, before = np.where(sizes[:, None] > 0, means, centres), centres
         if np.array_equal(centres, before):
@@ -88,12 +99,19 @@ def k_means(points: Array, count: int, manhattan: bool, rng: np.random.Generator
     return centres[np.argsort(centres.sum(axis=1), kind="stable")]
 
 
-def _spread_out(points: Array, count: int, manhattan: bool, rng: np.random.Generator) -> Array:
+def _spread_out(
+    points: Array, count: int, manhattan: bool, rng: np.random.Generator, ground: Array | None
+) -> Array:
     wide = np.ascontiguousarray(points.T, np.int32)
     chosen, near = [0], np.full(len(points), 2**40)
     while len(chosen) < count:
-        gaps = wide - wide[:, chosen[-1], None]
-        squared = np.abs(gaps).sum(axis=0) ** 2 if manhattan else (gaps * gaps).sum(axis=0)
+        if ground is None:
+            gaps = wide - wide[:, chosen[-1], None]
+            squared = np.abs(gaps).sum(axis=0) ** 2 if manhattan else (gaps * gaps).sum(axis=0)
+        else:
+            centre = points[chosen[-1]][None, None]
+            costs = transport_costs(points, np.zeros(len(points)), centre, ground)
+            squared = costs[:, 0].astype(np.int64) ** 2
         near = np.minimum(near, squared)
         running = near.cumsum()
         chosen.append(int(np.searchsorted(running, rng.integers(running[-1] + 1))))

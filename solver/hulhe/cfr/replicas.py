@@ -1,7 +1,8 @@
 """Sampled training as jobs that can run anywhere: tables go out, learn for a while, and come back.
 
 The shards of a method never meet, so training them apart changes nothing. Replicas of one shard
-learn from different boards, and are then averaged.
+learn from different boards, and are then averaged. Tables travel as [entry, bucket, row], so that
+each machine can lay them out for its own vector width.
 """
 
 from collections.abc import Callable
@@ -12,7 +13,6 @@ import numpy as np
 
 from hulhe.cfr.base import State
 from hulhe.cfr.sampled import BoardSampler, Sampled, run_on, shards
-from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 
@@ -23,18 +23,21 @@ class _Job(NamedTuple):
     skipped: int
 
 
-def _copied(table: Array) -> Array:
-    copy = aligned_zeros(*table.shape)
-    copy[:] = table
-    return copy
+def _converted(state: State, convert: Callable[[int, Array], Array]) -> State:
+    return {
+        name: {key: convert(key[0], table) for key, table in tables.items()}
+        for name, tables in state.items()
+    }
 
 
 def _train(get_sampler: Callable[[], BoardSampler], starts: list[State], job: _Job) -> State:
-    sampler, start = get_sampler(), starts[job.shard]
-    own = {name: {key: _copied(table) for key, table in start[name].items()} for name in start}
-    runs = [run_on(sampler, own)]
-    sampler.train(runs, job.iterations, Workers(1), job.skipped)
-    return own
+    sampler = get_sampler()
+    own = _converted(starts[job.shard], sampler.blocks.to_lanes)
+    sampler.train_state(own, [run_on(sampler, own)], job.iterations, Workers(1), job.skipped)
+    assert sampler.schedule
+    refinement = sampler.schedule.refinement
+    refinement.spread(own, refinement.stage(job.iterations[-1]))
+    return _converted(own, sampler.blocks.to_entries)
 
 
 class Replicated:
@@ -69,7 +72,9 @@ class Replicated:
             for shard in range(len(parts))
         ]
         sums: dict[int, State] = {}
-        results = self._workers.spread(partial(_train, self._sampler, parts), jobs)
+        blocks = self._solver.sampler.blocks
+        starts = [_converted(part, blocks.to_entries) for part in parts]
+        results = self._workers.spread(partial(_train, self._sampler, starts), jobs)
         for job, result in zip(jobs, results, strict=True):
             if (total := sums.setdefault(job.shard, result)) is not result:
                 for name, tables in result.items():
@@ -79,4 +84,5 @@ class Replicated:
         for shard, total in sums.items():
             for name, tables in total.items():
                 for key, table in tables.items():
-                    np.divide(table, np.float32(len(dealt)), out=parts[shard][name][key])
+                    block, lane = blocks.positions(key[0])
+                    parts[shard][name][key][block, ..., lane] = table / np.float32(len(dealt))

@@ -2,13 +2,18 @@
 
 An iteration deals a small tree of boards and updates every hand and betting sequence on it
 (Johanson, Bard, Lanctot, Gibson and Bowling 2012). Iterations have linear weights.
+
+With `lines`, some iterations walk only the likeliest betting lines. A decision learns only if all
+the lines below it were walked, so its regrets are unbiased and need no importance weights: the
+share of iterations that it misses scales all its actions alike, which regret matching ignores.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import prod
-from typing import NamedTuple, TypeAlias
+from operator import call
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,6 +28,7 @@ from hulhe.cfr.base import (
     run_by_blocks,
     table_bytes,
 )
+from hulhe.cfr.refining import Refinement
 from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
@@ -52,6 +58,14 @@ class Scheme(NamedTuple):
 PCS = Scheme(has_adversary=False, keep_negative=1.0)
 #: A negative regret fades at each visit, so that an action dropped on early noise can come back.
 CFR_BR = Scheme(has_adversary=True, keep_negative=0.9)
+
+
+class Schedule(NamedTuple):
+    """What changes from one iteration to the next, besides the cards."""
+
+    lines: tuple[int, ...]
+    refinement: Refinement
+    start_iterations: int  #: added to each iteration's weight
 
 
 def sampled_bytes(scheme: Scheme, recipe: Recipe, blocks: Blocks) -> int:
@@ -89,47 +103,79 @@ def adversarial_pass(
 
 @dataclass(frozen=True)
 class BoardSampler:
-    """Deals iterations to runs. `second` has, by round, any other buckets of a layout's two."""
+    """Deals iterations to runs."""
 
     recipe: Recipe
     scheme: Scheme
     blocks: Blocks
     buckets: Buckets
-    second: dict[int, Buckets]
+    second: dict[int, Buckets]  #: by round, any other buckets of a layout's two
+    #: Without one, the recipe's `lines`, `refine_at` and `start_iterations` are not used. They
+    #: suit an equilibrium, and not a reply to an opponent who may go anywhere.
+    schedule: Schedule | None = None
 
     def train(
         self, runs: Sequence[Trainer], iterations: range, workers: Workers, skipped: int = 0
     ) -> None:
-        """Iteration `i` is dealt the cards of number `i + skipped`."""
+        """Iteration `i` is dealt the cards of number `i + skipped`. All must be of one stage."""
         hands = len(self.recipe.game.deck().hands) * prod(self.recipe.sampling.boards)
         threads, size = workers.threads, max(1, _HANDS_A_JOB // hands)
-        for batch in slices(len(iterations), 4 * size):
-            numbers = np.array(iterations[batch])
-            parts = np.array_split(numbers, min(len(numbers), max(4, threads)))
-            dealt = list(workers.map(partial(self._deal, skipped), parts))
+        parts = max(4, threads)
+        # The first batch is small, since nothing can learn while it is dealt.
+        first = min(parts, len(iterations))
+        batches = [iterations[:first]]
+        batches += [iterations[first:][part] for part in slices(len(iterations) - first, 4 * size)]
+        dealt: list[Any] = []
 
-            def learn(run: Trainer, dealt: list[tuple[Array, Layouts]] = dealt) -> None:
-                with Workers(max(1, threads // len(runs))) as helpers:
-                    for steps, layouts in dealt:
-                        run(steps, layouts, helpers)
+        def learn(run: Trainer, dealt: list[tuple[Array, Layouts]]) -> None:
+            with Workers(max(1, threads // len(runs))) as helpers:
+                for steps, layouts in dealt:
+                    run(steps, layouts, helpers)
 
-            workers.run(learn, runs)
+        # While a batch is learnt, the next is dealt by whichever thread is free.
+        for batch in [*batches, range(0)]:
+            shares = [numbers for numbers in np.array_split(batch, parts) if len(numbers)]
+            jobs: list[Callable[[], Any]] = [partial(learn, run, dealt) for run in runs]
+            jobs += [partial(self._deal, skipped, numbers) for numbers in shares]
+            dealt = list(workers.map(call, jobs))[len(runs) :]
 
-    def _bucketings(self, round_: int, boards: Array) -> tuple[Array, Array]:
+    def train_state(
+        self,
+        state: State,
+        runs: Sequence[Trainer],
+        iterations: range,
+        workers: Workers,
+        skipped: int = 0,
+    ) -> None:
+        """`train` through any stages, splitting the pools in `state` where each begins."""
+        assert self.schedule
+        refinement = self.schedule.refinement
+        for part in refinement.cut(iterations):
+            if part and part.start in refinement.splits:
+                refinement.split(state, refinement.stage(part.start))
+            self.train(runs, part, workers, skipped)
+
+    def _bucketings(self, iteration: int, round_: int, boards: Array) -> tuple[Array, Array]:
         rows = self.buckets.of(round_, boards)
-        return rows, self.second[round_].of(round_, boards) if round_ in self.second else rows
+        second = self.second[round_].of(round_, boards) if round_ in self.second else rows
+        if self.schedule:
+            return self.schedule.refinement.pooled(iteration, round_, rows, second)
+        return rows, second
 
     def _deal(self, skipped: int, iterations: Array) -> tuple[Array, Layouts]:
         recipe, game = self.recipe, self.recipe.game
         orders = shuffled_decks(game, recipe.seed, iterations + skipped)
         levels = sampled_deals(game, orders, recipe.sampling.boards or (1,) * game.rounds)
-        deals = Deals(game, self.blocks, levels, self._bucketings)
+        deals = Deals(game, self.blocks, levels, partial(self._bucketings, int(iterations[0])))
         steps = (
             deals.steps(0, range(len(iterations)))
             if game.rounds > 1
             else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
         ).reshape(len(iterations), -1)
         t = iterations[:, None] + 1.0
+        if self.schedule:
+            t += self.schedule.start_iterations
+            steps["lines"] = np.take(self.schedule.lines or (0,), iterations[:, None], mode="wrap")
         steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
         kept = np.array(recipe.sampling.keep_negative or [self.scheme.keep_negative] * game.rounds)
         steps["keep_negative"], steps["blend"] = kept[steps["round"]], recipe.sampling.blend
@@ -186,7 +232,15 @@ class Sampled:
         adversary_buckets: Buckets | None = None,
     ) -> None:
         second = {r: adversary_buckets for r, _ in recipe.sampling.adversary if adversary_buckets}
-        self.sampler, self._workers = BoardSampler(recipe, scheme, blocks, buckets, second), workers
+        options = recipe.sampling
+        self._refinement = Refinement.of(options.refine_at, buckets, second)
+        every = blocks.betting.entry_count(blocks.line_round)
+        lines = tuple(count if isinstance(count, int) else every for count in options.lines)
+        schedule = Schedule(lines, self._refinement, options.start_iterations)
+        self.sampler = BoardSampler(recipe, scheme, blocks, buckets, second, schedule)
+        self._workers = workers
+        #: The stage whose pools have learnt since their rows were last copied to their buckets.
+        self._unspread: int | None = None
         self._state = {
             "regret": new_tables(blocks, buckets.counts, RowKind.SEQUENCES),
             "average": new_tables(blocks, buckets.counts, RowKind.LEAVES),
@@ -195,10 +249,15 @@ class Sampled:
         self._runs = [run_on(self.sampler, shard) for shard in shards(scheme, self._state)]
 
     def state(self) -> State:
+        if self._unspread is not None:
+            self._refinement.spread(self._state, self._unspread)
+            self._unspread = None
         return self._state
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self.sampler.blocks, self._state["average"], self._workers)
+        return average_probabilities(self.sampler.blocks, self.state()["average"], self._workers)
 
     def advance(self, done: int, count: int) -> None:
-        self.sampler.train(self._runs, range(done, done + count), self._workers)
+        self.sampler.train_state(self._state, self._runs, range(done, done + count), self._workers)
+        if count:
+            self._unspread = self._refinement.stage(done + count - 1)

@@ -2,7 +2,7 @@
 
 import hulhe
 from hulhe.cli import options
-from hulhe.cli.display import duration, measure_rows, print_json, print_table
+from hulhe.cli.display import duration, mbb, measure_rows, print_json, print_table
 
 
 def info(
@@ -31,4 +31,18 @@ def info(
     measured = known["exploitability"]
     print_table(
         [*rows, *(measure_rows(measured) if measured else [("Exploitability", "not measured")])]
+    )
+    if len(known["curve"]) > 1:
+        print("\nTraining curve")
+        header = ("Iterations", "CPU time", "mbb/g", "95% interval")
+        print_table([header, *map(_curve_row, known["curve"])], right=(0, 1, 2))
+
+
+def _curve_row(point: dict[str, float]) -> tuple[str, ...]:
+    exact = point["low_mbb"] == point["high_mbb"]
+    return (
+        f"{point['iterations']:,.0f}",
+        duration(point["cpu_seconds"]),
+        mbb(point["mbb"], exact),
+        "exact" if exact else f"{mbb(point['low_mbb'], exact)} to {mbb(point['high_mbb'], exact)}",
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.building import build_buckets
-from hulhe.abstraction.recipe import Recipe, RecipeLike, input_files, load_recipe
+from hulhe.abstraction.recipe import Recipe, RecipeLike, earlier_recipe, input_files, load_recipe
 from hulhe.cfr.restricted import FullWidthRestricted, Restricted, Restriction, SampledRestricted
 from hulhe.cfr.rules import RegretRule, as_rule
 from hulhe.game.catalog import GAMES, GameLike, game_file, load_game
@@ -265,7 +265,8 @@ def _settle(
         and plan.has_many_boards(rules)
     ):
         recipe = "quick"
-    given = load_recipe(recipe, rules)
+    # The shipped recipes' schedules suit only an equilibrium, so a counter takes the plain ones.
+    given = earlier_recipe(recipe, rules) or load_recipe(recipe, rules)
     rounds = [keys | {"cap": None, "remove": None} for keys in given.rounds]
     own = given.for_run(rounds=rounds, models=None, lp_solver=None, method=None, replicas=None)
     settled = plan.for_restricted(own, minutes, iterations, seed)

@@ -30,7 +30,8 @@ def _in_pairs(terms: list[Any], combine: Any) -> Any:
 def matched(treeplex: Treeplex, regrets: Rows, uniform: Rows, tremble: Rows) -> Rows:
     """Action probabilities by regret matching, mixed with a share `tremble` of uniform play."""
     positive = {
-        sequence: one.larger(0.0) for sequence, one in zip(treeplex.sequences, regrets, strict=True)
+        sequence: regret.larger(0.0)
+        for sequence, regret in zip(treeplex.sequences, regrets, strict=True)
     }
     uniformly = dict(zip(treeplex.sequences, uniform, strict=True))
     action_probs = []
@@ -53,8 +54,8 @@ def with_forced(treeplex: Treeplex, action_probs: Rows, forced_probs: Rows) -> R
     """Each action's forced probability, plus its own share of what those leave free."""
     forced = dict(zip(treeplex.sequences, forced_probs, strict=True))
     left = {
-        one: 1.0 - _sum(forced[sequence] for sequence in treeplex.choices(one))
-        for one in treeplex.decisions
+        decision: 1.0 - _sum(forced[sequence] for sequence in treeplex.choices(decision))
+        for decision in treeplex.decisions
     }
     return [
         forced[m] + left[m[:-1]] * own
@@ -158,7 +159,7 @@ def best_of_two_hands(
             for n, (reach, card) in enumerate(((reach_a, card_a), (reach_b, card_b))):
                 option = apart[i] - card[i] + (reach[0] * folds[i] if with_folds[i] else 0.0)
                 best[n] = option if best[n] is None else option.larger(best[n])
-        totals = [total + one for total, one in zip(totals, best, strict=True)]
+        totals = [total + value for total, value in zip(totals, best, strict=True)]
     return [totals[0]], [totals[1]]
 
 
@@ -169,7 +170,7 @@ def best_realization(treeplex: Treeplex, cf_values: Rows) -> Rows:
         top = _in_pairs([cf_values[i] for i in group], Row.larger)
         chosen = {i: top.if_above(cf_values[i], 0.0, 1.0) for i in group}
         share = 1.0 / _sum(chosen.values())
-        realization.update({i: one * share for i, one in chosen.items()})
+        realization.update({i: weight * share for i, weight in chosen.items()})
     return [realization[i] for i in range(treeplex.leaf_count)]
 
 
@@ -182,7 +183,9 @@ def best_forced_probs(treeplex: Treeplex, cf_values: Rows, legal: Rows, forced_p
     """The same for one that keeps to its forced probabilities."""
 
     def played(best: Rows, own: Rows) -> Rows:
-        return [forced + (1.0 - _sum(own)) * one for one, forced in zip(best, own, strict=True)]
+        return [
+            forced + (1.0 - _sum(own)) * weight for weight, forced in zip(best, own, strict=True)
+        ]
 
     return _best_response(treeplex, cf_values, legal, forced_probs, played)
 
@@ -196,7 +199,9 @@ def _best_response(
 ) -> Rows:
     value = dict(zip(treeplex.leaves, cf_values, strict=True))
     prob: dict[str, Any] = {}
-    allowed, limit = (dict(zip(treeplex.sequences, one, strict=True)) for one in (legal, limits))
+    allowed, limit = (
+        dict(zip(treeplex.sequences, given, strict=True)) for given in (legal, limits)
+    )
     for decision in reversed(treeplex.decisions):
         sequences = treeplex.choices(decision)
         scores = [allowed[sequence].if_above(0.0, value[sequence], -1e30) for sequence in sequences]
@@ -204,7 +209,7 @@ def _best_response(
         chosen = [top.if_above(score, 0.0, 1.0) for score in scores]
         share = 1.0 / _sum(chosen)
         played = keep_to(
-            [one * share for one in chosen], [limit[sequence] for sequence in sequences]
+            [weight * share for weight in chosen], [limit[sequence] for sequence in sequences]
         )
         prob.update(zip(sequences, played, strict=True))
         value[decision[:-1]] = _sum(prob[sequence] * value[sequence] for sequence in sequences)
@@ -218,7 +223,9 @@ def instant_regrets(treeplex: Treeplex, action_probs: Rows, cf_values: Rows) -> 
 
 def regrets_when(treeplex: Treeplex, action_probs: Rows, played: Rows, cf_values: Rows) -> Rows:
     """The regrets of some `action_probs`, for a player whose later actions are as `played`."""
-    prob, real = (dict(zip(treeplex.sequences, one, strict=True)) for one in (action_probs, played))
+    prob, real = (
+        dict(zip(treeplex.sequences, given, strict=True)) for given in (action_probs, played)
+    )
     value = dict(zip(treeplex.leaves, cf_values, strict=True))
     regrets = {}
     for decision in reversed(treeplex.decisions):
@@ -233,8 +240,8 @@ def regrets_when(treeplex: Treeplex, action_probs: Rows, played: Rows, cf_values
 
 def discounted(regrets: Rows, keep_positive: Rows, keep_negative: Rows) -> Rows:
     """Regrets scaled by one factor where positive and by another where negative."""
-    factors = [one.if_above(0.0, keep_positive[0], keep_negative[0]) for one in regrets]
+    factors = [regret.if_above(0.0, keep_positive[0], keep_negative[0]) for regret in regrets]
     return [
-        (one * one).if_above(1e-36, one * factor, 0.0)
-        for one, factor in zip(regrets, factors, strict=True)
+        (regret * regret).if_above(1e-36, regret * factor, 0.0)
+        for regret, factor in zip(regrets, factors, strict=True)
     ]

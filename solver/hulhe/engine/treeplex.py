@@ -40,10 +40,10 @@ class Treeplex:
 
     @cached_property
     def _histories(self) -> list[str]:
-        found = [""]
-        for history in found:
-            found.extend(self.choices(history))
-        return found
+        histories = [""]
+        for history in histories:
+            histories.extend(self.choices(history))
+        return histories
 
     @cached_property
     def ends(self) -> list[str]:
@@ -68,7 +68,7 @@ class Treeplex:
 
     def next_decision(self, sequence: str) -> str | None:
         """Where this player may have to act again after a sequence."""
-        return next((one for one in self.decisions if one[:-1] == sequence), None)
+        return next((at for at in self.decisions if at[:-1] == sequence), None)
 
     @cached_property
     def leaves(self) -> list[str]:
@@ -78,7 +78,7 @@ class Treeplex:
     @cached_property
     def groups(self) -> list[list[int]]:
         """Leaves that exclude each other. The second player picks two: after a check and a bet."""
-        roots = [""] if self.first else [one for one in self.decisions if len(one) == 1]
+        roots = [""] if self.first else [at for at in self.decisions if len(at) == 1]
         return [
             [i for i, leaf in enumerate(self.leaves) if leaf.startswith(root)] for root in roots
         ]
@@ -131,6 +131,6 @@ class Templates:
     @classmethod
     def covering(cls, betting: Betting) -> Self:
         """The smallest templates that hold every round of a game."""
-        cap = 4 if all(one.cap <= 4 for one in betting.rounds) else 8
+        cap = 4 if all(rules.cap <= 4 for rules in betting.rounds) else 8
         owes = len(set(betting.rounds[-1].blinds)) > 1
         return cls(Treeplex(cap, True, False, True), Treeplex(cap, owes, True, True))

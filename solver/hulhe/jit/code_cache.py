@@ -66,9 +66,9 @@ class MachineCode(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        if not (found := load_cached(self._name(signature, context.codegen()), self._folder)):
+        if not (cached := load_cached(self._name(signature, context.codegen()), self._folder)):
             return None
-        stored, compiled = pickle.loads(found["code"].tobytes())
+        stored, compiled = pickle.loads(cached["code"].tobytes())
         return CompileResult._rebuild(context, *compiled) if stored == signature else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

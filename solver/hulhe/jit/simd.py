@@ -114,8 +114,8 @@ def _put(_: Any, array: Any, index: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
         address = _address(context, builder, call.args, args, value.count)
-        for i, one in enumerate(_unpack(builder, args[2])):
-            builder.store(one, builder.gep(address, [_I32(i)]), align=4)
+        for i, vector in enumerate(_unpack(builder, args[2])):
+            builder.store(vector, builder.gep(address, [_I32(i)]), align=4)
         return context.get_dummy_value()
 
     return types.none(array, index, value), emit
@@ -133,11 +133,11 @@ def _add_products(
         target = _address(context, builder, call.args, args, held.count)
         source = _address(context, builder, call.args[5:], args[5:], held.count)
         first, second = (Row(builder, _unpack(builder, args[i])[0]) for i in (2, 4))
-        for i, one in enumerate(_unpack(builder, args[3])):
+        for i, vector in enumerate(_unpack(builder, args[3])):
             places = [builder.gep(start, [_I32(i)]) for start in (target, source)]
             old, read = (Row(builder, builder.load(place, align=4)) for place in places)
             builder.store(
-                (old + first * Row(builder, one) + second * read).value, places[0], align=4
+                (old + first * Row(builder, vector) + second * read).value, places[0], align=4
             )
         return context.get_dummy_value()
 
@@ -163,8 +163,8 @@ def _splat(_: Any, number: Any) -> Any:
     """`splat(number)`: one row with the number in every lane."""
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        one = context.cast(builder, args[0], call.args[0], types.float32)
-        first = builder.insert_element(_ROW(ir.Undefined), one, _I32(0))
+        scalar = context.cast(builder, args[0], call.args[0], types.float32)
+        first = builder.insert_element(_ROW(ir.Undefined), scalar, _I32(0))
         zeros = ir.VectorType(_I32, WIDTH)([0] * WIDTH)
         return cgutils.pack_array(builder, [builder.shuffle_vector(first, first, zeros)])
 
@@ -258,6 +258,13 @@ class Row:
         picks = ir.VectorType(_I32, WIDTH)(lanes)
         return Row(self.builder, self.builder.shuffle_vector(self.value, other.value, picks))
 
+    def floor(self) -> "Row":
+        """Each lane's whole part. No lane may be negative, or past 2**31."""
+        if self.builder is None:
+            return self
+        whole = self.builder.fptosi(self.value, ir.VectorType(_I32, WIDTH))
+        return Row(self.builder, self.builder.sitofp(whole, _ROW))
+
     def larger(self, other: "Row | float") -> "Row":
         """The maximum in each lane."""
         return self.if_above(other, self, other)
@@ -276,24 +283,24 @@ def unrolled(formula: Callable[..., Any]) -> _Intrinsic:
                 return kind.value
             if builder is None:
                 return [Row()] * kind.count
-            return [Row(builder, one) for one in _unpack(builder, value)]
+            return [Row(builder, vector) for vector in _unpack(builder, value)]
 
         return formula(*map(argument, kinds, args))
 
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
         def pack(result: list[Any]) -> Any:
-            return cgutils.pack_array(builder, [Row(builder)._of(one) for one in result])
+            return cgutils.pack_array(builder, [Row(builder)._of(vector) for vector in result])
 
         result = trace(builder, call.args, args)
         if isinstance(result, tuple):
-            return context.make_tuple(builder, call.return_type, [pack(one) for one in result])
+            return context.make_tuple(builder, call.return_type, [pack(part) for part in result])
         return pack(result)
 
     @wraps(formula)
     def typer(_: Any, *kinds: Any) -> Any:
         result = trace(None, kinds, kinds)
         if isinstance(result, tuple):
-            return types.Tuple([_RowsType(len(one)) for one in result])(*kinds), emit
+            return types.Tuple([_RowsType(len(part)) for part in result])(*kinds), emit
         return _RowsType(len(result))(*kinds), emit
 
     # Numba reads the arguments from the signature, and expects its typing context first.
@@ -316,8 +323,8 @@ def _bind(symbol: Callable[[Any, Any], Any]) -> None:
         count = call.return_type.count
         left, right = (_unpack(builder, arg) * (count // arg.type.count) for arg in args)
         pairs = zip(left, right, strict=True)
-        found = [symbol(Row(builder, a), Row(builder, b)).value for a, b in pairs]
-        return cgutils.pack_array(builder, found)
+        results = [symbol(Row(builder, a), Row(builder, b)).value for a, b in pairs]
+        return cgutils.pack_array(builder, results)
 
     type_callable(symbol)(lambda _: typer)
     lower_builtin(symbol, _RowsType, _RowsType)(emit)

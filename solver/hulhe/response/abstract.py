@@ -13,6 +13,7 @@ from hulhe.response.opening import openings
 from hulhe.response.players import TablePlayer
 from hulhe.response.totals import add_up_flops
 from hulhe.response.walk import Flop, Walk
+from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, Progress, silent
@@ -37,8 +38,20 @@ def abstract_exploitability(
 
     It shows how well the abstract game was solved, and is only a lower bound on the real
     exploitability. It needs perfect recall, and costs one exact walk for each round.
+
+    Args:
+        strategy: A `Strategy`, or its name or path.
+        game: The game of a fixed player.
+        threads: How many threads to use. By default, all cores.
+        progress: Called with each `Progress`. True logs them.
+
+    Returns:
+        Thousandths of a big blind a game, averaged over the two seats.
+
+    Raises:
+        HulheError: If an argument is wrong, or the strategy has imperfect recall.
     """
-    table = load(strategy, game)
+    table, progress = load(strategy, game), as_progress(progress)
     if not table.buckets.perfect_recall:
         raise HulheError(
             f"{table.name} has imperfect recall, so a best response inside its abstraction is not "

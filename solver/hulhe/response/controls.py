@@ -40,7 +40,9 @@ class Controls:
             (np.ones(len(class_of), np.float32), (class_of, np.arange(len(class_of))))
         )
         #: [seat, entry, hand] how often the opponent of each seat goes there
-        self._ranges = np.array([one.reach(one.realization) for one in openings])[::-1, :, class_of]
+        self._ranges = np.array([opening.reach(opening.realization) for opening in openings])[
+            ::-1, :, class_of
+        ]
         apart = self._deck.hand_masks[:, None] & self._deck.hand_masks == 0
         self._met = (self._ranges @ apart)[..., np.unique(class_of, return_index=True)[1]]
 
@@ -51,7 +53,7 @@ class Controls:
             self._mean = self._mean + np.tensordot(weights, basis, (0, 0))
             if len(boards) * basis[0].nbytes < _KEPT_BYTES:
                 kept.append((unblocked, basis))
-        self._kept = [np.concatenate(one) for one in zip(*kept, strict=True)]
+        self._kept = [np.concatenate(arrays) for arrays in zip(*kept, strict=True)]
 
     def luck(self, flops: Array, values: Array) -> Array:
         """The part of some flops' [flop, seat, entry, class] values that their cards explain.
@@ -59,7 +61,9 @@ class Controls:
         Against each seat and entry, a class is taken to be worth the opponent's range that the flop
         leaves, times the class's own level plus slopes on its features that all classes share.
         """
-        unblocked, basis = (one[flops] for one in self._kept) if self._kept else self._on(flops)
+        unblocked, basis = (
+            (arrays[flops] for arrays in self._kept) if self._kept else self._on(flops)
+        )
         basis = basis.swapaxes(0, 1).astype(np.float64, order="C")  # [class, flop, k]
         met = self._met.reshape(-1, len(basis))
         targets = (values / unblocked.clip(1e-6)[..., None]).reshape(len(flops), *met.shape)
@@ -72,13 +76,13 @@ class Controls:
         products, moments = products.sum(axis=0) - products, moments.sum(axis=0) - moments
         ridge = _RIDGE * products.trace(axis1=2, axis2=3) + 1e-300
         products += ridge[..., None, None] * np.eye(basis.shape[2])
-        found = np.empty_like(values)
+        luck = np.empty_like(values)
         for fold, slopes in zip(folds, np.linalg.solve(products, moments[..., None]), strict=True):
             predicted = (basis[:, fold] @ slopes[..., 0].T).transpose(1, 2, 0)
             usual = self._mean @ slopes.reshape(*values.shape[1:3], -1, 1)
             left = unblocked[fold, ..., None] * predicted.reshape(-1, *values.shape[1:])
-            found[fold] = self._met * (left - usual[..., 0])
-        return found
+            luck[fold] = self._met * (left - usual[..., 0])
+        return luck
 
     def _on(self, flops: Array | slice) -> tuple[Array, Array]:
         """[flop, seat, entry] shares of the opposing range left, and [flop, class, k] features."""

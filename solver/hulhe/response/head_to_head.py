@@ -14,6 +14,7 @@ from hulhe.response.opening import openings
 from hulhe.response.players import Player, PlayerLike, TablePlayer, as_player
 from hulhe.response.totals import add_up_flops
 from hulhe.response.walk import Walk
+from hulhe.runtime.arguments import as_flag, as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
@@ -53,10 +54,28 @@ def value(
     The result is exact where that takes seconds, or with `exact`; otherwise it comes from
     `boards` sampled boards.
 
+    Args:
+        strategy: A `Strategy`, its name or path, or a function that plays.
+        opponent: The same, for the other side.
+        game: The game of functions and fixed players. By default, the other side's or hold'em.
+        boards: How many complete boards an estimate samples, at least 2.
+        exact: Whether to walk every board, however long that takes.
+        seed: Picks an estimate's boards.
+        threads: How many threads to use. By default, all cores.
+        cluster: A Dask scheduler's address, or a client.
+        progress: Called with each `Progress`. True logs them.
+
+    Returns:
+        The winnings, in mbb/g and in chips a hand.
+
+    Raises:
+        HulheError: If an argument is wrong, or the two play different games.
+
     >>> round(value("always-raise", "always-fold", game="leduc").chips, 6)
     1.0
     """
     whole_number("seed", seed, 0)
+    exact, progress = as_flag("exact", exact), as_progress(progress)
     if boards is not None and whole_number("boards", boards, 2) and exact:
         raise HulheError("Ask for a number of boards or for the exact figure, not both.")
     start = time.process_time()
@@ -111,7 +130,8 @@ def _winnings(
         for added in add_up_flops(walk, journal, workers, later):
             progress(Progress("Value", added.done / added.total))
         by_seat = [
-            one.value(one.realization, own[0]) for one, own in zip(first, later, strict=True)
+            opening.value(opening.realization, own[0])
+            for opening, own in zip(first, later, strict=True)
         ]
         return np.array(by_seat), None, journal.recalled_seconds
     count, size = boards or DEFAULT_BOARDS, sum(walk.game.board_cards)
@@ -121,10 +141,10 @@ def _winnings(
             shuffled_decks(walk.game, seed, np.arange(part.start, part.stop))[:, :size]
         )
 
-    found, parts = [], slices(count, _BOARDS_A_JOB)
+    results, parts = [], slices(count, _BOARDS_A_JOB)
     for result in workers.spread(job, parts):
-        found.append(result)
-        progress(Progress("Value", len(found) / len(parts)))
-    sample = np.concatenate(found)
+        results.append(result)
+        progress(Progress("Value", len(results) / len(parts)))
+    sample = np.concatenate(results)
     margin = stdtrit(count - 1, 0.975) * sample.mean(axis=1).std(ddof=1) / np.sqrt(count)
     return sample.mean(axis=0), float(margin), 0.0

@@ -53,13 +53,13 @@ class Journal:
         to_do = [flop for flop, kept in zip(flops, done, strict=True) if not kept]
         fresh = workers.spread(run, to_do) if to_do else iter(())
         for flop, was_kept in zip(flops, done, strict=True):
-            if was_kept and (found := self._recall(flop)):
-                self.recalled_seconds += float(found["cpu_seconds"])
+            if was_kept and (result := self._recall(flop)):
+                self.recalled_seconds += float(result["cpu_seconds"])
             else:
-                found = run(flop) if was_kept else next(fresh)  # the cache may have been emptied
+                result = run(flop) if was_kept else next(fresh)  # the cache may have been emptied
                 if self._folder:
-                    store_cached(self._name(flop), found)
-            yield found["values"]
+                    store_cached(self._name(flop), result)
+            yield result["values"]
 
     def _name(self, flop: Flop) -> str:
         return f"{self._folder}/flop-{format_cards(flop.board)}"

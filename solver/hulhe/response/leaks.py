@@ -65,7 +65,8 @@ def _line_probs(walk: Walk, openings: list[Opening]) -> Array:
     """How often the strategy, playing itself, takes each way into the second round."""
     root, deck = walk.roots[0], walk.game.deck()
     first, second = (
-        one.reach(one.realization)[:, root.class_of] * deck.live(root.board) for one in openings
+        opening.reach(opening.realization)[:, root.class_of] * deck.live(root.board)
+        for opening in openings
     )
     apart = deck.hand_masks[:, None] & deck.hand_masks == 0
     return ((first @ apart) * second).sum(axis=1) * root.weight / walk.game.hand_pairs  # type: ignore[no-any-return]
@@ -105,7 +106,7 @@ def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict
     root, rules = walk.roots[0], walk.game.betting.rounds[0]
     members = np.unique(root.class_of, return_index=True)[1]
     live = np.flatnonzero(walk.game.deck().live(root.board)[members])
-    found = []
+    decisions = []
     for decision in rules.decisions:
         seat = rules.actor(decision)
         opening, entry = openings[seat], {"history": decision, "seat": seat}
@@ -115,7 +116,7 @@ def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict
         ):
             reach = formulas.sequence_weights(walk.blocks.treeplex(0, seat), list(realization.T))
             weights = np.array(
-                [reach.get(decision + one, 0 * realization[:, 0]) for one in ACTIONS]
+                [reach.get(decision + action, 0 * realization[:, 0]) for action in ACTIONS]
             ).T
             entry[name] = {
                 _class_name(walk, members[k]): np.round(weights[k] / weights[k].sum(), 4).tolist()
@@ -123,5 +124,5 @@ def _first_round(walk: Walk, openings: list[Opening], later: Array) -> list[dict
                 else None
                 for k in live
             }
-        found.append(entry)
-    return found
+        decisions.append(entry)
+    return decisions

@@ -50,7 +50,7 @@ class Opening:
 def openings(walk: Walk) -> list[Opening]:
     """One for each of the walk's seats."""
     values = [walk.first_round_values(root) for root in walk.roots]
-    found = []
+    seats = []
     for index, seat in enumerate(walk.seats):
         treeplex, rules = walk.blocks.treeplex(0, seat), walk.game.betting.rounds[0]
         within, realization = [], []
@@ -67,7 +67,7 @@ def openings(walk: Walk) -> list[Opening]:
         ]
         entries = rules.continuations if walk.game.rounds > 1 else ()
         allows = [formulas.leaf_totals(treeplex, {end: 1.0}) for end in entries]
-        found.append(
+        seats.append(
             Opening(
                 np.concatenate(within) + penalty,
                 np.reshape(allows, (len(entries), treeplex.leaf_count)),
@@ -75,4 +75,4 @@ def openings(walk: Walk) -> list[Opening]:
                 treeplex.groups,
             )
         )
-    return found
+    return seats

@@ -7,9 +7,10 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from hulhe.cards.symmetry import hand_orbits
-from hulhe.engine.game_tree.blocks import blocks_of
+from hulhe.engine.game_tree.blocks import Blocks, blocks_of
 from hulhe.engine.game_tree.conversion import realization_table
 from hulhe.engine.game_tree.walker import TableSet
+from hulhe.game.betting import ACTIONS, Betting
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
@@ -54,11 +55,12 @@ class TablePlayer:
         self.strategy, self.name, self.game = strategy, strategy.name, strategy.game
         self.symmetric = strategy.buckets.symmetric
         self.realization: TableSet = {}
+        self._packed: dict[int, tuple[Blocks, TableSet]] = {}
+        self._packing = threading.Lock()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _prepared, (
-            self.strategy,
-        )  # the realization weights are larger than the tables they come from
+        # The realization weights are larger than the tables they come from.
+        return _prepared, (self.strategy,)
 
     def digest(self) -> str | None:
         return self.strategy.digest
@@ -66,7 +68,7 @@ class TablePlayer:
     def prepare(self, workers: Workers, progress: OnProgress) -> None:
         blocks, buckets = blocks_of(self.game.betting), self.strategy.buckets
         rows = int(np.dot(blocks.counts, buckets.counts)) * blocks.templates.early.leaf_count
-        require_memory(2 * rows * WIDTH * 4, f"Measuring {self.name}", "Use a larger machine.")
+        require_memory(4 * rows * WIDTH * 4, f"Measuring {self.name}", "Use a larger machine.")
         buckets.prepare(workers, progress)
         tables = self.strategy.contents.tables
         keys = [(r, seat) for r in range(self.game.rounds) for seat in (0, 1)]
@@ -80,6 +82,33 @@ class TablePlayer:
 
     def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
         return self.strategy.buckets.of(round_, boards), self.realization
+
+    def packed(self, seat: int) -> tuple[Blocks, TableSet]:
+        """Blocks without the last round's entries that a seat never reaches, and its table there.
+
+        Earlier rounds keep their usual blocks. The table is made once, when first asked for.
+        """
+        with self._packing:
+            if seat not in self._packed:
+                tables, last = self.strategy.contents.tables, self.game.rounds - 1
+                blocks = Blocks(self.game.betting, _reached(self.game.betting, seat, tables))
+                table = realization_table(blocks, last, seat, tables[last], certainty(tables[last]))
+                self._packed[seat] = blocks, {(last, seat): table}
+            return self._packed[seat]
+
+
+def _reached(betting: Betting, seat: int, tables: list[Array]) -> Array:
+    """By last-round entry, whether each of a seat's actions on the way there is ever taken."""
+    reached = np.ones(1, bool)
+    for rules, table in zip(betting.rounds[:-1], tables, strict=False):
+        onward = np.repeat(reached[:, None], len(rules.continuations), axis=1)
+        for way, end in enumerate(rules.continuations):
+            for i, action in enumerate(end):
+                if rules.actor(end[:i]) == seat:
+                    shares = table[:, rules.decisions.index(end[:i]), :, ACTIONS.index(action)]
+                    onward[:, way] &= shares.any(axis=1)
+        reached = onward.ravel()
+    return reached
 
 
 def _prepared(strategy: Strategy) -> TablePlayer:

@@ -12,14 +12,14 @@ from math import comb
 import numpy as np
 
 from hulhe.cards.symmetry import hand_orbits
-from hulhe.engine.game_tree.blocks import blocks_of
+from hulhe.engine.game_tree.blocks import Blocks, blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from, strength_on
 from hulhe.engine.game_tree.layout import Layouts, lay_out
 from hulhe.engine.game_tree.specs import AgentSpec, Task
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import slices
-from hulhe.response.players import Player
+from hulhe.response.players import Player, TablePlayer
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
@@ -76,6 +76,10 @@ class Walk:
         self.symmetric = all(player.symmetric for player in players)
         self.channels = max(1, self.game.rounds - 1) if responder is None else 1
         self._batch = min(player.batch for player in players)
+        #: By seat, the blocks that are walked, and the target's tables that are laid out for them.
+        self._walked: list[tuple[Blocks, TableSet]] = [(self.blocks, {})] * len(seats)
+        if responder is None and type(target) is TablePlayer and self.game.rounds > 2:
+            self._walked = [target.packed(1 - seat) for seat in seats]
         boards, weights = deal_from(self.game, 0, NO_CARDS, self.symmetric)
         self.roots = [self._root(*pair) for pair in zip(boards, weights, strict=True)]
 
@@ -103,11 +107,8 @@ class Walk:
 
     def along(self, boards: Array) -> Array:
         """[board, seat] chips a hand that a fixed responder wins, given each complete board."""
-        game, walkers, found = (
-            self.game,
-            self._walkers({}),
-            np.empty((len(boards), len(self.seats))),
-        )
+        game, walkers = self.game, self._walkers({})
+        chips = np.empty((len(boards), len(self.seats)))
         left = len(game.deck().cards) - boards.shape[1]
         pairs = comb(left, game.hole_cards) * comb(left - game.hole_cards, game.hole_cards)
         for b, board in enumerate(boards[:, None]):
@@ -121,12 +122,12 @@ class Walk:
                     walker.pass_down(r, layout, Tables(policies[s]))
                 for r, (layout, policies, _) in reversed(list(enumerate(path))):
                     walker.pass_up(r, layout, Tables(policies[s]))
-                found[b, s] = walker.values(0)[RESPONDER].sum(dtype=np.float64) / pairs
-        return found
+                chips[b, s] = walker.values(0)[RESPONDER].sum(dtype=np.float64) / pairs
+        return chips
 
     def first_round_values(self, root: Root) -> list[Array]:
         """By seat, the responder's [hand, leaf] winnings within the first round alone."""
-        hands, found = len(root.class_of), []
+        hands, by_seat = len(root.class_of), []
         strength = strength_on(self.game, 0, root.board[None])
         bucketings = (root.target_rows[None], np.arange(hands)[None])
         layout = lay_out(self.game.deck(), strength, bucketings, np.ones(1), np.ones(1))
@@ -140,8 +141,8 @@ class Walk:
             value_sum = aligned_zeros(1, hands, self.blocks.treeplex(0, seat).leaf_count, WIDTH)
             walker = Walker(self.blocks, self.game.deck(), [[agents] * self.game.rounds])
             walker.pass_up(0, layout, Tables(tables.policy, value_sum={(0, seat): value_sum}))
-            found.append(value_sum[0, :, :, 0])
-        return found
+            by_seat.append(value_sum[0, :, :, 0])
+        return by_seat
 
     def _root(self, board: Array, weight: float) -> Root:
         boards = board[None]
@@ -157,7 +158,10 @@ class Walk:
             [self._agents(r, seat, (r, seat) in value_sum) for r in range(self.game.rounds)]
             for seat in self.seats
         ]
-        return [Walker(self.blocks, self.game.deck(), [pass_spec]) for pass_spec in pass_specs]
+        return [
+            Walker(blocks, self.game.deck(), [pass_spec])
+            for (blocks, _), pass_spec in zip(self._walked, pass_specs, strict=True)
+        ]
 
     def _agents(self, round_: int, seat: int, sums_values: bool) -> list[AgentSpec]:
         own = partial(AgentSpec.valued, seat, opponent=TARGET)
@@ -200,7 +204,8 @@ class Walk:
                 (round_, seat): own_realization[round_, seat],
                 (round_, 1 - seat): realization[round_, 1 - seat],
             }
-            for seat in self.seats
+            | packed
+            for seat, (_, packed) in zip(self.seats, self._walked, strict=True)
         ]
         return layouts, policies, (rows, own_rows)
 

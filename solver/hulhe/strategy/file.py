@@ -13,6 +13,7 @@ from hulhe.abstraction.definition import assignment_checksum, buckets_from
 from hulhe.game.acpc import format_definition, parse_definition
 from hulhe.game.betting import ACTIONS
 from hulhe.game.rules import Game
+from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.parsing import require_kinds
@@ -157,17 +158,29 @@ def _read_round(stored: Any, game: Game, r: int, count: int) -> Array:
     if stored.shape != shape or stored.dtype not in (*DTYPES.values(), np.float64):
         raise HulheError(f"{stored.name} is {stored.dtype} {stored.shape}, where {shape} is needed")
     table: Array = stored[()].reshape(entries, len(rules.decisions), count, len(ACTIONS))
-    one = certainty(table)
-    for index, decision in enumerate(rules.decisions):
-        action_probs = [table[:, index, :, a].astype(np.float32) for a in range(len(ACTIONS))]
-        good = np.abs(action_probs[0] + action_probs[1] + action_probs[2] - one) <= 1e-5 * one
-        for action, chance in zip(ACTIONS, action_probs, strict=True):
-            good &= chance >= 0 if action in rules.actions(decision) else chance == 0
+    is_legal = np.array([[a in rules.actions(at) for a in ACTIONS] for at in rules.decisions])
+    # A few entries at a time, so that the temporaries stay in the cache.
+    for part in slices(entries, max(1, _CHUNK_ROWS // (count * len(rules.decisions)))):
+        good = _is_distribution(table[part], is_legal)
         if not good.all():
-            entry, bucket = np.argwhere(~good)[0]
+            entry, index, bucket = np.argwhere(~good)[0] + [part.start, 0, 0]
+            history = game.betting.entries(r)[entry] + rules.decisions[index]
             raise HulheError(
-                f"the probabilities after {game.betting.entries(r)[entry] + decision!r} in bucket "
-                f"{bucket} are {table[entry, index, bucket].tolist()}, which is not a "
-                "distribution over the legal actions"
+                f"the probabilities after {history!r} in bucket {bucket} are "
+                f"{table[entry, index, bucket].tolist()}, which is not a distribution over the "
+                "legal actions"
             )
     return table
+
+
+def _is_distribution(table: Array, is_legal: Array) -> Array:
+    """By [entry, decision, bucket]. `is_legal` is [decision, action]."""
+    folds, calls, raises = np.moveaxis(table, -1, 0)
+    if table.dtype.kind == "f":
+        good = (np.abs(folds + calls + raises - 1) <= 1e-5) & (table >= 0).all(axis=-1)
+    else:
+        wider = np.dtype(f"u{2 * table.itemsize}")
+        good = folds.astype(wider) + calls + raises == int(certainty(table))
+    for decision, action in np.argwhere(~is_legal):
+        good[:, decision] &= table[:, decision, :, action] == 0
+    return np.asarray(good)

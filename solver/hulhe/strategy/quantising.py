@@ -31,13 +31,13 @@ def quantise(probabilities: Array, bits: int | None) -> Array:
     if bits == 32:
         return probabilities.astype(np.float32, copy=False)
     out = np.empty(probabilities.shape, DTYPES[bits])
-    one = np.float32(certainty(out))
+    certain = np.float32(certainty(out))
     for entry, rows in enumerate(probabilities):
-        folds = np.rint(rows[..., 0] * one)
-        stays = np.minimum(np.rint((rows[..., 0] + rows[..., 1]) * one), one)
+        folds = np.rint(rows[..., 0] * certain)
+        stays = np.minimum(np.rint((rows[..., 0] + rows[..., 1]) * certain), certain)
         out[entry, ..., 0], out[entry, ..., 1], out[entry, ..., 2] = (
             folds,
             stays - folds,
-            one - stays,
+            certain - stays,
         )
     return out

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hulhe.abstraction.building import build_buckets
-from hulhe.abstraction.recipe import Recipe, RecipeLike, input_files, load_recipe
+from hulhe.abstraction.recipe import Recipe, RecipeLike, earlier_recipe, input_files, load_recipe
 from hulhe.cfr import full_width
 from hulhe.cfr.rules import RegretRule
 from hulhe.game.catalog import GameLike
@@ -20,7 +20,13 @@ from hulhe.storage.locking import sole_use
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
 from hulhe.training import direct, plan
-from hulhe.training.checkpoint import Checkpointing, RunState, restore, starting_point
+from hulhe.training.checkpoint import (
+    Checkpointing,
+    RunState,
+    restore,
+    starting_point,
+    was_written_by,
+)
 from hulhe.training.loop import Training
 from hulhe.training.methods import method_of
 from hulhe.training.problem import Problem, Run
@@ -42,6 +48,7 @@ class Job(NamedTuple):
     setup: Setup = Equilibrium()
     curve_points: int = 0
     inputs: tuple[object, ...] = ()  #: what it reads, as `check_output` takes them
+    earlier: Recipe | None = None  #: the same before it was retuned, for a checkpoint of that time
 
     def check_outputs(self, paths: Iterable[Path | None]) -> None:
         """Refuse a path that cannot be written, or that is one of the inputs."""
@@ -66,7 +73,8 @@ def plan_job(
         )
     points = 0 if curve is None else whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
     setup = Equilibrium(None if start is None else load(start, settled.game))
-    return Job(settled, setup, points, (*input_files(settled), start))
+    inputs, earlier = (*input_files(settled), start), earlier_recipe(recipe, game)
+    return Job(settled, setup, points, inputs, earlier and plan.complete(earlier, **options))
 
 
 def solve(
@@ -148,6 +156,10 @@ def run_job(job: Job, run: Run, checkpointing: Checkpointing | None = None) -> S
         if checkpointing.resume:
             raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
         return _solve_directly(job.recipe, run)
+    if job.earlier and was_written_by(
+        plan.identity(job.earlier) | job.setup.identity(), checkpointing
+    ):
+        job = job._replace(recipe=job.earlier)
     plan.require_fit(job.recipe)
     with sole_use(checkpointing.path):
         return _iterate(job, run, checkpointing)

@@ -85,6 +85,15 @@ def resumable_run_state(path: Path, identity: dict[str, str]) -> RunState:
     return run_state
 
 
+def was_written_by(identity: dict[str, str], checkpointing: Checkpointing) -> bool:
+    """Whether there is a checkpoint to resume, from a run of exactly this identity."""
+    path, resume = checkpointing
+    if not (resume and path and is_file(path)):
+        return False
+    stored = read_run_state(path).identity
+    return identity == {name: text for name, text in stored.items() if name != "buckets"}
+
+
 def starting_point(identity: dict[str, str], checkpointing: Checkpointing) -> RunState:
     """The state of the run to resume, or a new one if no unfinished run would be lost."""
     path, resume = checkpointing

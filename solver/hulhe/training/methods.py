@@ -21,7 +21,10 @@ from hulhe.game.rules import Game
 from hulhe.runtime.errors import one_of
 from hulhe.training.problem import Problem, Run
 
-_SAMPLING_KEYS = ("boards", "keep_negative", "replicas", "merge_every", "levels")
+_SAMPLING_KEYS = (
+    *("boards", "keep_negative", "lines", "refine_at", "start_iterations"),
+    *("replicas", "merge_every", "levels", "least_reach"),
+)
 
 
 def _vector_units(game: Game) -> Units:

@@ -159,6 +159,9 @@ def identity(recipe: Recipe) -> dict[str, str]:
     tuning = {
         "keep_negative": options.keep_negative,
         "blend": options.blend,
+        "lines": options.lines,
+        "refine_at": options.refine_at,
+        "start_iterations": options.start_iterations,
         "merging of replicas": options.replicas > 1 and (options.replicas, options.merge_every),
         "adversary": [
             (r, plan.cards, plan.buckets, plan.board_buckets) for r, plan in options.adversary

@@ -1,13 +1,14 @@
 """How a solve is set up: its buckets, and its solver with the tables that it starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import IterativeSolver
-from hulhe.cfr.coarsening import coarsen, entry_reach
+from hulhe.cfr.coarsening import coarsen, drop_rare_raises, entry_reach
+from hulhe.cfr.continuing import inertia_after, steered_pots
 from hulhe.cfr.warm_start import project, warm_start
 from hulhe.engine.game_tree.walker import compile_engine
 from hulhe.response.exploitability import exploitability
@@ -48,6 +49,9 @@ class Equilibrium:
     def solver(self, problem: Problem, run: Run) -> IterativeSolver:
         method = method_of(problem.recipe)
         assert method.build, "the LP has no iterations"
+        # A start replaces the coarse stages, and only a start can count for iterations.
+        unused = "refine_at" if self.start else "start_iterations"
+        problem = replace(problem, recipe=problem.recipe.for_run(**{unused: None}))
         solver = method.build(problem, run)
         if self.start:
             _start_from(self.start, problem, solver, run)
@@ -59,12 +63,19 @@ def _start_from(start: Strategy, problem: Problem, solver: IterativeSolver, run:
     start.buckets.prepare(*run)
     run.progress(Progress("Reading the start", note=start.name))
     projections = project(start, problem.buckets, problem.blocks)
+    units, iterations = method.units(problem.recipe.game), problem.recipe.sampling.start_iterations
+    if iterations and "start_iterations" in method.keys:
+        projections = [
+            part._replace(pots=steered_pots(problem.blocks.betting, r))
+            for r, part in enumerate(projections)
+        ]
+        warm_start(solver.state(), projections, problem.blocks, inertia_after(iterations), units)
+        return
     # It is measured as the solver will hold it: in fewer buckets, a good strategy may be poor.
     held = problem.strategy([part.probabilities for part in projections], method.name, RunState({}))
     mbb = exploitability(
         held, threads=run.workers.threads, cluster=run.workers.client, progress=run.progress
     ).mbb
-    units = method.units(problem.recipe.game)
     warm_start(solver.state(), projections, problem.blocks, method.inertia(mbb), units)
 
 
@@ -85,6 +96,8 @@ def average_play(problem: Problem, solver: IterativeSolver) -> list[Array]:
     """A solver's average strategy, rounded as its recipe says."""
     recipe, blocks = problem.recipe, problem.blocks
     solved = without_rare_actions(recipe, solver.probabilities())
+    if recipe.storage.least_reach and "least_reach" in method_of(recipe).keys:
+        drop_rare_raises(blocks, solved, solver.state()["average"], recipe.storage.least_reach)
     if recipe.storage.levels and "levels" in method_of(recipe).keys:
         # The first round is left as it is: it is tiny, and every hand goes through it.
         for r in range(1, len(solved)):

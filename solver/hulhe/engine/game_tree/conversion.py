@@ -63,9 +63,9 @@ def fill_probabilities(
         for index, decision in enumerate(rules.decisions):
             if rules.actor(decision) != seat:
                 continue
-            found = np.zeros((len(ACTIONS), *leaves.shape[1:]), np.float32)
+            shares = np.zeros((len(ACTIONS), *leaves.shape[1:]), np.float32)
             for action in rules.actions(decision):
-                found[ACTIONS.index(action)] = reach[decision + action]
+                shares[ACTIONS.index(action)] = reach[decision + action]
             passive = "c" if "c" in rules.actions(decision) else rules.actions(decision)[0]
-            found[ACTIONS.index(passive)] += found.sum(axis=0) == 0
-            out[entries[used], index] = np.moveaxis(found / found.sum(axis=0), 0, -1)
+            shares[ACTIONS.index(passive)] += shares.sum(axis=0) == 0
+            out[entries[used], index] = np.moveaxis(shares / shares.sum(axis=0), 0, -1)

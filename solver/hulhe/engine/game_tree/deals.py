@@ -50,9 +50,9 @@ def every_deal(game: Game, symmetric: bool = True) -> list[Level]:
     levels: list[Level] = []
     for round_ in range(game.rounds):
         earlier = levels[-1].boards if levels else [NO_CARDS]
-        found = [deal_from(game, round_, board, symmetric) for board in earlier]
-        boards, weights = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        parents = np.repeat(np.arange(len(found)), [len(part) for part, _ in found])
+        dealt = [deal_from(game, round_, board, symmetric) for board in earlier]
+        boards, weights = (np.concatenate(parts) for parts in zip(*dealt, strict=True))
+        parents = np.repeat(np.arange(len(dealt)), [len(part) for part, _ in dealt])
         levels.append(Level(boards, parents, weights, boards))
     return levels
 
@@ -100,7 +100,9 @@ class Deals:
         seen = [bucketings(round_, level.boards) for round_, level in enumerate(levels)]
         self.layouts: Layouts = lay_out(
             game.deck(),
-            np.concatenate([strength_on(game, r, one.blocking) for r, one in enumerate(levels)]),
+            np.concatenate(
+                [strength_on(game, r, level.blocking) for r, level in enumerate(levels)]
+            ),
             (
                 np.concatenate([pair[0] for pair in seen]),
                 np.concatenate([pair[1] for pair in seen]),
@@ -129,9 +131,9 @@ class Deals:
     def _walk(self, round_: int, boards: range) -> list[tuple[float, ...]]:
         if round_ == len(self.levels) - 1:
             return [self._step(False, round_, boards)]
-        found = []
+        steps = []
         for board in boards:
-            found.append(self._step(True, round_, range(board, board + 1)))
-            found += self._walk(round_ + 1, self.children(round_, board))
-            found.append(self._step(False, round_, range(board, board + 1)))
-        return found
+            steps.append(self._step(True, round_, range(board, board + 1)))
+            steps += self._walk(round_ + 1, self.children(round_, board))
+            steps.append(self._step(False, round_, range(board, board + 1)))
+        return steps

@@ -6,8 +6,6 @@ one iteration beside the papers' notation.
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from hulhe.engine import formulas
 from hulhe.engine.game_tree import updates
 from hulhe.engine.game_tree.blocks import BlockArrays
@@ -22,7 +20,7 @@ from hulhe.engine.game_tree.sweeps import (
     gather,
 )
 from hulhe.jit.decorators import accessor, helper, inlined, kernel
-from hulhe.jit.simd import put, row, rows, splat, unrolled, zeros
+from hulhe.jit.simd import Rows, lowest, put, row, rows, splat, unrolled, zeros
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
@@ -114,9 +112,43 @@ def _packing(blocks: BlockArrays, r: int) -> Array:
     return blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]]
 
 
+@unrolled
+def _lane_weights(rank: Rows, lines: Rows, share: Rows, place: Rows, boards: Rows) -> Rows:
+    """The weight in each lane of the board at some `place` in a run of sibling `boards`.
+
+    A lane takes the first `share` of them, rounded down, and those stand for all. So the board's
+    weight is `boards` over the number taken, or 0.
+    """
+    taken = (share[0] * boards[0]).floor().larger(1.0)
+    weight = taken.if_above(place[0], boards[0] * (1.0 / taken), 0.0)
+    return [lines[0].if_above(rank[0], weight, 0.0)]
+
+
+@inlined
+def _weights(step: Any, b: int, block: int, blocks: BlockArrays) -> Rows:
+    """What board `b` counts for in each lane of a block: 1, unless the pass goes by lines."""
+    if step.lines == 0:
+        return splat(1)
+    return _lane_weights(
+        row(blocks.last_rank, block),
+        splat(step.lines),
+        row(blocks.board_share, block),
+        splat(b - step.first_board),
+        splat(step.end_board - step.first_board),
+    )
+
+
+@inlined
+def _is_beyond(step: Any, block: int, blocks: BlockArrays) -> bool:
+    """Whether none of a pass's lines goes through a block."""
+    return bool(0 < step.lines <= blocks.first_rank[block])
+
+
 @helper
-def _copy_lanes(array: Array, packing: Array, source: int, target: int) -> None:
+def _copy_lanes(array: Array, packing: Array, source: int, target: int, lines: int) -> None:
     for i in range(len(packing)):
+        if 0 < lines <= packing[i, 4]:
+            continue
         from_block, from_lane = array[packing[i, source]], packing[i, source + 1] % WIDTH
         to_block, to_lane = array[packing[i, target]], packing[i, target + 1] % WIDTH
         for h in range(array.shape[1]):
@@ -204,14 +236,17 @@ def _pass_down(first: Any, step: Any, agents: Array, tables: RoundTables, t: Tra
             block = t.blocks.start[step.round] + local
             if agent.task != _NOTHING:
                 for below in range(t.blocks.below[block, 0], t.blocks.below[block, 1]):
-                    for h in range(t.flow.value.shape[2]):
-                        put(t.flow.value, (a, below, h), splat(0))
+                    if not _is_beyond(step, below, t.blocks):
+                        for h in range(t.flow.value.shape[2]):
+                            put(t.flow.value, (a, below, h), splat(0))
+            if _is_beyond(step, block, t.blocks):
+                continue
             if agent.reaches and agent.order == 0:
                 _pass_reach(first, step, agent, a, local, tables, t)
             elif agent.reaches:
                 _pass_reach(first.opponent, step, agent, a, local, tables, t)
         if agent.reaches:
-            _copy_lanes(t.flow.reach[a], _packing(t.blocks, step.round), 0, 2)
+            _copy_lanes(t.flow.reach[a], _packing(t.blocks, step.round), 0, 2, step.lines)
 
 
 @inlined
@@ -260,7 +295,7 @@ def _sweep(
     a: int,
     b: int,
     local: int,
-    weight: Any,
+    weight: Rows,
     upcoming: Upcoming,
     t: Traversal,
 ) -> None:
@@ -301,6 +336,7 @@ def _update_tables(
     """After a sweep, add to the opponent's average, and to the agent's regrets or values."""
     agent, chance_prob = agents[a], t.boards.head[b].chance_prob
     opponent, buckets = agents[agent.opponent], _buckets(t.boards, b, agent.bucketing)
+    weights = _weights(step, b, t.blocks.start[step.round] + local, t.blocks)
     if opponent.averages:
         updates.add_to_average(
             treeplex.opponent,
@@ -309,7 +345,7 @@ def _update_tables(
             t.boards.classes[b],
             t.work.mass,
             t.choices.realization[agent.opponent],
-            step.average_weight * chance_prob,
+            weights * splat(step.average_weight * chance_prob),
         )
     if agent.task == _LEARN:
         updates.add_regrets(
@@ -320,7 +356,8 @@ def _update_tables(
             t.work.cf_values,
             t.blocks.legal[step.round, agent.order],
             step,
-            chance_prob,
+            weights * splat(step.regret_weight * chance_prob),
+            weights,
             tables.forced_probs[agent.seat][local if agent.is_forced else 0],
             t.boards.buckets[b, 1, : len(buckets) if agent.is_forced else 0],
         )
@@ -344,7 +381,7 @@ def _respond_within_forced(
     agent = agents[a]
     _gather_opponent(treeplex, step, agents, a, b, local, tables, t)
     upcoming = _next_policy_rows(step, agents[agent.opponent], b, local, tables, t)
-    _sweep(treeplex, step, agent, a, b, local, np.float32(0), upcoming, t)
+    _sweep(treeplex, step, agent, a, b, local, splat(0), upcoming, t)
     updates.respond_within_forced(
         treeplex,
         tables.forced_probs[agent.seat][local],
@@ -367,12 +404,13 @@ def _do_task(
     t: Traversal,
 ) -> None:
     """Agent `a`'s task, on board `b` and block number `local` of the round."""
-    agent = agents[a]
+    agent, block = agents[a], t.blocks.start[step.round] + local
     if agent.is_forced and agent.policy == _BEST_BY_CLASS:
         _respond_within_forced(treeplex, step, agents, a, b, local, tables, t)
     _gather_opponent(treeplex, step, agents, a, b, local, tables, t)
     upcoming = _next_policy_rows(step, agents[agent.opponent], b, local, tables, t)
-    _sweep(treeplex, step, agent, a, b, local, t.boards.head[b].weight, upcoming, t)
+    weight = splat(t.boards.head[b].weight) * _weights(step, b, block, t.blocks)
+    _sweep(treeplex, step, agent, a, b, local, weight, upcoming, t)
     _update_tables(treeplex, step, agents, a, b, local, tables, t)
 
 
@@ -393,12 +431,15 @@ def _pass_up(first: Any, step: Any, agents: Array, tables: RoundTables, t: Trave
     """Do every agent's task on a run of sibling boards."""
     for a in range(len(agents)):
         if agents[a].task != _NOTHING and agents[a].onward == a:
-            _copy_lanes(t.flow.value[a], _packing(t.blocks, step.round), 2, 0)
+            _copy_lanes(t.flow.value[a], _packing(t.blocks, step.round), 2, 0, step.lines)
     # Boards are the inner loop, so that one block's reach and values stay in the cache.
     for local in range(step.first_block, step.end_block):
-        if _is_idle(agents, t.flow.reach, t.blocks.start[step.round] + local):
+        block = t.blocks.start[step.round] + local
+        if _is_idle(agents, t.flow.reach, block):
             continue
         for b in range(step.first_board, step.end_board):
+            if lowest(splat(0) - _weights(step, b, block, t.blocks)) == 0:  # no lane takes it
+                break
             for a in range(len(agents)):
                 agent = agents[a]
                 if agent.policy > _REGRETS or not (agent.reaches or agent.task != _NOTHING):

@@ -139,7 +139,9 @@ def spec_array(pass_specs: list[PassSpec], first_seats: list[int]) -> Array:
 
 
 #: A step that goes `down` passes reach on from one board. Any other values a run of sibling
-#: boards from their children's values, and adds the results to their parent's.
+#: boards from their children's values, and adds the results to their parent's. If `lines` is not
+#: zero, only entries that lie wholly within that many of the likeliest lines learn and get right
+#: values, and each entry takes only its `BlockArrays.board_share` of the run of boards.
 STEP = np.dtype(
     [
         ("down", "i8"),
@@ -155,6 +157,7 @@ STEP = np.dtype(
         ("average_weight", "f4"),
         ("tremble", "f4"),
         ("blend", "f4"),
+        ("lines", "i8"),
     ],
     align=True,
 )
@@ -167,6 +170,7 @@ _UNWEIGHTED = {
     "average_weight": 1.0,
     "tremble": 0.0,
     "blend": 0.0,
+    "lines": 0,
 }
 
 

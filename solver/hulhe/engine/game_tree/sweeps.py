@@ -13,6 +13,7 @@ from hulhe.cards.deck import EVERY_CARD
 from hulhe.engine import formulas
 from hulhe.jit.decorators import helper, inlined
 from hulhe.jit.simd import (
+    Rows,
     add_products,
     prefetch,
     put,
@@ -131,13 +132,13 @@ def add_best_by_hand(
     board: Board,
     reach: Array,
     penalty: Array,
-    weight: float,
+    scale: Rows,
     value: Array,
     work: Scratch,
     upcoming: Upcoming,
 ) -> None:
     """Add to each hand's value that of its own best leaf at the showdown."""
-    leaves, sums, scale = treeplex.leaf_count, work.sums, splat(weight)
+    leaves, sums = treeplex.leaf_count, work.sums
     put(sums, EVERY_CARD, rows(sums, EVERY_CARD, leaves) + rows(penalty, 0, leaves))
     for rank in range(len(board.ties) - 1):
         _reach_rank(treeplex, board, rank, work, upcoming)
@@ -168,7 +169,7 @@ def add_by_class(
     penalty: Array,
     onward: Array,
     children: Array,
-    weight: float,
+    scale: Rows,
     value: Array,
     work: Scratch,
     upcoming: Upcoming,
@@ -178,7 +179,7 @@ def add_by_class(
     With `respond`, the plan is first made the class's best response. Before the showdown,
     `onward[children[j], hand]` is the value of continuation `j`.
     """
-    leaves, ways, scale = treeplex.leaf_count, treeplex.continuation_count, splat(weight)
+    leaves, ways = treeplex.leaf_count, treeplex.continuation_count
     classes, slots, hands, by_slot = board.classes, board.slots, board.hands, work.by_slot
     for rank in range(len(board.ties) - 1):
         if treeplex.showdown:

@@ -7,8 +7,8 @@ arrays have a run of rows for each class.
 from typing import Any
 
 from hulhe.engine import formulas
-from hulhe.jit.decorators import helper
-from hulhe.jit.simd import put, row, rows, splat, unrolled
+from hulhe.jit.decorators import helper, inlined
+from hulhe.jit.simd import Rows, prefetch, put, row, rows, splat, unrolled
 from hulhe.runtime.arrays import Array
 
 _matched = unrolled(formulas.matched)
@@ -19,6 +19,16 @@ _discounted = unrolled(formulas.discounted)
 _with_forced = unrolled(formulas.with_forced)
 _best_forced_probs = unrolled(formulas.best_forced_probs)
 _regrets_when = unrolled(formulas.regrets_when)
+_where = unrolled(lambda mask, then, other: [mask[0].if_above(0.0, then[0], other[0])])
+
+#: How many classes ahead a table's rows are fetched. Large tables do not fit in any cache.
+_AHEAD = 6
+
+
+@inlined
+def _fetch_ahead(table: Array, buckets: Array, k: int, count: Any) -> None:
+    if k + _AHEAD < len(buckets):
+        prefetch(table, buckets[k + _AHEAD], count)
 
 
 @helper
@@ -34,6 +44,7 @@ def match_regrets(
     """Fill the current strategy, in both forms, by regret matching."""
     count = treeplex.sequence_count
     for k in range(len(buckets)):
+        _fetch_ahead(table, buckets, k, count)
         regrets = rows(table, buckets[k], count)
         probs = _matched(treeplex, regrets, rows(uniform, 0, count), splat(tremble))
         put(action_probs, k, probs)
@@ -44,6 +55,7 @@ def match_regrets(
 def read_plan(treeplex: Any, table: Array, buckets: Array, realization: Array) -> None:
     """Copy a stored realization plan."""
     for k in range(len(buckets)):
+        _fetch_ahead(table, buckets, k, treeplex.leaf_count)
         put(realization, k, rows(table, buckets[k], treeplex.leaf_count))
 
 
@@ -54,6 +66,7 @@ def blend_average(
     """Mix a `share` of the average strategy in `table` into a plan."""
     leaves = treeplex.leaf_count
     for k in range(len(buckets)):
+        _fetch_ahead(table, buckets, k, leaves)
         weights = rows(table, buckets[k], leaves)
         put(out, k, _blended(treeplex, rows(realization, k, leaves), weights, splat(share)))
 
@@ -94,12 +107,18 @@ def add_regrets(
     cf_values: Array,
     legal: Array,
     step: Any,
-    chance_prob: float,
+    weight: Rows,
+    learning: Rows,
     forced_table: Array,
     forced_buckets: Array,
 ) -> None:
-    """Add instantaneous regrets, then discount. `forced_buckets` is empty if nothing is forced."""
-    count, weight = treeplex.sequence_count, splat(step.regret_weight * chance_prob)
+    """Add instantaneous regrets times `weight`, then discount the lanes where `learning` is not 0.
+
+    `forced_buckets` is empty if nothing is forced.
+    """
+    count = treeplex.sequence_count
+    keep_positive = _where(learning, splat(step.keep_positive), splat(1))
+    keep_negative = _where(learning, splat(step.keep_negative), splat(1))
     discounts = step.keep_positive != 1 or step.keep_negative != 1
     for k in range(len(buckets)):
         own, values = rows(action_probs, k, count), rows(cf_values, k, treeplex.leaf_count)
@@ -110,7 +129,7 @@ def add_regrets(
             instant = _instant_regrets(treeplex, own, values)
         regrets = rows(table, buckets[k], count) + weight * rows(legal, 0, count) * instant
         if discounts:
-            regrets = _discounted(regrets, splat(step.keep_positive), splat(step.keep_negative))
+            regrets = _discounted(regrets, keep_positive, keep_negative)
         put(table, buckets[k], regrets)
 
 
@@ -131,10 +150,10 @@ def add_to_average(
     classes: Array,
     mass: Array,
     realization: Array,
-    weight: float,
+    weight: Rows,
 ) -> None:
     """Add a plan, weighted by each class's own reach, which is in its first slot of `mass`."""
     leaves = treeplex.leaf_count
     for k in range(len(buckets)):
-        played = splat(weight) * row(mass, classes[k].first_slot) * rows(realization, k, leaves)
+        played = weight * row(mass, classes[k].first_slot) * rows(realization, k, leaves)
         put(table, buckets[k], rows(table, buckets[k], leaves) + played)
