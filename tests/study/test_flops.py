@@ -122,9 +122,12 @@ def test_the_command_writes_csv_and_refuses_a_history_off_the_flop(cli, leduc, t
     assert "being read" in cli("flops", "a.h5", "--history", "rc/", "-o", "a.h5", status=2).err
 
 
-def test_a_cluster_gives_the_same_flops(leduc):
-    with Client(processes=False, n_workers=1, dashboard_address=None) as client:
-        for options in ({"values": True}, {"solve": True, "target": 0.2}):
-            there = hulhe.flop_report(leduc, "crc/", cluster=client, **options)
-            here = hulhe.flop_report(leduc, "crc/", threads=1, **options)
-            assert there.flops == here.flops and there.overall["ev_chips"] is not None
+def test_a_cluster_gives_the_same_flops(leduc, tmp_path, monkeypatch):
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "set_as_default": False}
+    with Client(processes=False, n_workers=1, **local) as client:
+        for options in ({"values": True}, {"solve": True}):
+            reports = []
+            for name, cluster in (("there", client), ("here", None)):
+                monkeypatch.setenv("HULHE_CACHE", str(tmp_path / name))  # so that each solves
+                reports.append(hulhe.flop_report(leduc, "crc/", cluster=cluster, **options))
+            assert reports[0].flops == reports[1].flops and reports[0].overall["ev_chips"]

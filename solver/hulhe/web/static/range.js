@@ -110,7 +110,7 @@ export class RangeView {
       words.push(this.spot.choices.map(({ action, label }) => `${verb(label)} ${percent(strategy[action])}`).join(", "));
       if (ev != null) words.push(`EV ${chips(ev)}`);
       if (equity != null) words.push(`Equity ${percent(equity)}`);
-      if (change != null) words.push(`${percent(change)} changed`);
+      if (change != null) words.push(`Change ${percent(change)}`);
     }
     return `${words.join(". ")}.`;
   }

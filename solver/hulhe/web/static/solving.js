@@ -1,5 +1,5 @@
 // Solving a spot, locking its decisions, and saving and opening it.
-import { address, place } from "./address.js";
+import { address } from "./address.js";
 import { byId, call, make, percent, showError, verb } from "./common.js";
 
 export class Solver {
@@ -83,7 +83,9 @@ export class Solver {
   }
 
   async #solve() {
-    const given = { ...place(), locks: JSON.stringify(this.#locks), target: byId("target").value };
+    const { board, history, shows_solution: isSolved } = this.#spot; // the address may be ahead of the page
+    const show = isSolved ? "" : "strategy";
+    const given = { board, history, show, locks: JSON.stringify(this.#locks), target: byId("target").value };
     if (!this.#watching && (await call("solve", given))) this.#watch();
   }
 
