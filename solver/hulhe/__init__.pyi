@@ -41,9 +41,9 @@ from .response.values import ranges as ranges
 from .runtime.errors import HulheError as HulheError
 from .runtime.errors import RunError as RunError
 from .runtime.progress import Progress as Progress
+from .strategy.api import load as load
 from .strategy.exporting import export as export
 from .strategy.functions import tabulate as tabulate
-from .strategy.loading import load as load
 from .strategy.table import Strategy as Strategy
 from .study.flops import flop_report as flop_report
 from .study.reviewing import review as review

@@ -87,9 +87,7 @@ def test_a_definition_means_what_it_means_to_acpc(text, changes):
     assert parse_definition(text) == replace(GAMES["holdem"], **changes)
 
 
-@pytest.mark.parametrize(
-    ("line", "message"), [("nolimit", "no-limit"), ("stack 9 9", "run out")]
-)
+@pytest.mark.parametrize(("line", "message"), [("nolimit", "no-limit"), ("stack 9 9", "run out")])
 def test_a_line_above_gamedef_counts(line, message):
     with pytest.raises(HulheError, match=message):
         parse_definition(line + "\n" + HOLDEM.replace("limit\n", ""))

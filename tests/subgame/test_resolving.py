@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hulhe
-from tests.helpers import erratic, make_game, write_recipe
+from tests.helpers import make_game
 from tests.naive import play as naive
 from tests.naive.cards import deck, result
 
@@ -34,11 +34,10 @@ def solved(name, **options):
     solution = hulhe.resolve(game=game, board="".join(board), ranges=typed, pot=7, **options)
 
     def ask(*question):
-        try:
+        hand, seat = question[0], solution._spot.locate(question[2]).seat
+        if ranges[seat][frozenset(hand[i : i + 2] for i in range(0, len(hand), 2))]:
             return solution.ask(*question)
-        except hulhe.HulheError as error:
-            assert "not in the range" in str(error)
-            return {"fold": 0, "call": 1, "raise": 0}
+        return {"fold": 0, "call": 1, "raise": 0}
 
     return solution, ask, (round_, board, 7, ranges)
 

@@ -1,7 +1,10 @@
 """The built-in bots, by name."""
 
+from hulhe.strategy.names import SEARCH_PLAYERS
+
 #: Each is a class, as module:Class, or the fixed player that plays the same.
 BOTS = {
+    **SEARCH_PLAYERS,
     "tight-passive": "hulhe.bots.classic.tight_passive:TightPassive",
     "loose-passive": "always-call",
     "loose-aggressive": "always-raise",

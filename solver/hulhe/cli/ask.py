@@ -31,28 +31,37 @@ def ask(
 ) -> None:
     """Show how a strategy plays one decision, and what each action is worth."""
     from hulhe.response.pairs import load_pair
+    from hulhe.strategy.loading import load
+    from hulhe.strategy.names import SEARCH_PLAYERS
 
     if against is not None and not values:
         raise hulhe.HulheError("--against names the opponent for --values. Add --values.")
+    if strategy.strip().lower() in SEARCH_PLAYERS and not values:
+        _print_play(hulhe.load(strategy, game).ask(hand, board, history), None, as_json)
+        return
     table, opponent = (
-        (hulhe.load(strategy, game), None)
-        if against is None
-        else load_pair(strategy, against, game)
+        (load(strategy, game), None) if against is None else load_pair(strategy, against, game)
     )
     action_probs, bucket = table.ask(hand, board, history), table.bucket(hand, board, history)
-    worth = None
-    if values:
-        with shown_progress() as progress:
-            worth = hulhe.action_values(
-                table, hand, board, history, against=opponent, threads=threads, progress=progress
-            )
+    if not values:
+        _print_play(action_probs, bucket, as_json)
+        return
+    with shown_progress() as progress:
+        worth = hulhe.action_values(
+            table, hand, board, history, against=opponent, threads=threads, progress=progress
+        )
     if as_json:
-        print_json({**action_probs, "bucket": bucket, **(asdict(worth) if worth else {})})
-    elif worth:
-        _print_values(action_probs, worth, (opponent or table).name)
+        print_json({**action_probs, "bucket": bucket, **asdict(worth)})
     else:
-        shares = [(name, f"{share:.1%}") for name, share in action_probs.items()]
-        print_table([*shares, ("bucket", bucket)], right=(1,))
+        _print_values(action_probs, worth, (opponent or table).name)
+
+
+def _print_play(action_probs: dict[str, float], bucket: int | None, as_json: bool) -> None:
+    if as_json:
+        print_json({**action_probs, "bucket": bucket})
+        return
+    rows = [(name, f"{share:.1%}") for name, share in action_probs.items()]
+    print_table(rows if bucket is None else [*rows, ("bucket", bucket)], right=(1,))
 
 
 def _print_values(action_probs: dict[str, float], worth: "ActionValues", opponent: str) -> None:

@@ -6,15 +6,16 @@ from hulhe.cli.display import print_json, print_table
 
 def list_names(as_json: options.Json = False) -> None:
     """Name the built-in games, recipes, strategies, bots and methods."""
-    from hulhe.abstraction.recipe import METHODS, load_recipe, recipe_names
+    from hulhe.abstraction.recipe import load_recipe, recipe_names
     from hulhe.bots.registry import BOTS
     from hulhe.game.catalog import GAMES
-    from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
+    from hulhe.strategy.names import FIXED_PLAYERS, SEARCH_PLAYERS, shipped_strategies
+    from hulhe.training.methods import METHODS
 
     names = {
         "games": list(GAMES),
         "recipes": recipe_names(),
-        "strategies": [*shipped_strategies(), *FIXED_PLAYERS],
+        "strategies": [*shipped_strategies(), *SEARCH_PLAYERS, *FIXED_PLAYERS],
         "bots": list(BOTS),
         "methods": list(METHODS),
     }

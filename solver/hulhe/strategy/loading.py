@@ -13,29 +13,14 @@ from hulhe.runtime.arguments import as_path
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike, real_path
 from hulhe.strategy.file import Contents, read_strategy
-from hulhe.strategy.names import FIXED_PLAYERS, shipped_strategies
+from hulhe.strategy.names import FIXED_PLAYERS, SEARCH_PLAYERS, shipped_strategies
 from hulhe.strategy.table import Strategy
 
 StrategyLike: TypeAlias = Strategy | PathLike
 
 
 def load(strategy: StrategyLike, game: GameLike | None = None) -> Strategy:
-    """Get a strategy from a file, or by its name.
-
-    Args:
-        strategy: A file, or a name from `hulhe list`. A `Strategy` is returned as it is.
-        game: The game that the strategy must be for. A fixed player, such as "uniform", plays
-            whichever game is given, and hold'em by default.
-
-    Returns:
-        The strategy.
-
-    Raises:
-        HulheError: If the name is unknown, the file cannot be read, or it is for another game.
-
-    >>> load("always-raise", "kuhn").ask("As", history="r")
-    {'fold': 0.0, 'call': 1.0, 'raise': 0.0}
-    """
+    """A strategy that has a table, from a file or by its name; see `hulhe.load`."""
     rules = None if game is None else load_game(game)
     loaded = strategy if isinstance(strategy, Strategy) else _find(strategy, rules)
     if rules is not None and rules != loaded.game:
@@ -53,10 +38,15 @@ def _find(strategy: PathLike, game: Game | None) -> Strategy:
     name = strategy.strip().lower() if isinstance(strategy, str) else ""
     if name in FIXED_PLAYERS:
         return _fixed_player(name, game or load_game())
+    if name in SEARCH_PLAYERS:
+        raise HulheError(
+            f"{name} solves each spot as it comes, so it has no table, which this needs. "
+            "It can play, and works in ask, exploit and lbr. Here, give blueprint."
+        )
     shipped = shipped_strategies()
     path = shipped.get(name) or as_path("strategy", strategy)
     if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:
-        raise unknown("strategy", str(strategy), [*shipped, *FIXED_PLAYERS])
+        raise unknown("strategy", str(strategy), [*shipped, *SEARCH_PLAYERS, *FIXED_PLAYERS])
     return Strategy(path.stem, read_strategy(path), real_path(path))
 
 

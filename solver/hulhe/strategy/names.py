@@ -12,6 +12,11 @@ FIXED_PLAYERS = {
     "always-fold": "f",
     "call-or-raise": "cr",
 }
+#: Players that search, and so have no table. Each is a class, as module:Class.
+SEARCH_PLAYERS = {
+    "search-turn": "hulhe.subgame.players:SearchTurn",
+    "search-flop": "hulhe.subgame.players:SearchFlop",
+}
 
 
 def shipped_strategies() -> dict[str, Path]:

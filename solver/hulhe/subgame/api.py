@@ -16,7 +16,7 @@ from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.layout import is_affordable, share_rows, tree_of
+from hulhe.subgame.layout import is_affordable, share_rows, tree_of, unshared_bytes
 from hulhe.subgame.locks import Lock, read_locks
 from hulhe.subgame.solution import Solution
 from hulhe.subgame.solving import SpotSolver
@@ -97,7 +97,7 @@ def resolve(
             split_rows(tree.rounds[-1], np.zeros(0, int), workers)
         stop = StopRule(most, allowed, percent and percent / 100)
         solver = SpotSolver(tree, weights, stop, rule, workers, progress)
-        if table and tree.bytes > _LEAST_WARM_BYTES and not spot.assumed:
+        if table and unshared_bytes(tree) > _LEAST_WARM_BYTES and not spot.assumed:
             solver.learner.warm_start(table, np.array([spot.entry]), workers)
         outcome = solver.run()
     tree.finish()

@@ -54,10 +54,14 @@ def deal_weight(tree: SpotTree, ranges: Array) -> float:
     return float(ranges[0] @ met(card_pairs, ranges[1]))
 
 
+def unshared_bytes(tree: SpotTree) -> float:
+    """What the tables would take with a row for each hand everywhere: the size of the spot."""
+    return float(sum(tables.stem_bytes(BY_HAND).sum() for tables in tree.rounds))
+
+
 def is_affordable(tree: SpotTree) -> bool:
     """Whether every hand can have a row of its own everywhere."""
-    size = sum(tables.stem_bytes(BY_HAND).sum() for tables in tree.rounds)
-    return bool(size <= min(_AFFORDABLE_BYTES, memory_limit() / 2))
+    return unshared_bytes(tree) <= min(_AFFORDABLE_BYTES, memory_limit() / 2)
 
 
 def share_rows(tree: SpotTree) -> None:
@@ -66,6 +70,6 @@ def share_rows(tree: SpotTree) -> None:
     by_hand = last.stem_bytes(BY_HAND).sum()
     if len(tree.rounds) == 1 or by_hand < _WORTH_SHARING_BYTES or tree.precise:
         return
-    # Shared rows are visited at about the cost of as many bytes of rows by hand, times four.
+    # Where only time is at stake, a byte of shared rows costs about four of the others.
     if last.stem_bytes(BY_RANK).sum() * (4 if is_affordable(tree) else 1) < by_hand:
         last.kinds[~last.locked_stems] = BY_RANK

@@ -8,6 +8,7 @@ from hulhe.engine.spot.schedule import Learning
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError
 from hulhe.strategy.table import Strategy
 
 #: Early iterations play far from equilibrium, so the average must forget them quickly.
@@ -20,6 +21,7 @@ _INERTIA = 7.0
 _TREMBLE = 0.2
 #: See `Learning.common`. It falls after so many iterations, as smaller errors come to matter.
 _COMMON, _LAZY_ITERATIONS = 0.05, 60
+_MOST_WEIGHT = 1e30
 
 
 def follow_strategy(
@@ -53,4 +55,10 @@ class Learner:
             first = 2 if self._inertia else 1  # the first discount would halve the warm start
             self._discounts = schedule(rule, range(first, 2 * t + 100))[:2].T.copy()
         common = _COMMON * min(1, _LAZY_ITERATIONS / t) if self._is_lazy else 0.0
-        return Learning(common, self._discounts, float(rule.average_weight(t)), self._inertia)
+        weight = float(rule.discounts(t)[2])
+        if not 0 <= weight < _MOST_WEIGHT:
+            raise HulheError(
+                f"{rule.name} gives iteration {t} a weight of {weight:.3g}, which a spot's tables "
+                "cannot hold. Use a smaller gamma, or fewer iterations."
+            )
+        return Learning(common, self._discounts, weight, self._inertia)

@@ -7,12 +7,15 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.game.betting import ACTION_NAMES, Place
-from hulhe.parallel.workers import thread_count
+from hulhe.parallel.workers import Workers, thread_count
+from hulhe.response.walk import Walk
 from hulhe.runtime.arguments import as_texts
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import one_of, positive_number, whole_number
+from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.query import read_hand, read_spot
+from hulhe.subgame.measuring import search_walk
 from hulhe.subgame.search import METHODS, Search
 from hulhe.subgame.spot_cache import SpotCache
 
@@ -115,6 +118,10 @@ class Resolver:
             if (action_probs := self._searched(*spot)) is not None:
                 rows[:] = action_probs[held]
         return table, np.arange(len(hands))
+
+    def _best_response_walk(self, workers: Workers, progress: OnProgress) -> Walk:
+        """How `hulhe.exploitability` measures it, with the spots of a board solved together."""
+        return search_walk(self._search, self.name, workers, progress)
 
     def _searched(self, cards: list[int], place: Place) -> Array | None:
         """[the deck's hand, action] probabilities, or None where the blueprint plays."""

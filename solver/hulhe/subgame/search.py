@@ -23,7 +23,7 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.memory import require_memory
 from hulhe.storage.cache import digest
-from hulhe.strategy.ranges import ranges_at
+from hulhe.strategy.ranges import assumed_by, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.subgame.gadget import Gadget
 from hulhe.subgame.gifts import first_round_gifts
@@ -150,7 +150,7 @@ class Search:
                 stored = stored[part.place.stop :]
 
     @cached_property
-    def _size(self) -> int:
+    def size(self) -> int:
         """Hands by nodes, in the last round of one spot."""
         game = self.blueprint.game
         left = [len(game.deck().cards) - game.board_size(r) for r in range(game.rounds)]
@@ -161,15 +161,15 @@ class Search:
 
     @property
     def _shares_rows(self) -> bool:
-        return self._size > _MOST_UNSHARED and self.round < self.blueprint.game.rounds - 1
+        return self.size > _MOST_UNSHARED and self.round < self.blueprint.game.rounds - 1
 
     def _start(self, board: Array, root: Root) -> tuple[Array, int]:
         """[seat, hand] ranges with their floors, and the iterations that they are worth."""
         betting, live = self.blueprint.game.betting, self.blueprint.game.deck().live(board)
         place = Place(self.round, root.entry, 0, betting.rounds[self.round].first_seat)
-        ranges, assumed = ranges_at(self.blueprint, board.tolist(), place)
-        shares = ranges.sum(axis=1) / live.sum()
-        shares[[betting.locate(history[:-1]).seat for history in assumed]] = 0
+        reached = ranges_at(self.blueprint, board.tolist(), place)
+        ranges = reached.ranges
+        shares = [0 if assumed_by(betting, reached, s) else ranges[s, live].mean() for s in (0, 1)]
         seats: Sequence[int] = (0, 1) if root.seat is None else (root.seat,)
         exposure = max(shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in seats)
         tops = ranges.max(axis=1, keepdims=True).clip(1e-30)
@@ -177,7 +177,7 @@ class Search:
 
     def _iterations(self, exposure: float) -> int:
         """`exposure` is how often the player gets to a line, given that an opponent may want to."""
-        each = self._size * _NOMINAL_SECONDS[BY_RANK if self._shares_rows else BY_HAND] + 3e-4
+        each = self.size * _NOMINAL_SECONDS[BY_RANK if self._shares_rows else BY_HAND] + 3e-4
         if self.iterations or self.seconds:
             affordable = max(1, int(self.seconds / each)) if self.seconds else self.iterations
             return min(filter(None, (self.iterations, affordable)))

@@ -12,7 +12,7 @@ from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
-from hulhe.runtime.arguments import as_flag, as_path
+from hulhe.runtime.arguments import as_flag, as_path, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.storage.files import PathLike, check_output
@@ -32,6 +32,14 @@ class Outcome(NamedTuple):
     solve_seconds: float
     converged: bool
     stopped_by: str
+
+
+class _Located(NamedTuple):
+    place: Place
+    cards: list[int]
+    board: int  #: the tree's board that stands for the cards
+    counterpart: Array  #: [hand] the hand that stands for it there
+    action_probs: Array  #: [hand, action] there
 
 
 class Solution:
@@ -79,6 +87,7 @@ class Solution:
         self.iterations, self.solve_seconds, self.converged, self.stopped_by = outcome[2:]
         self.shared_rows = float(np.mean(tree.rounds[-1].kinds == BY_RANK))
         self._best_replies = lru_cache(maxsize=16)(self._respond)
+        self._located = lru_cache(maxsize=256)(self._locate)
 
     def __repr__(self) -> str:
         gap = self.exploitability_chips / self.pot
@@ -100,15 +109,9 @@ class Solution:
         Raises:
             HulheError: If the decision is not in this spot, or the hand is not possible.
         """
-        place, cards, index, counterpart = self._find(board, history)
-        held, tables = read_hand(self.game, hand, cards), self._tree.rounds[place.round]
-        if self._spot.ranges[place.seat, held]:
-            node, decision = (
-                index * tables.entries + place.entry,
-                tables.betting.decisions[place.decision],
-            )
-            action_probs = tables.action_probs(node, decision)
-        else:
+        place, cards, index, counterpart, action_probs = self._find(board, history)
+        held = read_hand(self.game, hand, cards)
+        if not self._spot.ranges[place.seat, held]:
             action_probs = self._best_replies(place, index)[0]
         return _named(action_probs[counterpart[self._tree.boards.place_of[held]]])
 
@@ -131,7 +134,7 @@ class Solution:
         Raises:
             HulheError: If the decision is not in this spot.
         """
-        place, _, index, counterpart = self._find(board, history)
+        place, _, index, counterpart, _ = self._find(board, history)
         boards, seat = self._tree.boards, place.seat
         at = Decision(self._tree, self._ranges, place, index)
         with Workers(self._threads) as workers:
@@ -206,18 +209,28 @@ class Solution:
             evs = at.action_evs(True, workers)
         return at.best_probs(evs), evs
 
-    def _find(self, board: str | None, history: str | None) -> tuple[Place, list[int], int, Array]:
-        """The place, the cards, the tree's board for them, and each hand's counterpart there."""
-        spot, history = self._spot, self.history if history is None else history
+    def _find(self, board: str | None, history: str | None) -> _Located:
+        board = self.board if board is None else as_text("board", board)
+        return self._located(
+            board, self.history if history is None else as_text("history", history)
+        )
+
+    def _locate(self, board: str, history: str) -> _Located:
+        spot = self._spot
         place = spot.locate(history)
-        cards = spot.board.tolist() if board is None else cards_in(spot.game, board)
+        cards = cards_in(spot.game, board)
         if (located := self._tree.boards.find(place.round, cards)) is None:
             raise HulheError(
                 f"The history {history!r} needs a board of "
                 f"{spot.game.board_size(spot.round + place.round)} cards that starts with "
                 f"{self.board}, not {format_cards(cards)!r}."
             )
-        return place, cards, *located
+        tables = self._tree.rounds[place.round]
+        node, decision = (
+            located[0] * tables.entries + place.entry,
+            tables.betting.decisions[place.decision],
+        )
+        return _Located(place, cards, *located, tables.action_probs(node, decision))
 
 
 def _named(action_probs: Array) -> dict[str, float]:

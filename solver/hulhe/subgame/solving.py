@@ -15,7 +15,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.interrupts import deferred_interrupt
 from hulhe.runtime.memory import memory_limit
 from hulhe.runtime.progress import OnProgress, Progress
-from hulhe.subgame.layout import deal_weight, is_affordable
+from hulhe.subgame.layout import deal_weight, is_affordable, unshared_bytes
 from hulhe.subgame.learner import Learner
 from hulhe.subgame.solution import Outcome
 
@@ -47,7 +47,7 @@ class SpotSolver:
     ) -> None:
         self._tree, self._ranges, self._stop = tree, ranges, stop
         self._workers, self._progress = workers, progress
-        self.learner = Learner(tree, tree.bytes > _LEAST_LAZY_BYTES, rule)
+        self.learner = Learner(tree, unshared_bytes(tree) > _LEAST_LAZY_BYTES, rule)
         self._deals, self._is_affordable = deal_weight(tree, ranges), is_affordable(tree)
         self._iterations, self._split_at = 0, 0
         #: Each measure's iteration and result.
@@ -121,7 +121,7 @@ class SpotSolver:
         if len(self._curve) > 1 and 0 < gap < self._curve[-2][1]:
             slope = max(0.5, log(self._curve[-2][1] / gap) / log(t / self._curve[-2][0]))
         if self._shares_rows and not self._split_at:
-            target = max(target, 0.9 * _SPLIT_SHARE_OF_POT * (not self._is_affordable))
+            target = max(target, _SPLIT_SHARE_OF_POT * (0.45 if self._is_affordable else 0.9))
         return max(t + 3, ceil(t * min(1.03 * (gap / target) ** (1 / slope), 2)))
 
     def _is_time_to_split(self, t: int) -> bool:

@@ -1,0 +1,103 @@
+"""The real best response to a player who searches.
+
+It is the usual walk over the blueprint. Where the player would solve a spot, the same spot is
+solved here, and the response is worked out on its tree. The responder brings every hand down every
+line, whatever the ranges that the spot was solved with.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hulhe.cards.symmetry import boards_of, canonical
+from hulhe.engine.game_tree.walker import TableSet, Walker
+from hulhe.parallel.workers import Workers, slices
+from hulhe.response.players import TablePlayer
+from hulhe.response.walk import RESPONDER, TARGET, Walk
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.progress import OnProgress, silent
+from hulhe.subgame.search import Root, Search, Solved
+
+#: Hands by nodes in the last round, over the spots that are solved together.
+_MOST_TOGETHER = 50_000_000
+
+
+class SearchPlayer(TablePlayer):
+    """The blueprint, under the name of the player who searches from it."""
+
+    def __init__(self, search: Search, name: str) -> None:
+        super().__init__(search.blueprint)
+        self.search, self.name = search, name
+
+    def digest(self) -> str:
+        return self.search.digest
+
+
+class SearchWalk(Walk):
+    """A best response in both seats."""
+
+    def __init__(self, player: SearchPlayer) -> None:
+        super().__init__(player)
+        self._search = player.search
+        if player.search.method.has_gadget:  # a follower would need its own seat's solves as well
+            self.channels = min(self.channels, player.search.round)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return search_walk, (self._search, self.target.name, None, silent)
+
+    def _visit(
+        self,
+        walkers: list[Walker],
+        round_: int,
+        boards: Array,
+        weights: Array,
+        chance_prob: float,
+        value_sum: TableSet,
+    ) -> None:
+        if round_ != self._search.round:
+            super()._visit(walkers, round_, boards, weights, chance_prob, value_sum)
+            return
+        block, lane = self.blocks.positions(round_)
+        #: By the responder's seat, the player's [entry, hand] reach.
+        reach = np.array([walker.reach(round_)[TARGET, block, :, lane] for walker in walkers])
+        reached = zip(*np.nonzero(reach.any(axis=2)), strict=True)
+        wanted = sorted({self._search.root(int(entry), 1 - int(seat)) for seat, entry in reached})
+        for board, weight in zip(boards, weights, strict=True):
+            unsolved = reach.copy()
+            for solved, hands in self._solve(board, wanted):
+                for seat, walker in enumerate(walkers):
+                    own = np.array([root.seat != seat for root in solved.roots])
+                    entries = np.array([root.entry for root in solved.roots])
+                    faced = reach[seat, entries][:, hands] * own[:, None]
+                    unsolved[seat, entries[own]] = 0
+                    place = block[entries[own], None], hands, lane[entries[own], None]
+                    for agent, values in self._responses(solved, seat, faced):
+                        walker.values(round_)[agent][place] += weight * values[own]
+            if unsolved.any():
+                for walker, rest in zip(walkers, unsolved, strict=True):
+                    walker.reach(round_)[TARGET, block, :, lane] = rest
+                super()._visit(walkers, round_, board[None], weight[None], chance_prob, value_sum)
+
+    def _solve(self, board: Array, wanted: list[Root]) -> Iterator[tuple[Solved, Array]]:
+        """Spots on the board's canonical form, with this board's hand for each of theirs."""
+        search, deck = self._search, self.game.deck(self.symmetric)
+        key, (permutation,) = canonical(deck, board[None], self.game.deals(search.round))
+        back = np.argsort(deck.hand_maps[permutation])
+        for part in slices(len(wanted), max(1, _MOST_TOGETHER // search.size)):
+            if laid_out := search.lay_out(boards_of(key, len(board))[0], wanted[part]):
+                search.solve(*laid_out, Workers(1))
+                yield laid_out[0], back[laid_out[0].tree.boards.hands]
+
+    def _responses(self, solved: Solved, seat: int, faced: Array) -> Iterator[tuple[int, Array]]:
+        """The responder's [root, hand] values, and those of each follower who still follows."""
+        followers = range(self._search.round, self.channels)
+        depths = [0, *(channel + 1 - self._search.round for channel in followers)]
+        agents = [RESPONDER + channel for channel in (0, *followers)]
+        return zip(agents, solved.tree.values(seat, faced, depths, Workers(1)), strict=True)
+
+
+def search_walk(search: Search, name: str, workers: Workers | None, progress: OnProgress) -> Walk:
+    """A walk that is ready for many flops."""
+    player = SearchPlayer(search, name)
+    player.prepare(workers or Workers(1), progress)
+    return SearchWalk(player)

@@ -1,0 +1,28 @@
+"""The named players who search from the shipped blueprint."""
+
+from functools import cache
+
+from hulhe.strategy.loading import load
+from hulhe.strategy.table import Strategy
+from hulhe.subgame.resolver import Resolver
+
+
+@cache
+def _blueprint() -> Strategy:
+    return load("blueprint")
+
+
+class SearchTurn(Resolver):
+    """Follows the blueprint, and solves from the turn on."""
+
+    def __init__(self) -> None:
+        super().__init__(_blueprint(), rounds=2, method="unsafe")
+        self.name = self.__name__ = "search-turn"
+
+
+class SearchFlop(Resolver):
+    """Follows the blueprint before the flop, and solves from the flop on."""
+
+    def __init__(self) -> None:
+        super().__init__(_blueprint(), rounds=3, method="unsafe")
+        self.name = self.__name__ = "search-flop"
