@@ -205,10 +205,10 @@ def test_a_line_that_the_strategy_never_takes_keeps_the_range(cli):
 
 
 def test_ranges_and_locks_name_kinds_of_hand_on_their_own_boards():
-    lock = ("cc/", "top pair", {"raise": 1})
+    lock = ("cc/", "top pair", MIX)
     spot = {"board": "2c7d9hJs", "ranges": ["top pair,AQs", "overpair,gutshot"], "pot": 80}
     solution = hulhe.resolve(**spot, locks=[lock, ("cc/", "ace high", {"call": 1})], iterations=3)
     assert "AhJh" in solution.decision()["hands"]
-    assert solution.ask("AhQh", "2c7d9hJsQd", "cc/")["raise"] == 1
-    assert solution.ask("AhJh", "2c7d9hJs3d", "cc/")["raise"] == 1
-    assert solution.ask("AhJh", "2c7d9hJsQd", "cc/")["raise"] < 1
+    assert solution.ask("AhQh", "2c7d9hJsQd", "cc/") == MIX
+    assert solution.ask("AhJh", "2c7d9hJs3d", "cc/") == MIX
+    assert solution.ask("AhJh", "2c7d9hJsQd", "cc/") != MIX

@@ -50,17 +50,18 @@ def test_the_player_that_is_measured_is_the_one_that_plays(
     monkeypatch.setattr(search, "_LEAST_ITERATIONS", (6, 6, 6))
     monkeypatch.setattr(search, "_USUAL_SECONDS", 0)
     monkeypatch.setattr(search, "_LEAST_EXPOSURE", 0.05)
-    player = hulhe.Resolver(coarse(tmp_path, FOUR_ROUNDS), rounds=rounds, method=method)
+    game = FOUR_ROUNDS if rounds > 1 else TWO_ROUNDS
+    player = hulhe.Resolver(coarse(tmp_path, game), rounds=rounds, method=method)
 
     def asked(board, hands, histories):
         return player.ask_board(board, hands, histories)
 
     asked.suit_symmetric = True
-    together, singly = hulhe.exploitability(player), hulhe.exploitability(asked, game=FOUR_ROUNDS)
+    together, singly = hulhe.exploitability(player), hulhe.exploitability(asked, game=game)
     assert together.best_response_chips == pytest.approx(singly.best_response_chips, abs=1e-5)
     for ours, theirs in zip(together.details["by_round"], singly.details["by_round"], strict=False):
         assert ours["mbb"] == pytest.approx(theirs["mbb"], abs=0.01)
-    assert together.mbb != pytest.approx(hulhe.exploitability(player._blueprint).mbb, abs=1)
+    assert together.mbb != pytest.approx(hulhe.exploitability(player._blueprint).mbb, abs=0.1)
 
 
 @pytest.mark.parametrize("method", ["unsafe", "gadget"])

@@ -37,7 +37,7 @@ def symmetries(spot: Spot, locks: Sequence[NodeLock]) -> Array:
 def tree_of(spot: Spot, locks: Sequence[NodeLock]) -> tuple[SpotTree, Array]:
     """A tree with its locks but no tables, and [seat, hand] ranges whose top weights are 1."""
     boards = SpotBoards(
-        spot.game, spot.round, spot.board, spot.ranges.any(axis=0), symmetries(spot, locks)
+        spot.game, spot.round, spot.board, spot.ranges.sum(axis=0) > 0, symmetries(spot, locks)
     )
     tree = SpotTree(boards, np.array([spot.pot / 2]))
     for lock in locks:

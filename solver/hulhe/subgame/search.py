@@ -7,7 +7,7 @@ be solved together, which fills the lanes, and each comes out as it would by its
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb, prod
+from math import comb, inf, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -179,8 +179,8 @@ class Search:
         """`exposure` is how often the player gets to a line, given that an opponent may want to."""
         each = self.size * _NOMINAL_SECONDS[BY_RANK if self._shares_rows else BY_HAND] + 3e-4
         if self.iterations or self.seconds:
-            affordable = max(1, int(self.seconds / each)) if self.seconds else self.iterations
-            return min(filter(None, (self.iterations, affordable)))
+            affordable = inf if self.seconds is None else max(1, self.seconds / each)
+            return int(min(self.iterations or inf, affordable))
         least = _LEAST_ITERATIONS[self.blueprint.game.rounds - self.round - 1]
         if not self._shares_rows:
             return max(least, min(int(_USUAL_SECONDS / each), _MOST_ITERATIONS))

@@ -237,5 +237,5 @@ def _named(action_probs: Array) -> dict[str, float]:
     return dict(zip(ACTION_NAMES, action_probs.tolist(), strict=True))
 
 
-def _number(value: float) -> float | None:
+def _number(value: Any) -> float | None:
     return None if np.isnan(value) else float(value)

@@ -227,9 +227,17 @@ class SpotTree:
         )
         given = tables.rules[seat], own, opponent, tables.pools[kind].average[1 - seat]
         if kind == BY_RANK:
-            boards = view.merged if pass_.learns else view.real
+            street, layouts = view.merged if pass_.learns else view.real
             return lambda stems: pass_up_shared(
-                treeplex, _LANES, *boards, *given, stems, int(mode), here, self._scratch()[1]
+                treeplex,
+                _LANES,
+                street,
+                layouts,
+                *given,
+                stems,
+                int(mode),
+                here,
+                self._scratch()[1],
             )
         street, rest = view.streets[depth], (pass_.precise, here, pass_.flows[depth + 1])
         return lambda stems: pass_up(
