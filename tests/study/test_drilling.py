@@ -122,6 +122,7 @@ def test_a_stored_score_is_read_past_a_line_cut_short_and_other_files_are_spared
     for text, cause in (
         ("notes", "not a drill"),
         ('{"format":"hulhe drill","version":2}', "newer"),
+        ('{"format":"hulhe drill","version":1}\n{"spot":"",}', "line 2"),
     ):
         path.write_text(text)
         with pytest.raises(hulhe.HulheError, match=cause):

@@ -124,7 +124,7 @@ def test_the_command_writes_csv_and_refuses_a_history_off_the_flop(cli, leduc, t
 
 def test_a_cluster_gives_the_same_flops(leduc, tmp_path, monkeypatch):
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "set_as_default": False}
-    with Client(processes=False, n_workers=1, **local) as client:
+    with Client(processes=False, n_workers=1, protocol="tcp", **local) as client:
         for options in ({"values": True}, {"solve": True}):
             reports = []
             for name, cluster in (("there", client), ("here", None)):

@@ -12,7 +12,9 @@ from hulhe.cli import serving
 from hulhe.runtime.progress import Progress
 from hulhe.web import solved
 from hulhe.web.pages import study_app
-from tests.web.serving import WIDTHS, opened
+from tests.web.serving import opened
+
+PHONE_AND_SLOW_DESKTOP = [360, pytest.param(1200, marks=pytest.mark.slow)]
 
 
 def go(page, fragment):
@@ -32,7 +34,7 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("width", PHONE_AND_SLOW_DESKTOP)
 def test_walking_a_strategy_and_reading_its_figures_without_hovering(
     browser, short_strategy, width
 ):
@@ -112,7 +114,7 @@ def test_the_address_takes_what_the_command_line_takes(browser, short_strategy):
         expect(page.locator("#over")).to_be_visible()
 
 
-@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("width", PHONE_AND_SLOW_DESKTOP)
 def test_a_solution_is_kept_locked_saved_and_opened(
     browser, short_strategy, width, tmp_path, monkeypatch
 ):
@@ -252,10 +254,10 @@ def test_the_usual_port_is_taken_if_it_is_free(leduc, monkeypatch, capsys):
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
         usual = taken.getsockname()[1]
-        assert "in use" in serve(None, usual).err
+        assert "in use" in serve(0, usual).err
         with pytest.raises(hulhe.HulheError, match="Cannot listen"):
             serve(usual, usual)
-    assert f":{usual}/" in serve(None, usual).out
+    assert f":{usual}/" in serve(0, usual).out
 
 
 def test_a_match_report_shows_names_as_text(browser, tmp_path):

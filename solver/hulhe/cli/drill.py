@@ -37,7 +37,7 @@ def drill(
     text: Annotated[bool, Option("--text", help="Drill in the terminal.")] = False,
     game: options.GameName = None,
     seed: Annotated[int | None, Option(help="Fixes the questions. [default: at random]")] = None,
-    port: options.UsualPort = None,
+    port: options.UsualPort = 0,
     browser: options.Browser = True,
 ) -> None:
     """Answer decisions as they arise in play, and be graded by the EV that you lose."""

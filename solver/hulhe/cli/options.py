@@ -29,8 +29,7 @@ Report = Annotated[Path | None, Option(metavar="FILE", help="Write the results a
 Top = Annotated[int, Option(min=0, help="How many decisions to print; --json gives them all.")]
 Port = Annotated[int, Option(help="The local port to serve on; 0 picks a free one.")]
 UsualPort = Annotated[
-    int | None,
-    Option(help="The local port to serve on; 0 picks a free one. [default: the same each time]"),
+    int, Option(help="The local port to serve on; 0 is the same one each time, if that is free.")
 ]
 LinkedPort = Annotated[
     int, Option(min=1, max=65535, help="The port of `hulhe view` that the report links to.")

@@ -8,17 +8,17 @@ from typing import Any
 from hulhe.runtime.errors import HulheError
 
 
-def serve(app: Any, port: int | None, browser: bool, usual_port: int = 0) -> None:
+def serve(app: Any, port: int, browser: bool, usual_port: int = 0) -> None:
     """Print the page's address, and with `browser` open it.
 
-    With no `port` it takes the usual one or, if another program has that, a free one.
+    A `port` of 0 is the usual one or, if another program has that, any free one.
     """
     from hulhe.web.server import listen
 
     try:
-        listening = listen(app, usual_port if port is None else port)
+        listening = listen(app, port or usual_port)
     except HulheError:
-        if port is not None:
+        if port or not usual_port:
             raise
         print(f"hulhe: port {usual_port} is in use, so bookmarks lead elsewhere.", file=sys.stderr)
         listening = listen(app, 0)

@@ -19,7 +19,7 @@ def view(
         Argument(metavar="STRATEGY | SPOT.h5", help="A strategy, or a spot from `resolve -o`."),
     ] = "blueprint",
     game: options.GameName = None,
-    port: options.UsualPort = None,
+    port: options.UsualPort = 0,
     browser: options.Browser = True,
 ) -> None:
     """Browse a strategy or a solved spot in a local page."""

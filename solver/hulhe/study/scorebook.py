@@ -79,15 +79,16 @@ class Scorebook:
         self.due[answer["spot"]] = min(_MOST_DUE, max(0, self.due[answer["spot"]] + change))
 
     def _read(self) -> None:
-        lines = map(_object_in, read_lines(self.path, "drill's score", _LINE_LIMIT))
-        header = next(lines, {})
+        lines = read_lines(self.path, "drill's score", _LINE_LIMIT)
+        header = _object_in(next(lines, ""))
         if header.get("format") != FORMAT or not isinstance(header.get("version"), int):
             raise HulheError(f"{self.path} is not a drill's score. Choose another file.")
         if header["version"] > FORMAT_VERSION:
             raise HulheError(f"{self.path} is in a newer format. Upgrade hulhe.")
-        for number, answer in enumerate(lines, 2):
-            if not answer:
+        for number, line in enumerate(lines, 2):
+            if "}" not in line:  # it is blank, or a crash cut it short
                 continue
+            answer = _object_in(line)
             try:
                 require_kinds("answer", answer, _KEPT)
             except HulheError as error:
@@ -98,7 +99,7 @@ class Scorebook:
 
 
 def _object_in(line: str) -> dict[str, Any]:
-    """A line's JSON object, or an empty one if the line is blank or was cut short."""
+    """A line's JSON object, or an empty one if it holds none."""
     with suppress(ValueError, RecursionError):
         if isinstance(parsed := json.loads(line), dict):
             return parsed
