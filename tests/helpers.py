@@ -29,8 +29,7 @@ def data_file(name):
 
 
 def reference_game(name):
-    own = TESTS / f"reference/games/{name}.game"
-    return load_game(own if own.exists() else data_file(f"games/limit-2p/{name}.game"))
+    return load_game(TESTS / f"reference/games/{name}.game")
 
 
 def make_game(ranks, suits, hole_cards, board_cards, caps=None, **rules):
@@ -73,7 +72,7 @@ def erratic(game, seed=0):
         code = zlib.crc32(f"{seed}{sorted(_pairs(hand))}{dealt}{history}".encode())
         weights = [(code >> 8 * i) % 4 * (action in legal) for i, action in enumerate("fcr")]
         weights[1] += not any(weights)
-        return [one / sum(weights) for one in weights]
+        return [weight / sum(weights) for weight in weights]
 
     return play
 

@@ -8,7 +8,7 @@ import numpy as np
 
 
 class Dice:
-    """Picks a legal action with its own seeded dice."""
+    """Picks a legal action with its own seeded generator."""
 
     def __init__(self, seed):
         self.rng = random.Random(seed)

@@ -239,7 +239,7 @@ def test_every_public_function_and_method_is_in_the_table():
     assert set(public_callables()) - NOT_CALLED == set(CALLS)
 
 
-UNCHECKED = {"Game.to_mbb", "abstract_exploitability", "exploitability", "value"}
+UNCHECKED = {"abstract_exploitability", "exploitability", "value"}
 NOT_YET = pytest.mark.xfail(reason="an argument is not checked yet")
 
 

@@ -2,8 +2,10 @@ import copy
 import pickle
 
 import numpy as np
+import pettingzoo
 import pyspiel
 import pytest
+import rlcard
 from open_spiel.python import policy
 from open_spiel.python.algorithms import evaluate_bots, exploitability
 
@@ -96,3 +98,34 @@ def test_openspiels_own_loops_show_a_bot_each_finished_hand_once(in_cpp):
         bots[1].finish_hand(state, 1)
     seen = [(view.number, view.seat, [*view.winnings]) for view in bot.views if view.winnings]
     assert seen == [(hand, 1, chips) for hand, chips in enumerate(won)]
+
+
+def test_a_resolver_is_a_policy_with_the_exploitability_that_we_measure():
+    resolver = hulhe.Resolver(hulhe.load("uniform", "leduc"), iterations=20)
+    theirs = pyspiel.load_game("leduc_poker")
+    offered = pickle.loads(pickle.dumps(hulhe.openspiel_policy(resolver, theirs)))
+    ours = hulhe.exploitability(resolver).chips
+    assert pyspiel.exploitability(theirs, offered) == pytest.approx(ours, abs=1e-4)
+    with pytest.raises(hulhe.HulheError, match="plays leduc, whose rules are not"):
+        hulhe.openspiel_policy(resolver, pyspiel.load_game("kuhn_poker"))
+
+
+@pytest.mark.parametrize("player", ["search-turn", "loaded"])
+def test_every_adapter_takes_a_search_player(player):
+    player = hulhe.load("search-turn") if player == "loaded" else player
+    theirs = pyspiel.load_game(pyspiel.hulh_game_string("fcpa"))
+    state = theirs.new_initial_state()
+    for card in (0, 21, 50, 51):  # the dealer holds aces
+        state.apply_action(card)
+    action_probs = hulhe.openspiel_policy(player, theirs).action_probabilities(state)
+    assert action_probs[2] == hulhe.load("blueprint").ask("AhAs")["raise"] > 0.9
+    assert hulhe.openspiel_bot(player, theirs).step(state) == 2
+
+    env = rlcard.make("limit-holdem", config={"seed": 0})
+    observation, _ = env.reset()
+    assert hulhe.RLCardAgent(player).step(observation) in observation["legal_actions"]
+
+    env = pettingzoo.make("aec", "classic/texas_holdem-v4")
+    env.reset(seed=0)
+    observation = env.last()[0]
+    assert observation["action_mask"][hulhe.PettingZooPolicy(player)(observation)]

@@ -1,4 +1,4 @@
-"""Hand features as exact fractions of the pot, by listing every opponent hand and every board."""
+"""Hand features as exact fractions of the pot, by listing every opposing hand and every board."""
 
 from functools import cache
 from itertools import combinations
@@ -15,7 +15,7 @@ def futures(game, round_, hand, board):
 
 @cache
 def shares(game, hand, board):
-    """Against each opponent hand, on a complete board."""
+    """Against each opposing hand, on a complete board."""
     left = [card for card in deck(game) if card not in hand + board]
     opponents = combinations(left, game.hole_cards)
     return {opponent: (1 + result(game, hand, opponent, board)) / 2 for opponent in opponents}

@@ -19,9 +19,11 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.extras import import_extra
+from hulhe.strategy.api import load
 from hulhe.strategy.functions import tabulate
-from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.loading import StrategyLike
 from hulhe.strategy.table import Strategy
+from hulhe.subgame.resolver import Resolver
 
 _DEFINITION_KEYS = (
     *("numPlayers", "numRounds", "blind", "raiseSize", "firstPlayer", "maxRaises"),
@@ -111,11 +113,12 @@ def _rules(theirs: Any) -> Game:
     )
 
 
-def openspiel_policy(strategy: StrategyLike, game: Any) -> Any:
+def openspiel_policy(strategy: StrategyLike | Resolver, game: Any) -> Any:
     """Offer a strategy to OpenSpiel's algorithms, both those in Python and those in C++.
 
     Args:
-        strategy: A strategy, its file or its name.
+        strategy: A strategy, its file or its name; or a `Resolver`, or a name such as
+            "search-turn".
         game: A `pyspiel.Game` with the same rules.
 
     Returns:
@@ -126,10 +129,17 @@ def openspiel_policy(strategy: StrategyLike, game: Any) -> Any:
         HulheError: If hulhe does not play the game, or the strategy is for another.
     """
     translation = _Translation(game)
-    table = load(strategy, translation.game)
-    with Workers() as workers:
-        table.buckets.prepare(workers)
-    return _policy_class(translation.decision_count() <= _MOST_TABULATED_STATES)(table, translation)
+    player = strategy if isinstance(strategy, Resolver) else load(strategy, translation.game)
+    if player.game != translation.game:
+        raise HulheError(
+            f"{player.name} plays {player.game.name}, whose rules are not those of "
+            f"{str(game)[:80]}. Give the OpenSpiel game that it plays."
+        )
+    if isinstance(player, Strategy):
+        with Workers() as workers:
+            player.buckets.prepare(workers)
+    is_tabular = translation.decision_count() <= _MOST_TABULATED_STATES
+    return _policy_class(is_tabular)(player, translation)
 
 
 def openspiel_bot(bot: BotLike, game: Any, seed: int = 0) -> Any:
@@ -186,7 +196,7 @@ def _policy_class(is_tabular: bool) -> Any:
     in_cpp = import_extra("pyspiel", "openspiel").TabularPolicy
 
     class Policy(in_python):  # type: ignore[misc, valid-type]
-        def __init__(self, strategy: Strategy, translation: _Translation) -> None:
+        def __init__(self, strategy: Strategy | Resolver, translation: _Translation) -> None:
             in_python.__init__(self, translation.theirs, [0, 1])
             self._strategy, self._translation = strategy, translation
 
@@ -204,7 +214,7 @@ def _policy_class(is_tabular: bool) -> Any:
     class TabularPolicy(Policy, in_cpp):  # type: ignore[misc, valid-type]
         """C++ cannot pass its states to a Python method, so it is given a table of its own."""
 
-        def __init__(self, strategy: Strategy, translation: _Translation) -> None:
+        def __init__(self, strategy: Strategy | Resolver, translation: _Translation) -> None:
             Policy.__init__(self, strategy, translation)
             states = translation.information_states()
             rows = {key: [*self.action_probabilities(at).items()] for key, at in states.items()}

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from hulhe.abstraction.building import build_buckets
-from hulhe.abstraction.recipe import CardPlan, Recipe
+from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.arena.rollouts import Rollouts, through_round
 from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.game.betting import Round
@@ -32,12 +32,13 @@ class Baseline:
     """The baseline ignores the pot, so a value is `stake * lead + later`, for each pair."""
 
     def __init__(self, game: Game, workers: Workers, progress: OnProgress) -> None:
-        recipe = replace(Recipe.plain(game), cards=(CardPlan("ehs", (_LEVELS,)),) * game.rounds)
-        self.game, self._levels = game, build_buckets(recipe, workers, progress)
+        by_strength = (CardPlan("ehs", (_LEVELS,)),) * game.rounds
+        abstraction = replace(Abstraction.plain(game), cards=by_strength)
+        self.game, self._levels = game, build_buckets(abstraction, workers, progress)
         outcomes = []
-        for r, one in enumerate(self._levels.rounds):
+        for r, levels in enumerate(self._levels.rounds):
             kind = 2 if r == game.rounds - 1 else min(r, 1)
-            bounds = one.stages[0].table[0] if one else np.arange(_LEVELS - 1)
+            bounds = levels.stages[0].table[0] if levels else np.arange(_LEVELS - 1)
             outcomes.append(_outcomes(game.betting.rounds[r], kind, _percentiles(bounds)))
         self._outcomes = np.array(outcomes, np.float32)
         self._rollouts = Rollouts(self._levels, self._outcomes)
@@ -46,7 +47,7 @@ class Baseline:
     def outlook(self, round_: int, boards: Array, hands: list[Array], key: int) -> "_Outlook":
         """For [case, card] boards, and each seat's [case, k] hands."""
         ahead = self._rollouts.after(round_, boards, hands, key)
-        first, second = (self._levels.along(boards, one, round_ + 1)[round_] for one in hands)
+        first, second = (self._levels.along(boards, own, round_ + 1)[round_] for own in hands)
         outcome = np.moveaxis(self._outcomes[round_][first[:, :, None], second[:, None]], -1, 0)
         start = through_round(outcome, *ahead)
         return _Outlook(self._stakes[round_ : round_ + 2], start, ahead)
@@ -82,20 +83,20 @@ def _percentiles(bounds: Array) -> Array:
 def _outcomes(rules: Round, kind: int, percentiles: Array) -> Array:
     """[seat 0's level, seat 1's, 4] in the order that `through_round` takes."""
 
-    def chance(history: str, action: str) -> Array:
+    def action_prob(history: str, action: str) -> Array:
         legal, raises = rules.actions(history), min(history.count("r"), 3)
         folds = expit((_FOLD_BELOW[kind][raises] - percentiles) / _BLUR[kind]) * ("f" in legal)
         rises = expit((percentiles - _RAISE_ABOVE[kind][raises]) / _BLUR[kind]) * ("r" in legal)
         own = {"f": folds, "c": (1 - folds) * (1 - rises), "r": (1 - folds) * rises}[action]
         return np.asarray(own if rules.actor(history) else own[:, None])
 
-    found = np.zeros((_LEVELS, _LEVELS, 4))
+    outcomes = np.zeros((_LEVELS, _LEVELS, 4))
     for end in rules.ends:
         reach = prod(
-            (chance(end[:n], a) for n, a in enumerate(end)), start=np.ones(found.shape[:2])
+            (action_prob(end[:n], a) for n, a in enumerate(end)), start=np.ones(outcomes.shape[:2])
         )
         chips, with_one = pay_at(rules, end, 0, np.array([0, 1]))
-        found += reach[..., None] * (
+        outcomes += reach[..., None] * (
             (with_one - chips, chips, 0, 0) if end.endswith("f") else (0, 0, 1, chips)
         )
-    return found
+    return outcomes

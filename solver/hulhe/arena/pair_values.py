@@ -38,13 +38,13 @@ class RoundValues:
         #: By decision, [case, i, j, action] probabilities, with a length of 1 for the other seat.
         self.action_probs: dict[str, Array] = {}
         for seat in (0, 1):
-            own = [d for d, one in enumerate(rules.decisions) if rules.actor(one) == seat]
-            found = (
+            own = [d for d, history in enumerate(rules.decisions) if rules.actor(history) == seat]
+            by_decision = (
                 known_policies[seat]
                 .action_probs(round_, boards, entries, own, hands[seat])
                 .swapaxes(0, 1)
             )
-            for d, action_probs in zip(own, found, strict=True):
+            for d, action_probs in zip(own, by_decision, strict=True):
                 self.action_probs[rules.decisions[d]] = np.expand_dims(action_probs, 2 - seat)
         stakes = np.array(game.betting.stakes(round_))[entries, None, None]
         #: By history within the round, values that broadcast to [case, i, j].
@@ -102,11 +102,13 @@ class ExactValues:
             def onward(entries: Array, table: Array = onwards, board: Array = board) -> Array:
                 return np.asarray(table[board, entries])
 
-            found = RoundValues(
+            values = RoundValues(
                 game, r, known_policies, boards[r][board], entry, hands, onward
             ).values[""]
             live = deck.live(boards[r])[:, None]
-            starts = found.reshape(len(live), -1, count, count) * live[..., None] * live[:, :, None]
+            starts = (
+                values.reshape(len(live), -1, count, count) * live[..., None] * live[:, :, None]
+            )
             self._tables[r] = starts, onwards
             parents = self._rows(r - 1, boards[r]) if r else np.zeros(len(live), np.int64)
             onwards = np.zeros((parents.max() + 1, *starts.shape[1:]))

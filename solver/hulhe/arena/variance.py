@@ -38,12 +38,8 @@ class VarianceReducer:
         known_policies: Sequence[KnownPolicy | None],
         values: Sequence[Baseline | ExactValues],
     ) -> None:
-        self._game, self._names, self._known_policies, self._values = (
-            game,
-            names,
-            known_policies,
-            values,
-        )
+        self._game, self._names = game, names
+        self._known_policies, self._values = known_policies, values
 
     def removed(self, played: Played, key: int) -> Array:
         """[hand, player] chips. `key` seeds the sampling."""
@@ -64,10 +60,10 @@ def reducers(
     workers: Workers,
     progress: OnProgress,
 ) -> list[VarianceReducer]:
-    """One for each pair of names and books. They share the baseline, which is large."""
+    """One for each pairing of names and known policies. They share the baseline, which is large."""
     if game.seats != 2:
         raise HulheError(f"DIVAT and AIVAT need two seats, not {game.seats}. Use duplicate or raw.")
-    found, baseline = [], None
+    by_pairing, baseline = [], None
     for names, known_policies in pairings:
         values: list[Baseline | ExactValues]
         if any(known_policies) and has_exact_values(game):
@@ -78,8 +74,8 @@ def reducers(
         else:
             baseline = baseline or Baseline(game, workers, progress)
             values = [baseline, baseline]
-        found.append(VarianceReducer(game, names, known_policies, values))
-    return found
+        by_pairing.append(VarianceReducer(game, names, known_policies, values))
+    return by_pairing
 
 
 def _models(known_policies: Sequence[KnownPolicy | None]) -> list[KnownPolicy]:
@@ -93,7 +89,7 @@ def _mean(weights: Array, values: Array) -> Array:
 
 
 class _Scorer:
-    """Seat 0's results, for one seating. Names and books are by seat."""
+    """Seat 0's results, for one seating. Names and known policies are by seat."""
 
     def __init__(
         self,
@@ -102,12 +98,8 @@ class _Scorer:
         known_policies: Sequence[KnownPolicy | None],
         values: Baseline | ExactValues,
     ) -> None:
-        self._game, self._names, self._known_policies, self._values = (
-            game,
-            names,
-            known_policies,
-            values,
-        )
+        self._game, self._names = game, names
+        self._known_policies, self._values = known_policies, values
         self._models, self._all = _models(known_policies), len(game.deck().hands)
         imagined = _IMAGINED_HANDS.get(sum(map(bool, known_policies)), 1)
         count = self._all if isinstance(values, ExactValues) else min(imagined, self._all)
@@ -133,7 +125,10 @@ class _Scorer:
         for r, rules in enumerate(game.betting.rounds):
             if not len(rows):
                 break
-            boards, own = played.boards[rows, : game.board_size(r)], [one[rows] for one in hands]
+            boards, own = (
+                played.boards[rows, : game.board_size(r)],
+                [of_seat[rows] for of_seat in hands],
+            )
             lines = np.array([parts[row][r] for row in rows])
             weights = weights * (used[rows] & card_masks(boards)[:, None, None] == 0)
             outlook = self._values.outlook(r, boards, own, key + r)
@@ -142,8 +137,8 @@ class _Scorer:
                 start = start - self._values.expected(boards, own, key, start)
             total[rows] -= _mean(weights, start)
             if self._models:
-                found = RoundValues(game, r, self._models, boards, entries, own, outlook.onward)
-                total[rows] += self._choices(r, found, lines, weights, played.part(rows))
+                within = RoundValues(game, r, self._models, boards, entries, own, outlook.onward)
+                total[rows] += self._choices(r, within, lines, weights, played.part(rows))
             ways = np.array(rules.continuations) == lines[:, None]
             entries, goes_on = entries * ways.shape[1] + ways.argmax(axis=1), ways.any(axis=1)
             total[rows] += goes_on * _mean(weights, outlook.onward(entries))
@@ -151,7 +146,7 @@ class _Scorer:
         return np.asarray(total)
 
     def _choices(
-        self, round_: int, found: RoundValues, lines: Array, weights: Array, played: Played
+        self, round_: int, within: RoundValues, lines: Array, weights: Array, played: Played
     ) -> Array:
         """The terms for one round's known actions, which also narrow `weights`."""
         rules, total = self._game.betting.rounds[round_], np.zeros(len(lines))
@@ -160,11 +155,11 @@ class _Scorer:
                 rules.actions(decision) if self._known_policies[rules.actor(decision)] else ""
             ):
                 rows = np.flatnonzero(np.char.startswith(lines, decision + action))
-                total[rows] += _mean(weights[rows], found.values[decision][rows])
-                weights[rows] *= found.action_probs[decision][rows, ..., ACTIONS.index(action)]
+                total[rows] += _mean(weights[rows], within.values[decision][rows])
+                weights[rows] *= within.action_probs[decision][rows, ..., ACTIONS.index(action)]
                 for row in rows[weights[rows, 0, 0] == 0][:1]:
                     raise self._not_its_play(rules.actor(decision), played.part(slice(row, None)))
-                total[rows] -= _mean(weights[rows], found.values[decision + action][rows])
+                total[rows] -= _mean(weights[rows], within.values[decision + action][rows])
         return total
 
     def _not_its_play(self, seat: int, played: Played) -> HulheError:

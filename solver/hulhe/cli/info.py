@@ -1,15 +1,15 @@
 """`hulhe info`."""
 
-import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, measure_rows, print_json, print_table
+from hulhe.strategy.loading import load
 
 
 def info(
     strategy: options.StrategyName, game: options.GameName = None, as_json: options.Json = False
 ) -> None:
     """Describe a strategy."""
-    known = hulhe.load(strategy, game).info()
+    known = load(strategy, game).info()
     if as_json:
         print_json(known)
         return
@@ -24,7 +24,7 @@ def info(
         ("Size", f"{known['information_sets']:,} information sets, in {min(known['bits'])} bits"),
     ]
     if "iterations" in known:
-        steps = f", {known['iterations']:,} iterations" * (known["iterations"] > 0)
+        steps = f", {known['iterations']:,} iterations" if known["iterations"] else ""
         cost = f"{duration(known['cpu_seconds'])} of CPU time"
         rows.append(("Solved", f"by {known['method']}{steps}, seed {known['seed']}, in {cost}"))
         rows.append(("Made by", f"hulhe {known['version']}"))

@@ -50,7 +50,9 @@ class _Writer:
         """Deal the next private hand or, when both are out, this round's board."""
         game, gone = self._game, sum(hands, board)
         size = game.hole_cards if len(hands) < 2 else game.board_cards[round_]
-        ways = list(combinations([int(one) for one in game.deck().cards if one not in gone], size))
+        ways = list(
+            combinations([int(card) for card in game.deck().cards if card not in gone], size)
+        )
         if size:
             listed = " ".join(f'"{format_cards(way[::-1])}" 1/{len(ways)}' for way in ways)
             yield f'c "" {next(self._deals)} "" {{ {listed} }} 0\n'
@@ -74,7 +76,7 @@ class _Writer:
         if actions := rules.actions(history):
             name = f"{format_cards(hands[seat])}|{format_cards(board)}|{earlier}{history}"
             known = self._information_sets[seat]
-            listed = " ".join(f'"{ACTION_NAMES[ACTIONS.index(one)]}"' for one in actions)
+            listed = " ".join(f'"{ACTION_NAMES[ACTIONS.index(action)]}"' for action in actions)
             number = known.setdefault(name, len(known) + 1)
             yield f'p "" {seat + 1} {number} "{name}" {{ {listed} }} 0\n'
             for action in actions:

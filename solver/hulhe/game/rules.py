@@ -3,9 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
 from functools import cached_property
 from math import comb
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from hulhe.cards.deck import Deck, deck_of
 from hulhe.game.betting import Betting, Round
@@ -197,7 +201,7 @@ class Game:
 
     @cached_property
     def board_sizes(self) -> tuple[int, ...]:
-        """The same, by round."""
+        """The number of cards on the board, by round."""
         return tuple(map(self.board_size, range(self.rounds)))
 
     def ways_to_deal(self, round_: int) -> int:
@@ -218,7 +222,16 @@ class Game:
         return f"round {round_ + 1}"
 
     def to_mbb(self, chips: float) -> float:
-        """Chips a hand, in thousandths of a big blind a game."""
+        """Convert a win rate from chips a hand to thousandths of a big blind a game.
+
+        Raises:
+            HulheError: If `chips` is not a number.
+
+        >>> Game.load("holdem").to_mbb(-7.5)
+        -750.0
+        """
+        if not isinstance(chips, Real | Decimal | np.ndarray):
+            raise HulheError(f"chips is {chips!r}, but it must be a number.")
         return 1000 * chips / self.big_blind
 
     @cached_property

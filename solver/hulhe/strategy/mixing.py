@@ -29,7 +29,7 @@ def mix(base: Strategy, other: Strategy, share: float) -> Strategy:
     forget earlier ones know that only on average, so the result then differs a little from a coin.
     """
     game, tables = base.game, []
-    entering = [_entering(one, other) for one in (base, other)]
+    entering = [_entering(strategy, other) for strategy in (base, other)]
     for r, rules in enumerate(game.betting.rounds):
         fine, coarse = base.contents.tables[r], other.contents.tables[r]
         mixed = np.empty_like(fine)
@@ -65,16 +65,16 @@ def _entering(strategy: Strategy, pooled: Strategy) -> list[Array]:
     """By round, the mean own reach of [seat, entry, pooled bucket], over sampled hands."""
     game, deals = strategy.game, random_deals(strategy.game, _SAMPLED_HANDS)
     own, groups = strategy.buckets.along(*deals), pooled.buckets.along(*deals)
-    reach, found = np.ones((2, 1, _SAMPLED_HANDS), np.float32), []
+    reach, by_round = np.ones((2, 1, _SAMPLED_HANDS), np.float32), []
     for r, rules in enumerate(game.betting.rounds):
         group, count = groups[r].ravel(), pooled.buckets.counts[r]
         sums = [np.bincount(group, row, count) for row in reach.reshape(-1, _SAMPLED_HANDS)]
         means = np.array(sums) / np.bincount(group, minlength=count).clip(1)
-        found.append(means.reshape(2, -1, count).astype(np.float32))
+        by_round.append(means.reshape(2, -1, count).astype(np.float32))
         if r < game.rounds - 1:
             table = strategy.contents.tables[r]
             action_probs = table[:, :, own[r].ravel()].swapaxes(0, 1) / np.float32(certainty(table))
             ends = _own_reach(rules, action_probs, reach)
             reach = np.stack([ends[end] for end in rules.continuations], axis=2)
             reach = reach.reshape(2, -1, _SAMPLED_HANDS)
-    return found
+    return by_round

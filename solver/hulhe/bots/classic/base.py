@@ -11,7 +11,7 @@ from hulhe.opponents.model import require_holdem
 
 
 class Classic:
-    """A hold'em bot with its own dice. It raises where it would like to, or else calls."""
+    """A hold'em bot with a seed of its own. It raises where it would like to, or else calls."""
 
     def __init__(self, game: Game, seed: int) -> None:
         require_holdem(game, "A classic bot")

@@ -59,15 +59,19 @@ class Bayesian(Classic):
     def observe(self, view: View) -> None:
         """Count actions under the class shown, or else under the classes that they suggest."""
         self._bluffing, contexts = False, contexts_in(view.game, view.history)
-        for round_, seat in {(one.round, one.seat) for one in contexts if one.seat != view.seat}:
-            own = [one for one in contexts if (one.round, one.seat) == (round_, seat)]
+        for round_, seat in {
+            (context.round, context.seat) for context in contexts if context.seat != view.seat
+        }:
+            own = [
+                context for context in contexts if (context.round, context.seat) == (round_, seat)
+            ]
             belief, _, places = _card_nodes(view, round_)
             counts = self._counts[offset(view, seat)]
             belief = _updated(belief, places, counts, own)
             if view.shown and view.shown[seat]:
                 belief = np.eye(CLASSES)[_class(board_in(view, round_) + view.shown[seat])]
-            for one in own:
-                counts[round_, min(one.owed, 1), :, one.choice] += np.bincount(
+            for context in own:
+                counts[round_, min(context.owed, 1), :, context.choice] += np.bincount(
                     places, belief, _PLACES
                 )
 
@@ -75,9 +79,9 @@ class Bayesian(Classic):
         now, chance = contexts[-1], 1.0
         prior, wins, places = _card_nodes(view, now.round)
         for seat in opponents(view):
-            own = [one for one in contexts if one.seat == seat]
-            earlier = [one for one in own if one.round < now.round][-1:]
-            evidence = earlier + [one for one in own if one.round == now.round]
+            own = [context for context in contexts if context.seat == seat]
+            earlier = [context for context in own if context.round < now.round][-1:]
+            evidence = earlier + [context for context in own if context.round == now.round]
             chance *= _updated(prior, places, self._counts[offset(view, seat)], evidence) @ wins
         if now.round and not (now.owed or self._bluffing) and now.active == 2:
             self._bluffing = self.rng.random() < _BLUFFS

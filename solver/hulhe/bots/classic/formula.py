@@ -30,9 +30,9 @@ def before_the_flop(view: View, now: DecisionContext) -> str:
 def assess(view: View, ranges: Sequence[Array] = ()) -> tuple[float, float]:
     """Strength against all opponents at once, and mean potential. With no `ranges`, any hand."""
     board, hand = outlook(view.board), hand_number(view.hand)
-    found = [board.against(hand, one) for one in ranges]
+    by_opponent = [board.against(hand, weights) for weights in ranges]
     each, potentials = zip(
-        *found or [board.against(hand, ANY_HAND)] * len(opponents(view)), strict=True
+        *by_opponent or [board.against(hand, ANY_HAND)] * len(opponents(view)), strict=True
     )
     return float(np.prod(each)), float(np.mean(potentials))
 

@@ -23,8 +23,8 @@ class Holding(NamedTuple):
 
 
 def _categories(boards: list[list[int]], holes: list[int]) -> list[int]:
-    found = dealt_strengths(np.array(boards), np.array([[holes]] * len(boards)), False)
-    return list(found[:, 0] >> CATEGORY_SHIFT)
+    ranked = dealt_strengths(np.array(boards), np.array([[holes]] * len(boards)), False)
+    return list(ranked[:, 0] >> CATEGORY_SHIFT)
 
 
 def holding(hand: str, board: str) -> Holding:
@@ -46,14 +46,14 @@ def holding(hand: str, board: str) -> Holding:
             np.array(longer)[:, 1:], np.full((len(longer), 1, 1), shown[0]), False
         )
         later = zip(_categories(longer, held), commons[:, 0] >> CATEGORY_SHIFT, strict=True)
-        outs = sum(one in _DRAWN and one > shared for one, shared in later)
+        outs = sum(category in _DRAWN and category > shared for category, shared in later)
     return Holding(bool(own > common), bool(strong and own > common), int(outs))
 
 
 def by_the_book(view: View, context: DecisionContext) -> str:
     """Bet strong hands, call with a pair or with a draw that has the pot odds, or else fold."""
-    found = holding(view.hand, view.board)
-    if found.strong:
+    held = holding(view.hand, view.board)
+    if held.strong:
         return "raise" if context.level < 2 else "call"
-    has_odds = found.outs / 46 * (context.pot + context.to_call) >= context.to_call
-    return "call" if found.paired or has_odds else "fold"
+    has_odds = held.outs / 46 * (context.pot + context.to_call) >= context.to_call
+    return "call" if held.paired or has_odds else "fold"

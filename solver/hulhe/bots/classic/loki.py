@@ -61,7 +61,7 @@ class Loki(PlainLoki):
         now = contexts[-1]
         if now.round and not now.owed:
             folds = [
-                self._seen[offset(view, one)].broad(now.round, 1)[FOLD] for one in opponents(view)
+                self._seen[offset(view, seat)].broad(now.round, 1)[FOLD] for seat in opponents(view)
             ]
             if np.prod(folds) > 2 / (now.pot + 1):
                 return "raise"

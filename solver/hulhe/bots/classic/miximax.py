@@ -37,13 +37,13 @@ def _moves() -> list[Array]:
     """Where each starting hand goes on the flop, and each cell on the turn and the river."""
     shown = [strengths(DECK, random_boards(_BOARDS)[:, :size]) for size in (3, 4, 5)]
     starts = np.unique(outlook("").now, return_inverse=True)[1]
-    cells = [np.tile(starts, (_BOARDS, 1)), *(_cell(sampled_shares(one)) for one in shown)]
-    found = []
+    cells = [np.tile(starts, (_BOARDS, 1)), *(_cell(sampled_shares(ranks)) for ranks in shown)]
+    transitions = []
     for before, after, ranks in zip(cells, cells[1:], shown, strict=False):
         counts = np.full((max(before.max() + 1, _CELLS), _CELLS), 1e-9)
         np.add.at(counts, (before[ranks >= 0], after[ranks >= 0]), 1)
-        found.append(counts / counts.sum(axis=1, keepdims=True))
-    return [found[0][starts], *found[1:]]
+        transitions.append(counts / counts.sum(axis=1, keepdims=True))
+    return [transitions[0][starts], *transitions[1:]]
 
 
 def _next_cells(view: View) -> Array:
@@ -89,7 +89,7 @@ class Miximax(Classic):
         entry, within = slice(at.entry, at.entry + 1), view.history.rpartition("/")[2]
         onward = self._onward[view.seat][at.round][entry] @ _next_cells(view)[:, None]
         actions = self._betting.rounds[at.round].actions(within)
-        values = [self._value(view.seat, at.round, entry, within + one, onward) for one in actions]
+        values = [self._value(view.seat, at.round, entry, within + a, onward) for a in actions]
         chosen = self.rng.choice(len(actions), p=self.mix(np.array(values)).ravel())
         return ACTION_NAMES[ACTIONS.index(actions[chosen])]
 
@@ -101,12 +101,12 @@ class Miximax(Classic):
     def _search(self, seat: int) -> list[Array]:
         wins, rules = self._model.win_probs(1 - seat, _CELLS), self._betting.rounds[-1]
         stakes = self._stakes[-1] + [max(rules.paid(end)) for end in rules.continuations]
-        found = [stakes[..., None] * (2 * wins - 1)]
+        by_round = [stakes[..., None] * (2 * wins - 1)]
         for r in (3, 2, 1):
-            onward = found[0] if r == 3 else found[0] @ _moves()[r].T
+            onward = by_round[0] if r == 3 else by_round[0] @ _moves()[r].T
             entering = self._value(seat, r, slice(None), "", onward)
-            found.insert(0, entering.reshape(len(self._stakes[r - 1]), -1, _CELLS))
-        return found
+            by_round.insert(0, entering.reshape(len(self._stakes[r - 1]), -1, _CELLS))
+        return by_round
 
     def _value(self, seat: int, r: int, entries: slice, within: str, onward: Array) -> Array:
         """Net chips by [entry, cell], after some betting within a round."""
@@ -117,7 +117,7 @@ class Miximax(Classic):
             return np.broadcast_to(-lost if loser == seat else lost, onward[:, 0].shape)
         if not (actions := rules.actions(within)):
             return onward[:, rules.continuations.index(within)]
-        values = np.array([self._value(seat, r, entries, within + one, onward) for one in actions])
+        values = np.array([self._value(seat, r, entries, within + a, onward) for a in actions])
         if rules.actor(within) == seat:
             return np.asarray((self.mix(values) * values).sum(axis=0))
         return np.asarray(

@@ -78,7 +78,7 @@ class QLearner(Classic):
     def state(self, view: View, contexts: Sequence[DecisionContext]) -> Array:
         """The Q network's inputs. Of several opponents, they describe the last who acted."""
         now, (strength, potential), others = contexts[-1], assess(view), opponents(view)
-        acted = [one for one in contexts if one.seat in others]
+        acted = [context for context in contexts if context.seat in others]
         style, predicted = self._seen[offset(view, acted[-1].seat if acted else others[0])], 0.5
         if acted and acted[-1].round:
             seated = [self._seen[offset(view, seat)] for seat in range(now.seats)]

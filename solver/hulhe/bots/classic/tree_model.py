@@ -21,7 +21,7 @@ def _summaries(rules: Round, seat: int) -> Array:
         [rules.actor(end[:i]) for i, action in enumerate(end) if action == "r"]
         for end in rules.continuations
     ]
-    return np.array([3 * min(one.count(seat), 2) + min(one.count(1 - seat), 2) for one in raisers])
+    return np.array([3 * min(by.count(seat), 2) + min(by.count(1 - seat), 2) for by in raisers])
 
 
 class TreeModel:
@@ -33,8 +33,8 @@ class TreeModel:
         self._before = [
             [np.zeros(1, int)]
             + [
-                np.tile(_summaries(one, seat), betting.entry_count(r))
-                for r, one in enumerate(betting.rounds)
+                np.tile(_summaries(rules, seat), betting.entry_count(r))
+                for r, rules in enumerate(betting.rounds)
             ]
             for seat in (0, 1)
         ]
@@ -67,7 +67,7 @@ class TreeModel:
         """[legal action, entry] probabilities at one of the opponent's decisions."""
         rules, counts = self._betting.rounds[r], self._actions[r][within]
         legal = rules.actions(within)
-        usual = np.array([USUAL["f" in legal][ACTIONS.index(one)] for one in legal])
+        usual = np.array([USUAL["f" in legal][ACTIONS.index(action)] for action in legal])
         broad = _smoothed(counts.sum(axis=0), usual / usual.sum(), _PRIOR_ACTIONS)
         summaries = self._before[rules.actor(within)][r][entries]
         return np.asarray(_smoothed(counts, broad, _PRIOR_ACTIONS)[summaries].T)
