@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
 from hulhe.cli.players import strategy_name
 from hulhe.cli.serving import serve
+from hulhe.strategy.loading import load
 from hulhe.web.ports import DRILL_PORT
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _KEYS = {"f": "fold", "c": "call", "k": "call", "x": "call", "r": "raise", "b": 
 
 def drill(
     strategy: Annotated[
-        str, Argument(metavar="[STRATEGY]", help="Deals the decisions and grades the answers.")
+        str, Argument(metavar="STRATEGY", help="Deals the decisions and grades the answers.")
     ] = "blueprint",
     round_: Annotated[
         str, Option("--round", metavar="ROUND", help="Only this round, such as flop or 2.")
@@ -45,7 +45,7 @@ def drill(
     from hulhe.study.questions import Filter
 
     check_outputs({"--score": score}, strategy, game)
-    table = hulhe.load(strategy_name(strategy), game)
+    table = load(strategy_name(strategy), game)
     wanted = Filter.read(table.game, round_, position, history)
     with shown_progress() as progress:
         session = Drill(table, wanted, score, seed, progress)

@@ -21,7 +21,10 @@ def histories(
     ] = "holdem",
     to: Annotated[str | None, Option(metavar="phh|acpc", help="Also write the hands.")] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="[default: hands.phhs or hands.log, numbered]")
+        Path | None,
+        Option(
+            "--output", "-o", help="Where --to writes. [default: hands.phhs or hands.log, numbered]"
+        ),
     ] = None,
     loose: Annotated[float, Option(help="The VPIP from which a player is loose.")] = 0.28,
     top: Annotated[int, Option(min=0, help="Players to print. --json has them all.")] = 20,

@@ -21,7 +21,7 @@ def play(
     bot: Annotated[
         str | None,
         Argument(
-            metavar="[BOT]",
+            metavar="BOT",
             help="A strategy, a name from `hulhe list` or module:Class. "
             "[default: blueprint, or in another game one solved now]",
         ),

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument
 
-import hulhe
 from hulhe.cli import options
 from hulhe.cli.players import strategy_name
 from hulhe.cli.serving import serve
 from hulhe.storage.files import is_file
+from hulhe.strategy.loading import load
 from hulhe.web.ports import VIEW_PORT
 
 
@@ -29,5 +29,5 @@ def view(
     if is_file(strategy) and is_spot_file(Path(strategy)):
         app = study_app(None, Path(strategy))
     else:
-        app = study_app(hulhe.load(strategy_name(strategy), game))
+        app = study_app(load(strategy_name(strategy), game))
     serve(app, port, browser, VIEW_PORT)

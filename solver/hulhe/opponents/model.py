@@ -1,4 +1,4 @@
-"""A trained opponent model, and its file. docs/models.md describes both."""
+"""A trained opponent model, and its file. docs/reference/files.md describes the file."""
 
 import json
 from collections.abc import Sequence
