@@ -42,7 +42,7 @@ def test_safe_resolving_helps_coarse_blueprints_and_spares_good_ones(tmp_path, g
 
 @pytest.mark.parametrize(
     ("method", "rounds"),
-    [("unsafe", 3), ("unsafe", 2), ("gadget", 2), ("reach", 1), ("estimate", 3)],
+    [("unsafe", 3), ("unsafe", 2), ("hybrid", 2), ("reach", 1), ("estimate", 3)],
 )
 def test_the_player_that_is_measured_is_the_one_that_plays(
     tmp_path, shared_rows, monkeypatch, method, rounds
@@ -64,24 +64,25 @@ def test_the_player_that_is_measured_is_the_one_that_plays(
     assert together.mbb != pytest.approx(hulhe.exploitability(player._blueprint).mbb, abs=0.1)
 
 
-@pytest.mark.parametrize("method", ["unsafe", "gadget"])
+@pytest.mark.parametrize("method", ["hybrid", "gadget"])
 def test_spots_solved_together_are_bit_for_bit_those_solved_alone(
     short_strategy, shared_rows, method
 ):
     searcher = search.Search(short_strategy, 2, search.METHODS[method])
     board, entries = np.array([36, 41, 46, 51]), short_strategy.game.betting.entry_count(2)
-    roots = sorted({searcher.root(entry, seat) for entry in range(entries) for seat in (0, 1)})
+    starts = {s.root: s for entry in range(entries) for s in searcher.starts(board, entry)}
+    starts = [start for start in starts.values() if start.iterations]
 
     def solve(wanted, threads):
-        laid_out = searcher.lay_out(board, wanted)
+        tree = searcher.lay_out(board, wanted)
         with Workers(threads) as workers:
-            searcher.solve(*laid_out, workers)
-        return laid_out
+            searcher.solve(tree, wanted, workers)
+        return tree
 
-    (solved, tree), _, iterations = solve(roots, 2)
-    assert len(solved) > 8 and len(set(iterations)) > 1
-    for i in (0, len(solved) // 2, len(solved) - 1):
-        alone = solve([solved[i]], 1)[0].tree
+    tree = solve(starts, 2)
+    assert len(starts) > 8 and len({start.iterations for start in starts}) > 1
+    for i in (0, len(starts) // 2, len(starts) - 1):
+        alone = solve([starts[i]], 1)
         for own, all_ in zip(alone.rounds, tree.rounds, strict=True):
             for b, entry, decision in product((0, -1), range(own.entries), own.betting.decisions):
                 b %= len(alone.boards.cards[own.depth])

@@ -9,20 +9,31 @@ import numpy as np
 from hulhe.engine.spot.schedule import Learning
 from hulhe.runtime.arrays import Array
 
+#: Beside the expected range, few hands need to follow.
+_FIRST_FOLLOWS = 0.02
+
 
 class Gadget:
     """The opponent's choice, by regret matching. Arrays are [root, hand].
 
-    `instead` is the counterfactual value of not following, and `start` the first reach.
+    `instead` is the counterfactual value of not following. If it `keeps_range`, the `expected`
+    range always comes, and those that follow join it. That gives up the bound, but is far harder to
+    beat than a gadget alone, which is content to match the set values.
     """
 
-    def __init__(self, instead: Array, start: Array) -> None:
-        self._instead, self.follows = instead, start
-        self._regrets = np.zeros((2, *instead.shape))
+    def __init__(self, instead: Array, expected: Array, keeps_range: bool) -> None:
+        self._instead, self._regrets = instead, np.zeros((2, *instead.shape))
+        self._always = expected if keeps_range else np.zeros_like(expected)
+        self._follows = np.full_like(expected, _FIRST_FOLLOWS) if keeps_range else expected
+
+    @property
+    def reach(self) -> Array:
+        """The opponent's, in the next pass."""
+        return np.asarray(self._always + self._follows)
 
     def learn(self, roots: Array, values: Array, learning: Learning, t: int) -> None:
         """Update some roots, from the counterfactual values of following."""
-        gain, follows = values - self._instead[roots], self.follows[roots]
+        gain, follows = values - self._instead[roots], self._follows[roots]
         regrets = self._regrets[:, roots]
         if t == 1:
             regrets += learning.inertia * np.abs(gain) * [follows, 1 - follows]
@@ -30,4 +41,4 @@ class Gadget:
         regrets *= np.where(regrets > 0, *learning.discounts[t - 1])
         self._regrets[:, roots] = regrets
         follow, stop = regrets.clip(0) + 1e-30
-        self.follows[roots] = follow / (follow + stop)
+        self._follows[roots] = follow / (follow + stop)

@@ -11,12 +11,13 @@ import numpy as np
 
 from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.engine.game_tree.walker import TableSet, Walker
+from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers, slices
 from hulhe.response.players import TablePlayer
 from hulhe.response.walk import RESPONDER, TARGET, Walk
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.subgame.search import Root, Search, Solved
+from hulhe.subgame.search import Search, Start
 
 #: Hands by nodes in the last round, over the spots that are solved together.
 _MOST_TOGETHER = 50_000_000
@@ -39,7 +40,7 @@ class SearchWalk(Walk):
     def __init__(self, player: SearchPlayer) -> None:
         super().__init__(player)
         self._search = player.search
-        if player.search.method.has_gadget:  # a follower would need its own seat's solves as well
+        if player.search.method.gadget_below:  # a follower would need its own seat's solves too
             self.channels = min(self.channels, player.search.round)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -60,40 +61,43 @@ class SearchWalk(Walk):
         block, lane = self.blocks.positions(round_)
         #: By the responder's seat, the player's [entry, hand] reach.
         reach = np.array([walker.reach(round_)[TARGET, block, :, lane] for walker in walkers])
-        reached = zip(*np.nonzero(reach.any(axis=2)), strict=True)
-        wanted = sorted({self._search.root(int(entry), 1 - int(seat)) for seat, entry in reached})
-        for board, weight in zip(boards, weights, strict=True):
-            unsolved = reach.copy()
-            for solved, hands in self._solve(board, wanted):
+        deck = self.game.deck(self.symmetric)
+        keys, permutations = canonical(deck, boards, self.game.deals(round_))
+        for b, board in enumerate(boards_of(keys, boards.shape[1])):
+            unsolved, back = reach.copy(), np.argsort(deck.hand_maps[permutations[b]])
+            for tree, starts in self._solve(board, reach.any(axis=2)):
+                hands, entries = back[tree.boards.hands], np.array([s.root.entry for s in starts])
                 for seat, walker in enumerate(walkers):
-                    own = np.array([root.seat != seat for root in solved.roots])
-                    entries = np.array([root.entry for root in solved.roots])
+                    own = np.array([start.root.seat != seat for start in starts])
                     faced = reach[seat, entries][:, hands] * own[:, None]
                     unsolved[seat, entries[own]] = 0
                     place = block[entries[own], None], hands, lane[entries[own], None]
-                    for agent, values in self._responses(solved, seat, faced):
-                        walker.values(round_)[agent][place] += weight * values[own]
+                    for agent, values in self._responses(tree, seat, faced):
+                        walker.values(round_)[agent][place] += weights[b] * values[own]
             if unsolved.any():
                 for walker, rest in zip(walkers, unsolved, strict=True):
                     walker.reach(round_)[TARGET, block, :, lane] = rest
-                super()._visit(walkers, round_, board[None], weight[None], chance_prob, value_sum)
+                super()._visit(walkers, round_, boards[[b]], weights[[b]], chance_prob, value_sum)
 
-    def _solve(self, board: Array, wanted: list[Root]) -> Iterator[tuple[Solved, Array]]:
-        """Spots on the board's canonical form, with this board's hand for each of theirs."""
-        search, deck = self._search, self.game.deck(self.symmetric)
-        key, (permutation,) = canonical(deck, board[None], self.game.deals(search.round))
-        back = np.argsort(deck.hand_maps[permutation])
-        for part in slices(len(wanted), max(1, _MOST_TOGETHER // search.size)):
-            if laid_out := search.lay_out(boards_of(key, len(board))[0], wanted[part]):
-                search.solve(*laid_out, Workers(1))
-                yield laid_out[0], back[laid_out[0].tree.boards.hands]
+    def _solve(self, board: Array, reached: Array) -> Iterator[tuple[SpotTree, list[Start]]]:
+        """The spots of a canonical board, by the responder's [seat, entry] mask of those needed."""
+        search, by_root = self._search, {}
+        for entry in np.flatnonzero(reached.any(axis=0)).tolist():
+            for seat, start in enumerate(search.starts(board, entry)):
+                if start.iterations and reached[1 - seat, entry]:
+                    by_root[start.root] = start
+        starts = list(by_root.values())
+        for part in slices(len(starts), max(1, _MOST_TOGETHER // search.size)):
+            tree = search.lay_out(board, starts[part])
+            search.solve(tree, starts[part], Workers(1))
+            yield tree, starts[part]
 
-    def _responses(self, solved: Solved, seat: int, faced: Array) -> Iterator[tuple[int, Array]]:
+    def _responses(self, tree: SpotTree, seat: int, faced: Array) -> Iterator[tuple[int, Array]]:
         """The responder's [root, hand] values, and those of each follower who still follows."""
         followers = range(self._search.round, self.channels)
         depths = [0, *(channel + 1 - self._search.round for channel in followers)]
         agents = [RESPONDER + channel for channel in (0, *followers)]
-        return zip(agents, solved.tree.values(seat, faced, depths, Workers(1)), strict=True)
+        return zip(agents, tree.values(seat, faced, depths, Workers(1)), strict=True)
 
 
 def search_walk(search: Search, name: str, workers: Workers | None, progress: OnProgress) -> Walk:

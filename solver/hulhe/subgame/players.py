@@ -16,7 +16,7 @@ class SearchTurn(Resolver):
     """Follows the blueprint, and solves from the turn on."""
 
     def __init__(self) -> None:
-        super().__init__(_blueprint(), rounds=2, method="unsafe")
+        super().__init__(_blueprint(), rounds=2, method="hybrid")
         self.name = self.__name__ = "search-turn"
 
 
@@ -24,5 +24,5 @@ class SearchFlop(Resolver):
     """Follows the blueprint before the flop, and solves from the flop on."""
 
     def __init__(self) -> None:
-        super().__init__(_blueprint(), rounds=3, method="unsafe")
+        super().__init__(_blueprint(), rounds=3, method="hybrid")
         self.name = self.__name__ = "search-flop"

@@ -30,8 +30,8 @@ class Resolver:
     Args:
         blueprint: The strategy that plays the earlier rounds, and gives the ranges.
         rounds: How many of the last rounds to solve: in hold'em, 2 is from the turn on.
-        method: "gadget", "reach", "estimate" or "unsafe". Only the first two bound what any
-            opposing hand can gain, and "unsafe" is usually the least exploitable.
+        method: "gadget", "reach", "estimate", "unsafe" or "hybrid". Only the first two bound what
+            any opposing hand can gain, but "hybrid" is usually the least exploitable.
         seconds: The work for a spot, as the time that it takes one core of a typical laptop.
         iterations: The most iterations for a spot. With neither this nor `seconds`, the work suits
             the size of the spot, and is less on rare lines.
@@ -132,10 +132,9 @@ class Resolver:
         key, (permutation,) = canonical(deck, one_board(cards[:size]), game.deals(round_))
         ways = game.betting.entry_count(place.round) // game.betting.entry_count(round_)
         entry, later = divmod(place.entry, ways)
-        solved = self._cache.solved(boards_of(key, size)[0], self._search.root(entry, place.seat))
-        if solved is None:
+        if (tree := self._cache.solved(boards_of(key, size)[0], entry, place.seat)) is None:
             return None
-        boards, tables = solved.tree.boards, solved.tree.rounds[place.round - round_]
+        boards, tables = tree.boards, tree.rounds[place.round - round_]
         located = boards.find(tables.depth, deck.card_maps[permutation, cards].tolist())
         assert located
         decision = tables.betting.decisions[place.decision]

@@ -4,7 +4,7 @@ The result depends on the blueprint, the settings and the public state alone. Sp
 be solved together, which fills the lanes, and each comes out as it would by itself.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb, inf, prod
@@ -48,17 +48,21 @@ _STRAY_SHARE = 0.02
 class Method(NamedTuple):
     """A way to solve a spot in play (Brown and Sandholm 2017)."""
 
-    has_gadget: bool
-    responds: bool = False  #: whether the gadget pays a best response's values, or the blueprint's
+    #: There is a gadget where a smaller share of either seat's hands than this is expected.
+    gadget_below: float
+    responds: bool = True  #: whether the gadget pays a best response's values, or the blueprint's
     adds_gifts: bool = False  #: whether it adds what the opponent gave up in the first round
+    keeps_range: bool = False  #: whether the expected range comes too, beside the hands that follow
     floor: float = 1e-4  #: is added to every hand's weight, where the likeliest has 1
 
 
 METHODS = {
-    "unsafe": Method(has_gadget=False, floor=0.02),
-    "gadget": Method(has_gadget=True, responds=True),
-    "estimate": Method(has_gadget=True),
-    "reach": Method(has_gadget=True, responds=True, adds_gifts=True),
+    "gadget": Method(inf),
+    "reach": Method(inf, adds_gifts=True),
+    "estimate": Method(inf, responds=False),
+    "unsafe": Method(0, floor=0.002),
+    # A range says little on a line that the blueprint seldom takes: most who come have strayed.
+    "hybrid": Method(0.05, keeps_range=True, floor=0.002),
 }
 
 
@@ -69,11 +73,12 @@ class Root(NamedTuple):
     seat: int | None
 
 
-class Solved(NamedTuple):
-    """Some roots on one board. Those that are left out are played as the blueprint plays them."""
+class Start(NamedTuple):
+    """A root, before it is solved."""
 
-    roots: list[Root]
-    tree: SpotTree
+    root: Root
+    ranges: Array  #: [seat, the deck's hand]
+    iterations: int  #: 0 if it is not worth solving, and the blueprint plays it
 
 
 @dataclass(frozen=True)
@@ -92,44 +97,56 @@ class Search:
         settings = (self.round, tuple(self.method), self.iterations, self.seconds)
         return digest(_PLAY_VERSION, self.blueprint.digest, repr(settings))
 
-    def root(self, entry: int, seat: int) -> Root:
-        """What must be solved for a seat to play after an entry."""
-        return Root(entry, seat if self.method.has_gadget else None)
+    def starts(self, board: Array, entry: int) -> list[Start]:
+        """By seat, what must be solved for it to play a canonical board after an entry."""
+        betting, live = self.blueprint.game.betting, self.blueprint.game.deck().live(board)
+        place = Place(self.round, entry, 0, betting.rounds[self.round].first_seat)
+        reached = ranges_at(self.blueprint, board.tolist(), place)
+        shares = [
+            0.0 if assumed_by(betting, reached, seat) else reached.ranges[seat, live].mean()
+            for seat in (0, 1)
+        ]
+        tops = reached.ranges.max(axis=1, keepdims=True).clip(1e-30)
+        ranges = (reached.ranges / tops + self.method.floor) * live
+        exposure = [shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in (0, 1)]
+        if min(shares) >= self.method.gadget_below:
+            return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
+        return [
+            Start(Root(entry, seat), ranges, self._iterations(exposure[seat])) for seat in (0, 1)
+        ]
 
-    def lay_out(self, board: Array, wanted: Iterable[Root]) -> tuple[Solved, Array, Array] | None:
-        """The roots that are worth solving, with empty tables; their ranges and iterations."""
-        game = self.blueprint.game
-        starts = {root: self._start(board, root) for root in wanted}
-        if not (roots := [root for root, (_, iterations) in starts.items() if iterations]):
-            return None
-        deck = game.deck(self.blueprint.buckets.symmetric)
+    def lay_out(self, board: Array, starts: Sequence[Start]) -> SpotTree:
+        """A tree with empty tables, and a root for each of some starts."""
+        game, deck = self.blueprint.game, self.blueprint.game.deck(self.blueprint.buckets.symmetric)
         kept = np.flatnonzero(stabilisers(deck, board[None], game.deals(self.round))[0])
         boards = SpotBoards(game, self.round, board, np.ones(len(deck.hands), bool), kept)
-        stakes = np.array(game.betting.stakes(self.round), float)[[root.entry for root in roots]]
-        tree = SpotTree(boards, stakes)
+        stakes = np.array(game.betting.stakes(self.round), float)
+        tree = SpotTree(boards, stakes[[start.root.entry for start in starts]])
         if self._shares_rows:
             tree.rounds[-1].kinds[:] = BY_RANK
         require_memory(tree.bytes, "Searching from this round", "Search fewer rounds.")
         tree.allocate()
-        ranges = np.stack([starts[root][0][:, boards.hands] for root in roots], axis=1)
-        return Solved(roots, tree), ranges, np.array([starts[root][1] for root in roots])
+        return tree
 
-    def solve(self, solved: Solved, ranges: Array, iterations: Array, workers: Workers) -> Array:
+    def solve(self, tree: SpotTree, starts: Sequence[Start], workers: Workers) -> Array:
         """Solve what `lay_out` gave. Return the play in its stored form."""
-        tree, entries = solved.tree, np.array([root.entry for root in solved.roots])
-        seats = np.array([-1 if root.seat is None else root.seat for root in solved.roots])
-        gadget = self._gadget(solved, ranges, workers) if self.method.has_gadget else None
+        roots = [start.root for start in starts]
+        iterations = np.array([start.iterations for start in starts])
+        ranges = np.stack([start.ranges[:, tree.boards.hands] for start in starts], axis=1)
+        #: By seat, whether each root is solved for it alone, against a gadget.
+        guarded = np.array([[root.seat == seat for root in roots] for seat in (0, 1)])
+        gadget = self._gadget(tree, roots, guarded, ranges, workers) if guarded.any() else None
         learner = Learner(tree, self._shares_rows)
-        learner.warm_start(self.blueprint, entries, workers)
+        learner.warm_start(self.blueprint, np.array([root.entry for root in roots]), workers)
         for t in range(1, iterations.max() + 1):
             learning, goes_on = learner.learning(t), t <= iterations
             for seat in (0, 1):
                 reach = ranges[1 - seat]
                 if gadget:
-                    reach = np.where((seats == seat)[:, None], gadget.follows, reach)
+                    reach = np.where(guarded[seat, :, None], gadget.reach, reach)
                 values = tree.learn(seat, reach * goes_on[:, None], learning, workers)
                 if gadget:
-                    opposed = np.flatnonzero((seats != seat) & goes_on)
+                    opposed = np.flatnonzero(guarded[1 - seat] & goes_on)
                     gadget.learn(opposed, values[opposed], learning, t)
         tree.finish()
         parts = [part for own in tree.rounds for seat in (0, 1) for part in stored_parts(own, seat)]
@@ -137,13 +154,13 @@ class Search:
             np.full(own.stem_count, 255) if self._shares_rows else None for own in tree.rounds
         ]
         stored = np.concatenate([part.copy_out(levels[part.tables.depth]) for part in parts])
-        self.restore(solved, stored)
+        self.restore(tree, stored)
         return stored
 
-    def restore(self, solved: Solved, stored: Array) -> None:
+    def restore(self, tree: SpotTree, stored: Array) -> None:
         """Fill the tables from the result of `solve`."""
-        solved.tree.finish()
-        for tables in solved.tree.rounds:
+        tree.finish()
+        for tables in tree.rounds:
             for seat in (0, 1):
                 for part in stored_parts(tables, seat):
                     part.copy_in(stored[part.place])
@@ -163,18 +180,6 @@ class Search:
     def _shares_rows(self) -> bool:
         return self.size > _MOST_UNSHARED and self.round < self.blueprint.game.rounds - 1
 
-    def _start(self, board: Array, root: Root) -> tuple[Array, int]:
-        """[seat, hand] ranges with their floors, and the iterations that they are worth."""
-        betting, live = self.blueprint.game.betting, self.blueprint.game.deck().live(board)
-        place = Place(self.round, root.entry, 0, betting.rounds[self.round].first_seat)
-        reached = ranges_at(self.blueprint, board.tolist(), place)
-        ranges = reached.ranges
-        shares = [0 if assumed_by(betting, reached, s) else ranges[s, live].mean() for s in (0, 1)]
-        seats: Sequence[int] = (0, 1) if root.seat is None else (root.seat,)
-        exposure = max(shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in seats)
-        tops = ranges.max(axis=1, keepdims=True).clip(1e-30)
-        return (ranges / tops + self.method.floor) * live, self._iterations(exposure)
-
     def _iterations(self, exposure: float) -> int:
         """`exposure` is how often the player gets to a line, given that an opponent may want to."""
         each = self.size * _NOMINAL_SECONDS[BY_RANK if self._shares_rows else BY_HAND] + 3e-4
@@ -188,26 +193,25 @@ class Search:
             return 0
         return round(least * float(np.clip((exposure / _FULL_EXPOSURE) ** 0.5, 0.5, 1)))
 
-    def _gadget(self, solved: Solved, ranges: Array, workers: Workers) -> Gadget:
-        tree, entries = solved.tree, np.array([root.entry for root in solved.roots])
-        follow_strategy(tree, self.blueprint, entries, None, workers)
-        instead, start = np.zeros((2, *ranges.shape[1:]))
+    def _gadget(
+        self, tree: SpotTree, roots: list[Root], guarded: Array, ranges: Array, workers: Workers
+    ) -> Gadget:
+        follow_strategy(tree, self.blueprint, np.array([r.entry for r in roots]), None, workers)
+        instead, expected = np.zeros((2, *ranges.shape[1:]))
         responds_from = [0 if self.method.responds else len(tree.rounds)]
-        for seat in (0, 1):
-            own = np.array([root.seat == seat for root in solved.roots])
+        for seat, own in enumerate(guarded):
             values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
-            instead[own], start[own] = next(values)[own], ranges[1 - seat, own].clip(0, 1)
-        for i, (entry, seat) in enumerate(solved.roots if self.method.adds_gifts else []):
-            assert seat is not None
-            hands, betting = tree.boards.hands, self.blueprint.game.betting
-            first_entry = entry * betting.entry_count(1) // betting.entry_count(self.round)
+            instead[own], expected[own] = next(values)[own], ranges[1 - seat, own].clip(0, 1)
+        hands, betting = tree.boards.hands, self.blueprint.game.betting
+        for seat, i in np.argwhere(guarded & self.method.adds_gifts):
+            entry = roots[i].entry * betting.entry_count(1) // betting.entry_count(self.round)
             reach = met(tree.boards.deck.card_pairs[hands], ranges[seat, i])
-            instead[i] += self._gifts[1 - seat, first_entry, hands] * reach
+            instead[i] += self._gifts[1 - seat, entry, hands] * reach
         for tables in tree.rounds:
             for pool in tables.pools.values():
                 for average in pool.average:
                     average.fill(0)
-        return Gadget(instead, start)
+        return Gadget(instead, expected, self.method.keeps_range)
 
     @cached_property
     def _gifts(self) -> Array:

@@ -4,12 +4,16 @@ import os
 import threading
 from collections import OrderedDict
 from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
 
 from hulhe.cards.notation import format_cards
+from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.storage.cache import cache_folder, load_cached, store_cached
-from hulhe.subgame.search import Root, Search, Solved
+from hulhe.subgame.search import Root, Search, Start
 
 MEMORY_BYTES, MEMORY_SPOTS, DISK_BYTES = 500_000_000, 1000, 2_000_000_000
 #: A smaller spot is solved again about as quickly as it is read.
@@ -22,42 +26,47 @@ class SpotCache:
 
     def __init__(self, search: Search, threads: int | None) -> None:
         self._search, self._threads, self._turn = search, threads, threading.Lock()
-        self._held: OrderedDict[tuple[str, Root], Solved | None] = OrderedDict()
-        self._sizes: dict[tuple[str, Root], int] = {}
+        self._held: OrderedDict[tuple[str, Root], tuple[SpotTree, int]] = OrderedDict()
+        self._starts = lru_cache(maxsize=256)(self._find_starts)
 
     def __reduce__(self) -> tuple[object, ...]:
         return SpotCache, (self._search, self._threads)
 
-    def solved(self, board: Array, root: Root) -> Solved | None:
-        """One root on a canonical board, or None if the blueprint is to play it."""
-        key = (format_cards(board), root)
+    def solved(self, board: Array, entry: int, seat: int) -> SpotTree | None:
+        """The tree that a seat plays by on a canonical board, or None if the blueprint plays."""
         with self._turn:
+            start = self._starts(tuple(board.tolist()), entry)[seat]
+            if not start.iterations:
+                return None
+            key = (format_cards(board), start.root)
             if key not in self._held:
-                self._held[key] = self._solve(key, board, root)
+                tree = self._search.lay_out(board, [start])
+                self._make_room(size := tree.bytes // 2)  # the regrets are not kept
+                self._fill(tree, start, f"{key[0]}-{entry}-{start.root.seat}")
+                self._held[key] = tree, size
             self._held.move_to_end(key)
-            return self._held[key]
+            return self._held[key][0]
 
-    def _solve(self, key: tuple[str, Root], board: Array, root: Root) -> Solved | None:
-        laid_out = self._search.lay_out(board, [root])
-        size = laid_out[0].tree.bytes // 2 if laid_out else 0  # the regrets are not kept
-        while self._held and (
-            len(self._held) >= MEMORY_SPOTS or sum(self._sizes.values()) + size > MEMORY_BYTES
-        ):
-            del self._sizes[self._held.popitem(last=False)[0]]
-        if laid_out:
-            name = f"{_FOLDER}/{self._search.digest}-{key[0]}-{root.entry}-{root.seat}"
-            if cached := load_cached(name):
-                self._search.restore(laid_out[0], cached["play"])
-                with suppress(OSError):
-                    os.utime(cache_folder() / f"{name}.npz")
-            else:
-                with Workers(self._threads) as workers:
-                    play = self._search.solve(*laid_out, workers)
-                if play.nbytes >= _LEAST_STORED_BYTES:
-                    store_cached(name, {"play": play})
-                    _trim_disk()
-        self._sizes[key] = size
-        return laid_out[0] if laid_out else None
+    def _find_starts(self, board: tuple[int, ...], entry: int) -> list[Start]:
+        return self._search.starts(np.array(board, np.int64), entry)
+
+    def _make_room(self, size: int) -> None:
+        size += sum(held for _, held in self._held.values())
+        while self._held and (size > MEMORY_BYTES or len(self._held) >= MEMORY_SPOTS):
+            size -= self._held.popitem(last=False)[1][1]
+
+    def _fill(self, tree: SpotTree, start: Start, spot: str) -> None:
+        name = f"{_FOLDER}/{self._search.digest}-{spot}"
+        if cached := load_cached(name):
+            self._search.restore(tree, cached["play"])
+            with suppress(OSError):
+                os.utime(cache_folder() / f"{name}.npz")
+            return
+        with Workers(self._threads) as workers:
+            play = self._search.solve(tree, [start], workers)
+        if play.nbytes >= _LEAST_STORED_BYTES:
+            store_cached(name, {"play": play})
+            _trim_disk()
 
 
 def _trim_disk() -> None:
