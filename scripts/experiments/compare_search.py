@@ -1,0 +1,69 @@
+"""Compares ways to search by the exact best response to each, beside that to their blueprint.
+
+    .venv/bin/python scripts/experiments/compare_search.py leduc
+    .venv/bin/python scripts/experiments/compare_search.py short-holdem.toml --rounds 2
+
+Leduc gets a coarse blueprint. With --flops, it also shows whether that many flops' intervals cover
+the exact figure, for a hundred samples.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+import hulhe
+from hulhe.parallel.workers import Workers
+from hulhe.response.estimate import Estimator
+from hulhe.response.opening import openings
+from hulhe.runtime.progress import silent
+from hulhe.subgame.search import METHODS
+
+SAMPLES = 100
+
+
+def blueprint_for(name: str) -> hulhe.Strategy:
+    """A strategy from a file, from a recipe, or in two buckets of Leduc."""
+    if name == "leduc":
+        return hulhe.solve(hulhe.Recipe("leduc", [{}, {"cards": "ehs", "buckets": 2}]))
+    return hulhe.solve(name) if name.endswith(".toml") else hulhe.load(name)
+
+
+def exact_and_coverage(player: hulhe.Resolver, flops: int) -> tuple[float, float]:
+    """The exact mbb/g, and the share of samples whose interval holds it."""
+    with Workers() as workers:
+        walk = player._best_response_walk(workers, silent)
+        first = openings(walk)
+        estimator = Estimator(walk, first, workers)
+        results = np.array(list(workers.map(walk.run, estimator.flops)), float) * estimator.scale
+    later = np.average(results, axis=0, weights=[flop.weight for flop in estimator.flops])
+    exact = np.mean([opening.best_value(later[seat, 0]) for seat, opening in enumerate(first)])
+    samples = (estimator.pick(flops, seed) for seed in range(SAMPLES))
+    intervals = [estimator.estimate(picks, results[picks]).interval for picks in samples]
+    covered = np.mean([low <= exact <= high for low, high in intervals])
+    return walk.game.to_mbb(float(exact)), float(covered)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("blueprint", help="leduc, a recipe or a strategy")
+    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--methods", nargs="+", default=list(METHODS))
+    parser.add_argument("--iterations", type=int)
+    parser.add_argument("--flops", type=int)
+    given = parser.parse_args()
+    blueprint = blueprint_for(given.blueprint)
+    print(f"blueprint {hulhe.exploitability(blueprint, exact=True).mbb:10.1f} mbb/g", flush=True)
+    for method in given.methods:
+        settings = {"rounds": given.rounds, "method": method, "iterations": given.iterations}
+        player = hulhe.Resolver(blueprint, **settings)
+        if given.flops:
+            mbb, covered = exact_and_coverage(player, given.flops)
+            print(f"{method:<9} {mbb:10.1f} mbb/g; {covered:.0%} of intervals cover it", flush=True)
+        else:
+            measure = hulhe.exploitability(player, exact=True)
+            print(f"{method:<9} {measure.mbb:10.1f} mbb/g", flush=True)
+
+
+if __name__ == "__main__":
+    main()
