@@ -8,7 +8,6 @@ the exact figure, for a hundred samples.
 """
 
 import argparse
-from dataclasses import replace
 
 import numpy as np
 

@@ -37,10 +37,10 @@ _MOST_UNSHARED = 20_000
 #: What a hand in a node takes in an iteration on one core of a laptop, by hand and by rank.
 _NOMINAL_SECONDS = (5e-8, 4e-9)
 #: By default a spot gets this much work, within these iterations. The least is by rounds left.
-_USUAL_SECONDS, _MOST_ITERATIONS, _LEAST_ITERATIONS = 0.05, 300, (100, 36, 70)
+_USUAL_SECONDS, _MOST_ITERATIONS, _LEAST_ITERATIONS = 0.05, 300, (100, 48, 60)
 #: A line at least this exposed gets all of those, and a rarer one fewer, down to half. Below the
 #: second figure it is not worth solving, since a few iterations do not improve on a warm start.
-_FULL_EXPOSURE, _LEAST_EXPOSURE = 0.2, 0.004
+_FULL_EXPOSURE, _LEAST_EXPOSURE = 0.2, 0.015
 #: The share of hands with which an opponent is taken to stray into any line.
 _STRAY_SHARE = 0.02
 
