@@ -25,7 +25,7 @@ from hulhe.response.walk import Flop, Walk
 from hulhe.runtime.progress import silent
 
 FLOP = "Ks7s2s"
-TRAINING_BOARDS = 96
+TRAINING_BOARDS = 384
 
 
 def best_response(walk: Walk, workers: Workers) -> int:
@@ -66,7 +66,9 @@ def main() -> None:
     repeats = parser.parse_args().repeats
 
     # With no threshold, this strategy reaches every line, so the walk can skip nothing.
-    recipe = load_recipe("quick").replace(iterations=20, threshold=None)
+    recipe = load_recipe("quick").replace(
+        iterations=20, threshold=None, least_reach=None, refine_at=None
+    )
     strategy = hulhe.solve(recipe)
     player, blocks = TablePlayer(strategy), blocks_of(recipe.game.betting)
     with Workers(1) as one, Workers(2) as two:
@@ -75,12 +77,19 @@ def main() -> None:
         print(f"{'':<30}{'1 thread':>10}{'2 threads':>11}{'speed-up':>10}")
         jobs = [partial(best_response, Walk(player), workers) for workers in (one, two)]
         compare("Best response", jobs, repeats)
-        for name, boards in (
-            ("one river a turn", (1, 1, 1, 1)),
-            ("as in quick", recipe.sampling.boards),
+        for name, boards, lines in (
+            ("one river a turn", (1, 1, 1, 1), None),
+            ("four rivers", (1, 1, 1, 4), None),
+            ("as in quick", recipe.sampling.boards, recipe.sampling.lines),
         ):
             solvers = [
-                Sampled(recipe.replace(boards=boards), CFR_BR, strategy.buckets, blocks, workers)
+                Sampled(
+                    recipe.replace(boards=boards, lines=lines),
+                    CFR_BR,
+                    strategy.buckets,
+                    blocks,
+                    workers,
+                )
                 for workers in (one, two)
             ]
             jobs = [partial(training, solver, int(np.prod(boards))) for solver in solvers]

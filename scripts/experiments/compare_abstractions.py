@@ -23,6 +23,7 @@ KINDS = {
     "OCHS": ("ochs", "ochs", "ochs"),
     "Histograms, then OCHS": ("histogram", "histogram", "ochs"),
     "Potential-aware, then OCHS": ("potential", "potential", "ochs"),
+    "Potential-aware EMD, then OCHS": ("potential-emd", "potential-emd", "ochs"),
     "Distributions, then OCHS": ("distribution", "distribution", "ochs"),
 }
 
@@ -55,7 +56,7 @@ def plot(results: dict[str, dict], title: str, path: Path) -> None:
     names = sorted(results, key=lambda name: -results[name]["exploitability_mbb"])
     figure, axes = plt.subplots(figsize=(7, 3.2), layout="constrained")
     axes.barh(names, [results[name]["exploitability_mbb"] for name in names], color="#7d93a8")
-    axes.hlines(names, *zip(*(results[one]["interval_mbb"] for one in names), strict=True), "black")
+    axes.hlines(names, *zip(*(results[key]["interval_mbb"] for key in names), strict=True), "black")
     axes.set(xlabel="Exploitability in the real game (mbb/g)", title=title)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=110)
@@ -73,10 +74,10 @@ def main() -> None:
 
     results = {}
     for name, kinds in KINDS.items():
-        results[name] = found = score(kinds, options)
-        low, high = found["interval_mbb"]
-        kind = "exact" if found["exact"] else f"95% interval {low:.1f} to {high:.1f}"
-        print(f"{name:<28}{found['exploitability_mbb']:>7.1f} mbb/g ({kind})", flush=True)
+        results[name] = result = score(kinds, options)
+        low, high = result["interval_mbb"]
+        kind = "exact" if result["exact"] else f"95% interval {low:.1f} to {high:.1f}"
+        print(f"{name:<32}{result['exploitability_mbb']:>7.1f} mbb/g ({kind})", flush=True)
     title = f"{Path(options.game).stem}, {options.side**2} buckets a round"
     plot(results, title, options.folder / "abstractions.png")
 

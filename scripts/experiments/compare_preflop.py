@@ -20,10 +20,9 @@ ACTIONS = {"f": "fold", "c": "call", "r": "raise"}
 
 def dealt(name: str) -> tuple[str, int]:
     """One hand of a class such as AKs, and the number of hands in that class."""
-    suited = name.endswith("s")
-    return f"{name[0]}h{name[1]}{'h' if suited else 's'}", 6 if len(
-        name
-    ) == 2 else 4 if suited else 12
+    if name.endswith("s"):
+        return f"{name[0]}h{name[1]}h", 4
+    return f"{name[0]}h{name[1]}s", 6 if len(name) == 2 else 12
 
 
 def own_reach(strategy: hulhe.Strategy, hand: str, history: str) -> float:
@@ -34,7 +33,7 @@ def own_reach(strategy: hulhe.Strategy, hand: str, history: str) -> float:
 def percentages(action_probs: np.ndarray, weights: np.ndarray) -> str:
     if not weights.any():
         return "never reached"
-    return " / ".join(f"{100 * one:.1f}" for one in np.average(action_probs, 0, weights))
+    return " / ".join(f"{100 * share:.1f}" for share in np.average(action_probs, 0, weights))
 
 
 def main() -> None:
