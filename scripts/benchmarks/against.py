@@ -4,18 +4,20 @@
     .venv/bin/python scripts/benchmarks/against.py ../release training quick --iterations 200
 
 Each checkout runs in a process of its own, on one thread and then on two. `response` walks the
-same flops for the same strategy file. `training` runs each checkout's own recipe of that name from
-its first iteration. Run it once to fill the caches, and keep the machine idle.
+same flops for the same strategy file. `training` runs each checkout's own recipe of that name, without
+any coarse stages, which are cheaper. Run it once to fill the caches, and keep the machine idle.
 """
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -47,8 +49,12 @@ def response(options: argparse.Namespace) -> list[float]:
 
 def training(options: argparse.Namespace) -> list[float]:
     """Seconds an iteration, on one thread and on two."""
-    runs = (hulhe.solve(options.subject, iterations=options.iterations, threads=n) for n in (1, 2))
-    return [strategy.info()["solve_seconds"] / options.iterations for strategy in runs]
+    shipped = Path(hulhe.__file__).parents[2] / "abstractions" / f"{options.subject}.toml"
+    with TemporaryDirectory() as folder:
+        recipe = Path(folder, shipped.name)
+        recipe.write_text(re.sub(r"(?m)^refine_at.*", "", shipped.read_text("utf-8")), "utf-8")
+        runs = (hulhe.solve(recipe, iterations=options.iterations, threads=n) for n in (1, 2))
+        return [strategy.info()["solve_seconds"] / options.iterations for strategy in runs]
 
 
 def main() -> None:
