@@ -162,3 +162,11 @@ def test_a_checkpoint_from_before_a_recipe_was_retuned_resumes(tmp_path):
     unbroken = hulhe.solve(path, iterations=12, **options)
     hulhe.solve(path, iterations=5, **options)
     assert hulhe.solve("quick", iterations=12, resume=True, **options).digest == unbroken.digest
+
+
+def test_info_shows_the_training_curve(cli):
+    hulhe.solve(game="kuhn", iterations=100, curve=3).save("a.h5")
+    rows = cli("info", "a.h5").out.partition("Training curve")[2].splitlines()[2:]
+    assert [(row.split()[0], row.split()[-1]) for row in rows] == [
+        (count, "exact") for count in ("1", "10", "100")
+    ]

@@ -56,7 +56,7 @@ def test_sixteen_lanes_on_a_generic_cpu_with_every_index_checked():
     settings = {"HULHE_LANES": "16", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
     chosen = "each_round or against_another or stored or resumed or features or naive_walk"
     files = [__file__, "strategy/test_file.py", "training/test_resuming.py", "abstraction"]
-    files.append("equilibrium/test_resolving.py")
+    files.append("subgame/test_resolving.py")
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", chosen, *files],
         cwd=TESTS,

@@ -265,7 +265,7 @@ def _settle(
         and plan.has_many_boards(rules)
     ):
         recipe = "quick"
-    # The shipped recipes' schedules suit only an equilibrium, so a counter takes the plain ones.
+    # The tuning of `quick` suits only an equilibrium, so a counter takes the earlier, plain one.
     given = earlier_recipe(recipe, rules) or load_recipe(recipe, rules)
     rounds = [keys | {"cap": None, "remove": None} for keys in given.rounds]
     own = given.for_run(rounds=rounds, models=None, lp_solver=None, method=None, replicas=None)

@@ -1,0 +1,40 @@
+"""The vector width: choosing it, and working with a process that has another."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+import hulhe
+from hulhe.runtime import lanes
+from tests.cfr.test_schedule import RECIPE
+
+
+@pytest.mark.parametrize(
+    ("asked", "has_avx512", "width"),
+    [("", True, 16), ("", False, 8), ("8", True, 8), ("16", False, 16)],
+)
+def test_the_width_follows_the_cpu_unless_it_is_asked_for(asked, has_avx512, width, monkeypatch):
+    monkeypatch.setenv("HULHE_LANES", asked)
+    monkeypatch.setattr(lanes, "get_host_cpu_features", lambda: {"avx512f": has_avx512})
+    assert lanes._width() == width
+
+
+@pytest.mark.slow
+def test_a_checkpoint_and_replicas_of_the_other_width_give_the_same_strategy(tmp_path):
+    recipe = RECIPE.replace(lines=[8, 24, "all"], refine_at=[5], boards=[1, 1, 1, 4])
+    recipe = recipe.replace(replicas=2, merge_every=3)
+    (tmp_path / "a.toml").write_text(recipe.text)
+    subprocess.run(
+        [
+            sys.executable,
+            "-c",
+            "import hulhe; hulhe.solve('a.toml', iterations=18, checkpoint='run')",
+        ],
+        cwd=tmp_path,
+        env=os.environ | {"HULHE_LANES": str(24 - lanes.WIDTH)},
+        check=True,
+    )
+    resumed = hulhe.solve(recipe, iterations=30, checkpoint=tmp_path / "run", resume=True)
+    assert resumed.digest == hulhe.solve(recipe, iterations=30).digest
