@@ -239,13 +239,7 @@ def test_every_public_function_and_method_is_in_the_table():
     assert set(public_callables()) - NOT_CALLED == set(CALLS)
 
 
-UNCHECKED = {"abstract_exploitability", "exploitability", "value"}
-NOT_YET = pytest.mark.xfail(reason="an argument is not checked yet")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=NOT_YET) if name in UNCHECKED else name for name in CALLS]
-)
+@pytest.mark.parametrize("name", CALLS)
 def test_a_wrong_type_is_refused_in_words(name, things, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     function, faults = attrgetter(name)(hulhe), []

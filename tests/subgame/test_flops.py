@@ -214,7 +214,7 @@ def test_ranges_and_locks_name_kinds_of_hand_on_their_own_boards():
     assert solution.ask("AhJh", "2c7d9hJsQd", "cc/") != MIX
 
 
-#: Seat 0's value and its exploitability in postflop-solver (commit 9d1509f), in the same limit game.
+#: Seat 0's value and exploitability in postflop-solver (commit 9d1509f), in the same limit game.
 OOP = "66+,A8s+,A5s-A4s,AJo+,K9s+,KQo,QTs+,JTs,96s+,85s+,75s+,65s,54s"
 IP = "QQ-22,AQs-A2s,ATo+,K5s+,KJo+,Q8s+,J8s+,T7s+,96s+,86s+,75s+,64s+,53s+"
 PEER = [
@@ -224,7 +224,9 @@ PEER = [
 ]
 
 
-@pytest.mark.parametrize(("board", "ranges", "pot", "value", "gap"), PEER, ids=["river", "full", "turn"])
+@pytest.mark.parametrize(
+    ("board", "ranges", "pot", "value", "gap"), PEER, ids=["river", "full", "turn"]
+)
 def test_values_agree_with_another_solver(board, ranges, pot, value, gap):
     solution = hulhe.resolve(board=board, ranges=ranges, pot=pot, target=100 * gap / pot)
     # Each value could be off by twice its solution's exploitability, but is far closer.

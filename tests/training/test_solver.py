@@ -91,6 +91,11 @@ def test_a_warm_start_begins_as_its_start_and_stays_ahead(method):
     assert mbb(warm.average()) < mbb(cold.average()) / 4
 
 
+def test_a_start_alone_gives_the_game():
+    start = hulhe.solve(LEDUC, iterations=20)
+    assert hulhe.solve(start=start, iterations=1).game == start.game
+
+
 def test_a_start_in_coarser_buckets_is_kept_whole_and_then_bettered():
     start = hulhe.solve(COARSE, iterations=100)
     solver = hulhe.Solver(LEDUC, start=start)

@@ -7,7 +7,7 @@ import hulhe
 from hulhe.study.drilling import Drill
 from hulhe.study.questions import Filter
 from hulhe.web.pages import drill_app, study_app
-from hulhe.web.study_reports import write_study_report
+from hulhe.web.report import write_study_report
 from tests.web.serving import WIDTHS, opened
 
 
@@ -100,7 +100,7 @@ def test_flops_are_sorted_and_filtered(phone, short_strategy, tmp_path):
 def test_a_comparison_lists_its_decisions(phone, leduc, tmp_path):
     leduc.save(tmp_path / "<i>a.h5")
     result = hulhe.diff(tmp_path / "<i>a.h5", "uniform")
-    write_study_report(result, tmp_path / "a.html")
+    hulhe.write_report(result, tmp_path / "a.html")
     phone.goto((tmp_path / "a.html").as_uri())
     expect(phone.locator("h1")).to_have_text("<i>a beside uniform")
     expect(phone.locator("#headline b")).to_have_text(f"{result.distance:.2%}")

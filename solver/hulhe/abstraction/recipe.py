@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 
 from hulhe.abstraction.keys import Rule, as_toml, read_rounds, read_solver, read_string, read_table
 from hulhe.abstraction.plans import Abstraction, DirectOptions, SamplingOptions, StorageOptions
-from hulhe.abstraction.plans import CardPlan as CardPlan
 from hulhe.game.acpc import format_definition, parse_definition
 from hulhe.game.catalog import GAMES, GameLike, game_file, load_game
 from hulhe.game.rules import Game
@@ -17,12 +16,6 @@ from hulhe.runtime.errors import HulheError, unknown, whole_number
 from hulhe.runtime.parsing import parse_toml
 from hulhe.storage.files import PathLike, shipped_folder
 from hulhe.storage.text import read_text
-
-#: The names of `training.methods.METHODS`, for `hulhe list`.
-METHODS = (
-    *("cfr", "cfr+", "linear", "dcfr", "dcfr+", "pcfr+", "pdcfr+"),
-    *("mccfr", "pcs", "cfr-br", "lp"),
-)
 
 _LIMITS = ("minutes", "iterations", "target")
 

@@ -28,7 +28,7 @@ def diff(
     with shown_progress() as progress:
         result = hulhe.diff(*names, game=game, seed=seed, threads=threads, progress=progress)
     if report:
-        from hulhe.web.study_reports import write_study_report
+        from hulhe.web.report import write_study_report
 
         write_study_report(result, report)
     if as_json:

@@ -65,7 +65,7 @@ def flops(
     if output:
         result.save(output)
     if report:
-        from hulhe.web.study_reports import write_study_report
+        from hulhe.web.report import write_study_report
 
         write_study_report(result, report, port)
     if as_json:

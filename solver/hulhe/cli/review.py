@@ -49,7 +49,7 @@ def review(
     for fault in result.faults:
         print(f"hulhe: skipped {printable(fault)}", file=sys.stderr)
     if report:
-        from hulhe.web.study_reports import write_study_report
+        from hulhe.web.report import write_study_report
 
         write_study_report(result, report, port)
     if as_json:

@@ -31,7 +31,7 @@ class Resolver:
         blueprint: The strategy that plays the earlier rounds, and gives the ranges.
         rounds: How many of the last rounds to solve: in hold'em, 2 is from the turn on.
         method: "gadget", "reach", "estimate", "unsafe" or "hybrid". Only the first two bound what
-            any opposing hand can gain, but "hybrid" is usually the least exploitable.
+            any opposing hand can gain. The named players use "hybrid".
         seconds: The work for a spot, as the time that it takes one core of a typical laptop.
         iterations: The most iterations for a spot. With neither this nor `seconds`, the work suits
             the size of the spot, and is less on rare lines.

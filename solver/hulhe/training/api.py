@@ -9,7 +9,7 @@ from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.recipe import Recipe, RecipeLike, earlier_recipe, input_files, load_recipe
 from hulhe.cfr import full_width
 from hulhe.cfr.rules import RegretRule
-from hulhe.game.catalog import GameLike
+from hulhe.game.catalog import GameLike, load_game
 from hulhe.parallel.workers import ClusterLike, Workers
 from hulhe.response.exploitability import Exploitability, exploitability
 from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
@@ -64,6 +64,9 @@ def plan_job(
     **options: object,
 ) -> Job:
     """Check what `solve` is given. `options` replace the recipe's keys, where not None."""
+    if start is not None and recipe is None and game is None:
+        own = load(start).game
+        game = None if own == load_game("holdem") else own
     settled = plan.complete(load_recipe(recipe, game), **options)
     plan.warn_of_ignored_keys(settled)
     if plan.is_direct(settled) and (start is not None or curve is not None):
@@ -109,7 +112,8 @@ def solve(
         iterations: The most iterations.
         target: An exploitability in the real game to get below, in mbb/g.
         seed: Picks the sampled cards.
-        start: A strategy of the same game to start from, in any buckets.
+        start: A strategy of the same game to start from, in any buckets. With no recipe or game,
+            it gives the game.
         curve: Measure exploitability at so many points, for `info()["curve"]` and the report.
         lp_solver: `glop`, `pdlp` or `highs`, for the method `lp`.
         threads: How many threads to use. By default, all cores.

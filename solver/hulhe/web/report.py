@@ -1,16 +1,22 @@
-"""Reports of a measure, a match or a counter: one HTML page, with no scripts or outside files."""
+"""Reports of results: each is one HTML page, with no outside files."""
 
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
 
 from hulhe.arena.results import Match
 from hulhe.countering.api import Counter
+from hulhe.response.differences import Diff
 from hulhe.response.exploitability import Exploitability
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.storage.files import PathLike, check_output, replacing
+from hulhe.study.flops import FlopReport
+from hulhe.study.reviewing import Review
 from hulhe.web.drawing import bankroll_plot, curve_plot, figure, hand_grid, stripes, trade_plot
+from hulhe.web.ports import VIEW_PORT
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("hulhe.web", "templates"),
@@ -20,21 +26,28 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(figure=figure, hand_grid=hand_grid, stripes=stripes)
+_STUDY_PAGES = {Diff: "diff.html", Review: "review.html", FlopReport: "flops.html"}
 
 
-def write_report(measure: Exploitability | Match | Counter, path: PathLike) -> None:
-    """Write a page that shows where a strategy leaks, how a match went, or what trust buys.
+def write_report(
+    measure: Exploitability | Match | Counter | Diff | Review | FlopReport, path: PathLike
+) -> None:
+    """Write a result's page, such as where a strategy leaks or how a match went.
 
     Args:
-        measure: The result of `exploitability`, `match`, `score` or `counter`.
+        measure: The result of `exploitability`, `match`, `score`, `counter`, `diff`, `review`
+            or `flop_report`.
         path: The HTML file. An existing one is replaced only once the new one is whole.
 
     Raises:
         HulheError: If `measure` is none of those, or the path cannot be written.
         RunError: If writing fails.
     """
+    if isinstance(measure, Diff | Review | FlopReport):
+        write_study_report(measure, as_path("path", path))
+        return
     if not isinstance(measure, Exploitability | Match | Counter):
-        raise wrong_type("measure", measure, "the result of exploitability, match or counter")
+        raise wrong_type("measure", measure, "a result, such as that of exploitability or match")
     path = as_path("path", path)
     check_output(path, measure.model if isinstance(measure, Counter) else None)
     if isinstance(measure, Counter):
@@ -44,6 +57,24 @@ def write_report(measure: Exploitability | Match | Counter, path: PathLike) -> N
         page = _render("match.html", match=measure, plot=plot)
     else:
         page = _leaks_page(measure)
+    _write(page, path)
+
+
+def write_study_report(
+    result: Diff | Review | FlopReport, path: Path, view_port: int = VIEW_PORT
+) -> None:
+    """Write a result's page, whose links lead to the viewer on a local port."""
+
+    def viewer(**place: str) -> str:
+        return f"http://127.0.0.1:{view_port}/#{urlencode(place, safe='/')}"
+
+    check_output(path)
+    port_option = "" if view_port == VIEW_PORT else f" --port {view_port}"
+    template = _STUDY_PAGES[type(result)]
+    _write(_render(template, result=result, viewer=viewer, port_option=port_option), path)
+
+
+def _write(page: str, path: Path) -> None:
     with replacing(path) as temporary:
         temporary.write_text(page, "utf-8", errors="replace")
 
