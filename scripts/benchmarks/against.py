@@ -31,7 +31,7 @@ FLOPS = ("Qs9s4d", "Kh7h2c")
 
 
 def response(options: argparse.Namespace) -> list[float]:
-    """Seconds a flop, on one thread and on two."""
+    """CPU seconds a flop on one thread, and then seconds on one and on two."""
     player = TablePlayer(hulhe.load(options.subject))
     player.strategy.prepare()
     with ThreadPoolExecutor(2) as pool:
@@ -39,22 +39,25 @@ def response(options: argparse.Namespace) -> list[float]:
         walk = Walk(player)
         flops = [Flop(0, np.array(parse_cards(name)), 1.0) for name in FLOPS]
         walk.run(Flop(0, np.array(parse_cards("Ks7s2s")), 1.0))  # loads the compiled code
-        seconds = []
+        seconds, cpu_seconds = [], []
         for spread in (map, pool.map):
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), time.process_time()
             list(spread(walk.run, flops))
             seconds.append((time.perf_counter() - start) / len(flops))
-    return seconds
+            cpu_seconds.append((time.process_time() - cpu_start) / len(flops))
+    return [cpu_seconds[0], *seconds]
 
 
 def training(options: argparse.Namespace) -> list[float]:
-    """Seconds an iteration, on one thread and on two."""
+    """The same for an iteration."""
     shipped = Path(hulhe.__file__).parents[2] / "abstractions" / f"{options.subject}.toml"
     with TemporaryDirectory() as folder:
         recipe = Path(folder, shipped.name)
         recipe.write_text(re.sub(r"(?m)^refine_at.*", "", shipped.read_text("utf-8")), "utf-8")
         runs = (hulhe.solve(recipe, iterations=options.iterations, threads=n) for n in (1, 2))
-        return [strategy.info()["solve_seconds"] / options.iterations for strategy in runs]
+        single, double = (strategy.info() for strategy in runs)
+    seconds = (single["cpu_seconds"], single["solve_seconds"], double["solve_seconds"])
+    return [taken / options.iterations for taken in seconds]
 
 
 def main() -> None:
@@ -69,18 +72,21 @@ def main() -> None:
     if options.inside:
         print(json.dumps(jobs[options.job](options)))
         return
-    print(f"{'Milliseconds':<14}{'1 thread':>10}{'2 threads':>11}{'speed-up':>10}")
+    print(f"{'Milliseconds':<14}{'CPU':>10}{'1 thread':>10}{'2 threads':>11}{'speed-up':>10}")
     times = []
     for name, root in (("other", options.other), ("this", HERE)):
         output = subprocess.check_output(
             [sys.executable, __file__, *sys.argv[1:], "--inside"],
             env=os.environ | {"PYTHONPATH": str(root.resolve() / "solver")},
         )
-        single, double = 1000 * np.array(json.loads(output))
-        times.append(np.array([single, double]))
-        print(f"{name:<14}{single:>10.1f}{double:>11.1f}{single / double:>10.2f}", flush=True)
-    single, double = times[1] / times[0]
-    print(f"{'this / other':<14}{single:>10.2f}{double:>11.2f}")
+        times.append(1000 * np.array(json.loads(output)))
+        cpu, single, double = times[-1]
+        print(
+            f"{name:<14}{cpu:>10.1f}{single:>10.1f}{double:>11.1f}{single / double:>10.2f}",
+            flush=True,
+        )
+    cpu, single, double = times[1] / times[0]
+    print(f"{'this / other':<14}{cpu:>10.2f}{single:>10.2f}{double:>11.2f}")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def _of_equal_mass(histograms: Array) -> Array:
     """Scaled to a total of exactly `MASS`, since rounded shares seldom have it."""
     running = histograms.cumsum(axis=-1, dtype=np.int32)
     totals = np.maximum(running[..., -1:], 1)
-    return np.diff((MASS * running + totals // 2) // totals, prepend=0).astype(np.uint8)
+    return np.asarray(np.diff((MASS * running + totals // 2) // totals, prepend=0), np.uint8)
 
 
 def transport_costs(points: Array, parents: Array, centres: Array, ground: Array) -> Array:
