@@ -1,6 +1,6 @@
 """Plots strategies' recorded exploitability against their CPU time, beside published results.
 
-.venv/bin/python scripts/experiments/plot_recipes.py docs/recipes.png quick.h5 standard.h5 blueprint
+.venv/bin/python scripts/experiments/plot_recipes.py recipes.png quick.h5 standard.h5 blueprint
 """
 
 import argparse
