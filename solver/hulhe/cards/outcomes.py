@@ -17,7 +17,7 @@ _WIN = 1 << 16
 
 
 def outcomes(deck: Deck, hand: list[int], board: list[int], cards: int) -> tuple[Array, Array]:
-    """[opponent hand] counts of wins and of ties, once the board has up to two more `cards`."""
+    """[opposing hand] counts of wins and of ties, once the board has up to two more `cards`."""
     if cards < 2:
         shown = strengths(deck, extensions(deck, one_board(hand + board), cards)[0, :, len(hand) :])
         own = shown[:, deck.hand_index(hand), None]
@@ -78,7 +78,7 @@ def _two_cards(
 
 @kernel
 def _tally(shown: Array, sizes: Array, hands: Array, out: Array) -> None:
-    """Add [2, k, opponent hand] wins and ties of `hands`, from [board, hand] strengths."""
+    """Add [2, k, opposing hand] wins and ties of `hands`, from [board, hand] strengths."""
     for k in range(len(hands)):
         wins, ties = out[0, k], out[1, k]
         for b in range(len(shown)):
@@ -89,7 +89,7 @@ def _tally(shown: Array, sizes: Array, hands: Array, out: Array) -> None:
 
 
 def all_in_outcomes(deck: Deck, hands: Array, workers: Workers) -> Array:
-    """[2, k, opponent hand] wins and ties of some hands over all five-card boards.
+    """[2, k, opposing hand] wins and ties of some hands over all five-card boards.
 
     One board of each suit orbit is ranked, against every image of the hands.
     """

@@ -86,9 +86,9 @@ def _play(table: Table, trials: Trials, t: int, choice: int, paid: Array, folded
     """The chips won from here on, after a first `choice`."""
     round_, seat, raises, waiting = table.round, table.seat, table.raises, table.waiting
     seats, left, top, reply = len(paid), 0, 0, table.replies[choice]
-    for one in range(seats):
-        paid[one], folded[one] = table.paid[one], table.folded[one]
-        left, top = left + 1 - folded[one], max(top, paid[one])
+    for player in range(seats):
+        paid[player], folded[player] = table.paid[player], table.folded[player]
+        left, top = left + 1 - folded[player], max(top, paid[player])
     first = reply[0] >= 0
     while True:
         waiting -= 1
@@ -112,10 +112,11 @@ def _play(table: Table, trials: Trials, t: int, choice: int, paid: Array, folded
         strength = trials.strengths[t, round_, seat]
         choice = FOLD if strength < bounds[0] else CALL if strength < bounds[1] else RAISE
     pot, winners, own = 0, 0, trials.ranks[t, table.seat]
-    for one in range(seats):
-        pot += paid[one]
-        if not folded[one]:
-            winners += seats + 1 if trials.ranks[t, one] > own else int(trials.ranks[t, one] == own)
+    for player in range(seats):
+        pot += paid[player]
+        if not folded[player]:
+            rank = trials.ranks[t, player]
+            winners += seats + 1 if rank > own else int(rank == own)
     share = 0.0 if folded[table.seat] or winners > seats else 1 / winners
     return float(share * pot - paid[table.seat] + table.paid[table.seat])
 
