@@ -173,7 +173,7 @@ def enter(bot: BotLike, game: GameLike | None) -> Entrant:
 
 
 class Seated:
-    """One instance with its own dice, for a table that another program deals."""
+    """One instance with its own random numbers, for a table that another program deals."""
 
     def __init__(self, entrant: Entrant, seed: int) -> None:
         self.name, self.game = entrant.name, entrant.game

@@ -36,7 +36,7 @@ _WHY_SHORT = {
 def resolve(
     board: options.Board,
     strategy: Annotated[
-        str | None, Argument(metavar="[STRATEGY]", help="Takes the ranges and the pot from it.")
+        str | None, Argument(metavar="STRATEGY", help="Takes the ranges and the pot from it.")
     ] = None,
     history: options.History = "",
     ranges: Annotated[

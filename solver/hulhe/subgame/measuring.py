@@ -65,7 +65,7 @@ class SearchWalk(Walk):
         keys, permutations = canonical(deck, boards, self.game.deals(round_))
         for b, board in enumerate(boards_of(keys, boards.shape[1])):
             unsolved, back = reach.copy(), np.argsort(deck.hand_maps[permutations[b]])
-            for tree, starts in self._solve(board, reach.any(axis=2)):
+            for tree, starts in self._solve(board, reach.max(axis=2) > 0):
                 hands, entries = back[tree.boards.hands], np.array([s.root.entry for s in starts])
                 for seat, walker in enumerate(walkers):
                     own = np.array([start.root.seat != seat for start in starts])
