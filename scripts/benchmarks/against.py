@@ -4,8 +4,9 @@
     .venv/bin/python scripts/benchmarks/against.py ../release training quick --iterations 200
 
 Each checkout runs in a process of its own, on one thread and then on two. `response` walks the
-same flops for the same strategy file. `training` runs each checkout's own recipe of that name, without
-any coarse stages, which are cheaper. Run it once to fill the caches, and keep the machine idle.
+same flops for the same strategy file. `training` runs each checkout's own recipe of that name,
+without any coarse stages, which are cheaper. Run it once to fill the caches, and keep the machine
+idle.
 """
 
 import argparse
