@@ -15,7 +15,8 @@ from hulhe.bots.registry import BOTS
 from hulhe.storage.files import replacing
 
 #: `adaptive` thinks for minutes in each match, and so has check_adaptive.py.
-NAMES = ["blueprint", *(name for name in BOTS if name != "adaptive")]
+SLOW = ("adaptive", "search-turn", "search-flop")
+NAMES = ["blueprint", *(name for name in BOTS if name not in SLOW)]
 
 
 def play(hands: int, repeats: int, pairing: str) -> list[float]:

@@ -6,7 +6,7 @@ import hulhe
 from hulhe.bots.registry import BOTS
 
 STYLES = ("tight-passive", "loose-passive", "loose-aggressive", "tight-aggressive", "random")
-CLASSIC = [name for name in BOTS if name != "adaptive"]
+CLASSIC = [name for name in BOTS if name not in ("adaptive", "search-turn", "search-flop")]
 STRONG = ("loki", "poki", "bayesian", "miximax", "q-learner")
 
 

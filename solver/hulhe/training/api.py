@@ -55,6 +55,12 @@ class Job(NamedTuple):
         for path in filter(None, paths):
             check_output(path, *self.inputs)
 
+    def check_size(self) -> None:
+        """Refuse a job that its method or the memory cannot take."""
+        if plan.is_direct(self.recipe):
+            direct.check(self.recipe)
+        plan.require_fit(self.recipe)
+
 
 def plan_job(
     recipe: RecipeLike | None,
@@ -159,19 +165,18 @@ def run_job(job: Job, run: Run, checkpointing: Checkpointing | None = None) -> S
     if plan.is_direct(job.recipe):
         if checkpointing.resume:
             raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
+        job.check_size()
         return _solve_directly(job.recipe, run)
     if job.earlier and was_written_by(
         plan.identity(job.earlier) | job.setup.identity(), checkpointing
     ):
         job = job._replace(recipe=job.earlier)
-    plan.require_fit(job.recipe)
+    job.check_size()
     with sole_use(checkpointing.path):
         return _iterate(job, run, checkpointing)
 
 
 def _solve_directly(recipe: Recipe, run: Run) -> Strategy:
-    direct.check(recipe)
-    plan.require_fit(recipe)
     problem = Problem(recipe, build_buckets(recipe, *run))
     start, cpu_start = time.perf_counter(), time.process_time()
     solved, notes = direct.solve_directly(problem, run.progress)

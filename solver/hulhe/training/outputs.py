@@ -73,6 +73,7 @@ def _unused(name: str) -> Path:
 def solve_and_save(job: Job, outputs: Outputs, run: Run) -> dict[str, Any]:
     """Solve, measure, and write the strategy with its measure."""
     job.check_outputs([outputs.given, outputs.checkpoint])
+    job.check_size()  # before the lock, so that a refused job leaves no file
     with outputs.claimed():
         strategy = run_job(job, run, Checkpointing(outputs.checkpoint, outputs.resume))
         if any(job.recipe.storage.threshold):  # the LP's value is that of the tables before it
