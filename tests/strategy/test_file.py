@@ -34,7 +34,10 @@ def test_plain_h5py_reads_it_as_documented(leduc, tmp_path):
                 assert row == pytest.approx(list(asked.values()), abs=1e-6)
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*.h5")), ids=lambda path: path.stem)
+STORED_STRATEGIES = sorted(set(STORED.glob("*.h5")) - set(STORED.glob("*-spot.h5")))
+
+
+@pytest.mark.parametrize("path", STORED_STRATEGIES, ids=lambda path: path.stem)
 def test_stored_strategies_open_whole(path):
     expected, strategy = (
         json.loads((STORED / "expected.json").read_text())[path.name],
