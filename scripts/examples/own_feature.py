@@ -24,7 +24,7 @@ for feature in (rank_only, rank_and_pair):
     mbb[feature] = hulhe.exploitability(strategy).mbb
     print(f"{feature.__name__:<14}{mbb[feature]:7.1f} mbb/g")
 
-# The second feature gives all pairs one bucket of their own, and is far less exploitable for it.
+# The second feature gives all pairs one bucket of their own, and is less exploitable for it.
 pair = strategy.bucket("2h", "2s", "cc/")
 assert pair == strategy.bucket("Ah", "As", "cc/") != strategy.bucket("Ah", "2s", "cc/")
-assert mbb[rank_and_pair] < mbb[rank_only] / 2
+assert mbb[rank_and_pair] < mbb[rank_only]

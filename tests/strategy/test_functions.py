@@ -83,7 +83,7 @@ def test_a_false_claim_of_symmetry_is_caught():
 
 @pytest.mark.parametrize("whole_board", [False, True])
 @pytest.mark.parametrize(
-    ("chances", "message"),
+    ("action_probs", "message"),
     [
         ([0, 1.5, -0.5], "negative"),
         ([0, np.nan, 1], "NaN"),
