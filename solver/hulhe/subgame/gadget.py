@@ -11,6 +11,8 @@ from hulhe.runtime.arrays import Array
 
 #: Beside the expected range, few hands need to follow.
 _FIRST_FOLLOWS = 0.02
+#: The first choice counts for this many iterations, as the spot's own warm start does.
+_INERTIA = 7.0
 
 
 class Gadget:
@@ -36,7 +38,7 @@ class Gadget:
         gain, follows = values - self._instead[roots], self._follows[roots]
         regrets = self._regrets[:, roots]
         if t == 1:
-            regrets += learning.inertia * np.abs(gain) * [follows, 1 - follows]
+            regrets += _INERTIA * np.abs(gain) * [follows, 1 - follows]
         regrets += [(1 - follows) * gain, -follows * gain]
         regrets *= np.where(regrets > 0, *learning.discounts[t - 1])
         self._regrets[:, roots] = regrets

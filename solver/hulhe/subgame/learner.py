@@ -13,14 +13,15 @@ from hulhe.strategy.table import Strategy
 
 #: Early iterations play far from equilibrium, so the average must forget them quickly.
 _COLD_RULE = DCFR(1.5, 0, 4)
-#: A warm start keeps more of its regrets: with less, rare lines swing between visits.
-_WARM_RULE = DCFR(2, 0, 3)
-#: A warm start's regrets are this many times those of an iteration.
-_INERTIA = 7.0
-#: Its share of uniform play, by which every decision is reached and so gets regrets of some size.
-_TREMBLE = 0.2
+#: A warm start moves in small steps, so its early iterations are worth keeping.
+_WARM_RULE = DCFR(2.3, 0, 1.3)
+#: `Learning.inertia` in the last round, in the one before, and in any earlier one. Steps are in
+#: inverse proportion to it. A round that moves faster than later ones can follow oscillates.
+_INERTIA = (0.4, 0.65, 1.05)
+#: A warm start's share of uniform play, by which every decision gets an average.
+_TREMBLE = 1e-3
 #: See `Learning.common`. It falls after so many iterations, as smaller errors come to matter.
-_COMMON, _LAZY_ITERATIONS = 0.05, 60
+_COMMON, _LAZY_ITERATIONS = 0.045, 40
 _MOST_WEIGHT = 1e30
 
 
@@ -41,18 +42,19 @@ class Learner:
 
     def __init__(self, tree: SpotTree, is_lazy: bool, rule: RegretRule | None = None) -> None:
         self._tree, self._is_lazy, self._rule = tree, is_lazy, rule
-        self._inertia, self._discounts = 0.0, np.zeros((0, 2))
+        self._inertia, self._discounts = np.zeros(len(tree.rounds)), np.zeros((0, 2))
 
     def warm_start(self, strategy: Strategy, entries: Array, workers: Workers) -> None:
         """Start as a strategy plays after each root's entry."""
         follow_strategy(self._tree, strategy, entries, _TREMBLE, workers)
-        self._inertia = _INERTIA
+        self._inertia = np.take(_INERTIA, self._tree.depths[::-1], mode="clip")
 
     def learning(self, t: int) -> Learning:
         """Iterations count from 1."""
-        rule = self._rule or (_WARM_RULE if self._inertia else _COLD_RULE)
+        is_warm = self._inertia.any()
+        rule = self._rule or (_WARM_RULE if is_warm else _COLD_RULE)
         if t > len(self._discounts):
-            first = 2 if self._inertia else 1  # the first discount would halve the warm start
+            first = 2 if is_warm else 1  # the first discount would halve the warm start
             self._discounts = schedule(rule, range(first, 2 * t + 100))[:2].T.copy()
         common = _COMMON * min(1, _LAZY_ITERATIONS / t) if self._is_lazy else 0.0
         weight = float(rule.discounts(t)[2])

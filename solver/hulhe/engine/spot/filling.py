@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hulhe.engine.spot import table_kernels
-from hulhe.engine.spot.boards import groups_for
+from hulhe.engine.spot.boards import groups_for, in_groups
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import Workers, slices
@@ -33,26 +33,30 @@ def fill_from_strategy(
     """Play as a strategy's `stored` table does: the regrets with a `tremble`, or else the average.
 
     `entries` gives the strategy's entry for each of ours, and `buckets` is [board, hand]. A rank
-    plays as one of its hands does.
+    plays as one of its hands does. Each decision's weights add up to a rough measure of the
+    regrets that it will see: the row's hands, by the share of opponents who bet their way there.
     """
     jobs = []
     for kind, pool in tables.pools.items():
         rows, nodes = np.array(buckets, np.int32, order="C"), tables.nodes(kind)
+        sizes = np.ones(rows.shape)
         if kind == BY_RANK:
             board, hand = np.nonzero(tables.boards.strength >= 0)
             merged = tables.shared.merged_of[board]
             rows[merged, tables.shared.rank_of[merged, hand]] = buckets[board, hand]
+            sizes = tables.shared.sizes
         nodes[:, 3] = entries[nodes[:, 3]]
         nodes = nodes[np.argsort(nodes[:, 3], kind="stable")]  # each entry stays in the cache
-        targets = pool.average if tremble is None else pool.regret
+        targets, sizes = pool.average if tremble is None else pool.regret, in_groups(sizes)
         parts = product((0, 1), slices(len(nodes), _NODES_A_JOB))
-        jobs += [(seat, targets[seat], nodes[part], rows) for seat, part in parts]
+        jobs += [(seat, targets[seat], nodes[part], rows, sizes) for seat, part in parts]
 
-    def fill(job: tuple[int, Array, Array, Array]) -> None:
-        seat, target, nodes, rows = job
+    def fill(job: tuple[int, Array, Array, Array, Array]) -> None:
+        seat, target, nodes, rows, sizes = job
         own, staged = tables.seats[seat], _staging(tables, seat)
+        source = stored, rows, own.places, own.uniform, tremble or 0.0
         table_kernels.fill_from_strategy(
-            own.static, target, nodes, stored, rows, own.places, own.uniform, tremble or 0.0, staged
+            own.static, target, nodes, *source, sizes, own.usual_reach, staged
         )
 
     workers.run(fill, jobs)

@@ -6,8 +6,6 @@ from hulhe.engine.treeplex import Treeplex
 from hulhe.jit.simd import Row, Rows
 from hulhe.runtime.lanes import WIDTH
 
-#: Keeps a warm start's play at a decision that no opposing hand reaches.
-_LEAST_REGRET = 1e-12
 #: Adding this and taking it off again rounds a float32 to a whole number.
 _NO_FRACTION = 2.0**23
 
@@ -43,18 +41,6 @@ def hands_across(treeplex: Treeplex, by_hand: Rows) -> Rows:
 def best_value(treeplex: Treeplex, cf_values: Rows) -> Rows:
     """What a best response wins."""
     return [sum(reduce(Row.larger, [cf_values[i] for i in group]) for group in treeplex.groups)]
-
-
-def warm_regrets(treeplex: Treeplex, action_probs: Rows, instant: Rows, inertia: Rows) -> Rows:
-    """Regrets that play `action_probs`, as large as `inertia` times a decision's `instant` ones."""
-    prob, regret = (dict(zip(treeplex.sequences, x, strict=True)) for x in (action_probs, instant))
-    regrets = []
-    for decision in treeplex.decisions:
-        choices = treeplex.choices(decision)
-        sizes = [regret[sequence].larger(0.0 - regret[sequence]) for sequence in choices]
-        size = reduce(Row.larger, sizes) * inertia[0] + _LEAST_REGRET
-        regrets += [size * prob[sequence] for sequence in choices]
-    return regrets
 
 
 def rounded(values: Rows) -> Rows:

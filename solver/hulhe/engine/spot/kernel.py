@@ -29,7 +29,6 @@ _discounted = unrolled(formulas.discounted)
 _dot = unrolled(formulas.dot)
 _leaves_across = unrolled(spot_formulas.leaves_across)
 _hands_across = unrolled(spot_formulas.hands_across)
-_warm_regrets = unrolled(spot_formulas.warm_regrets)
 
 _LEARN, _FOLLOW, _RESPOND = map(int, Mode)
 
@@ -50,9 +49,8 @@ def updated_regrets(
 ) -> Rows:
     """One group's regrets after a visit."""
     instant = legal * _instant_regrets(treeplex, action_probs, cf_values)
-    if update.inertia:
-        regrets = _warm_regrets(treeplex, action_probs, instant, splat(update.inertia))
-    return _discounted(regrets + instant, splat(update.keep_positive), splat(update.keep_negative))
+    regrets = splat(update.scale) * regrets + instant
+    return _discounted(regrets, splat(update.keep_positive), splat(update.keep_negative))
 
 
 @helper

@@ -67,6 +67,14 @@ class SharedRows:
         self.counts = np.empty(len(first), np.int64)
         _number_ranks(self.strength, np.sort(self.strength, axis=1), self.rank_of, self.counts)
 
+    @property
+    def sizes(self) -> Array:
+        """[merged board, row] how many of the hands in range share it."""
+        boards, width, count = len(self.counts), self.counts.max(), self._boards.in_range
+        places = np.arange(boards)[:, None] * width + self.rank_of[:, :count]
+        sizes = np.bincount(places.ravel(), self.share[:, :count].ravel(), boards * width)
+        return np.maximum(sizes, 1).reshape(boards, width)
+
     def merged_street(self, street: Street) -> tuple[Street, RankLayouts]:
         """The merged boards, for the hands of the real `street`."""
         count, deck = street.ranked.shape[1], self._boards.deck

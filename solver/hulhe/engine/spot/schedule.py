@@ -4,7 +4,8 @@ A stem's strategies stand still between visits, so its regrets and its average a
 reach. That reach is added up until the next visit, and nothing is lost from either. Only the values
 that its parent sees are out of date: they are those of the last visit, scaled to the new reach.
 
-A stem earns *credit* at each iteration, by how much play it carries, and a visit costs one. This
+Only the last round is lazy. A stem earns *credit* at each iteration, by how much play it carries,
+and a visit costs one. This
 depends only on its own root, so roots that are solved together come out as they would alone.
 """
 
@@ -31,8 +32,9 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 #: A responder steers into rare lines, so visits fall off more slowly than the play does.
 _RATE_EXPONENT, _LEAST_RATE = 0.7, 1 / 16
 _SHARE_KEPT = 0.7
-#: A rare line's warm start gets more inertia, because play may well shift there.
-_INERTIA_EXPONENT, _LEAST_SHARE = -0.25, 1e-4
+#: A warm start's regrets are sized for this much more of the opponent's range than comes at first.
+#: With less, play on a rare line swings wildly when more hands try it.
+_STRAY_SHARE = 0.09
 
 
 class Learning(NamedTuple):
@@ -42,7 +44,8 @@ class Learning(NamedTuple):
     common: float
     discounts: Array  #: [visit, 2] what is kept of positive and of negative regrets
     average_weight: float
-    inertia: float  #: the size of a warm start's regrets, in iterations; 0 without one
+    #: By depth, a warm start's regrets for each opposing hand, in `Stems.stakes`; 0 without one.
+    inertia: Array
 
 
 class Stems(NamedTuple):
@@ -50,6 +53,7 @@ class Stems(NamedTuple):
 
     parent: Array  #: [stem] a stem of the round before
     root: Array  #: [stem]
+    stakes: Array  #: [stem] the chips that a player has in the pot, and half a bet more
 
 
 def new_visits(place_in_root: Array) -> Array:
@@ -67,6 +71,7 @@ def choose_stems(
     visits: Array,
     own_visits: Array,
     learning: Learning,
+    inertia: float,
     flow: Flow,
     due: Array,
 ) -> int:
@@ -78,7 +83,8 @@ def choose_stems(
     for stem in range(len(visits)):
         seen, is_open = visits[stem], parent_visits[stems.parent[stem]].is_due != 0
         total = flow.total[stem] if is_open else 0.0
-        share = total / max(root_totals[stems.root[stem]], 1e-30)
+        at_root = root_totals[stems.root[stem]]
+        share = total / max(at_root, 1e-30)
         seen.share = share + (_SHARE_KEPT * (seen.share - share) if seen.count else 0.0)
         play, rate = np.sqrt(seen.share * own_visits[stem].share), 1.0
         if seen.count and play < learning.common:
@@ -90,8 +96,8 @@ def choose_stems(
             update.keep_positive = learning.discounts[visit, 0]
             update.keep_negative = learning.discounts[visit, 1]
             update.average_weight = learning.average_weight
-            inertia = learning.inertia * max(share, _LEAST_SHARE) ** _INERTIA_EXPONENT
-            update.inertia = 0.0 if seen.count else inertia
+            size = inertia * stems.stakes[stem] * (total + _STRAY_SHARE * at_root)
+            update.scale = 1.0 if seen.count else size
             seen.count, seen.credit = seen.count + 1, seen.credit - 1
             seen.learnt, seen.pending = seen.pending, 0
             due[count], count = stem, count + 1

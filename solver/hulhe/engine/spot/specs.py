@@ -16,10 +16,10 @@ class Mode(IntEnum):
     RESPOND = 2  #: best, within its locks
 
 
-#: What a visit does to a stem's tables. With any `inertia`, its regrets so far are only the
-#: probabilities of a warm start, and are first given a size.
+#: What a visit does to a stem's tables. Its regrets so far are first multiplied by `scale`, which
+#: is how a warm start gets its size.
 UPDATE = np.dtype(
-    [(name, "f4") for name in ("keep_positive", "keep_negative", "average_weight", "inertia")]
+    [(name, "f4") for name in ("scale", "keep_positive", "keep_negative", "average_weight")]
 )
 
 

@@ -9,7 +9,7 @@ from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
 from hulhe.engine.spot.strided import load, number, store
 from hulhe.jit.decorators import helper, kernel
-from hulhe.jit.simd import put, rows, splat, unrolled, zeros
+from hulhe.jit.simd import put, row, rows, splat, unrolled, zeros
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
 
@@ -32,11 +32,14 @@ def fill_from_strategy(
     places: Array,
     uniform: Array,
     tremble: float,
+    row_weights: Array,
+    sequence_weights: Array,
     staged: Array,
 ) -> None:
-    """Write the probabilities of a strategy's [entry, decision, bucket, action] table.
+    """Write the probabilities of a strategy's [entry, decision, bucket, action] table, weighted.
 
-    `buckets` is [board, row]. `places` has each sequence's decision and action, or -1.
+    `buckets` is [board, row], and `row_weights` is [board, group, lane]. `places` has each
+    sequence's decision and action, or -1.
     """
     count, sequences = treeplex.sequence_count, number(treeplex.sequence_count)
     for n in range(len(nodes)):
@@ -52,7 +55,8 @@ def fill_from_strategy(
         for g in range(_groups(row_count)):
             weights, default = rows(staged, g, count), rows(uniform, 0, count)
             action_probs = _matched(treeplex, weights, default, splat(tremble))
-            store(table, (first + g) * sequences, 1, action_probs)
+            weighted = row(row_weights, (board, g)) * rows(sequence_weights, 0, count)
+            store(table, (first + g) * sequences, 1, weighted * action_probs)
 
 
 @kernel

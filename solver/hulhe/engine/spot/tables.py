@@ -20,6 +20,8 @@ from hulhe.runtime.lanes import WIDTH
 #: The two kinds of row: one for each hand, in float32, or one for each rank, in bfloat16.
 BY_HAND, BY_RANK = KINDS = (0, 1)
 _BYTES = (4, 2)
+#: The share of hands that take any one action, as a warm start assumes. It is tuned.
+_GOING_ON = 0.65
 
 
 class Pool(NamedTuple):
@@ -41,6 +43,8 @@ class SeatBetting:
         self.treeplex, self.static = treeplex, Static(treeplex)
         self.legal, self.uniform, self.penalty = map(_in_lanes, masks(betting, treeplex))
         self.calls = _in_lanes([sequence[-1] == "c" for sequence in treeplex.sequences])
+        #: [sequence, lane] roughly the share of opposing hands that come to its decision
+        self.usual_reach = _in_lanes([_GOING_ON ** (len(s) // 2) for s in treeplex.sequences])
         #: [sequence, 2] its decision and its action in the round, or -1 if the game lacks it
         self.places = np.array(
             [
@@ -61,7 +65,7 @@ class RoundTables:
     """`stakes` is what each player has in the pot, by entry. Nothing is held until `allocate`."""
 
     def __init__(self, boards: SpotBoards, depth: int, stakes: Array) -> None:
-        self.boards, self.depth, self.entries = boards, depth, len(stakes)
+        self.boards, self.depth, self.stakes, self.entries = boards, depth, stakes, len(stakes)
         self.betting = betting = boards.game.betting.rounds[boards.round + depth]
         self.stem_count = boards.parent_count(depth) * self.entries
         cap, is_last = 4 if max(boards.game.caps) <= 4 else 8, depth == boards.depths[-1]

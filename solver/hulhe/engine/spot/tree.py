@@ -130,9 +130,10 @@ class SpotTree:
             visits, own_visits = self._visits[depth][seat], self._visits[depth][1 - seat]
             chosen = np.empty(tables.stem_count, np.int64)
             places = self._stems[depth], parents, flows[0].total
-            pace = learning if depth else learning._replace(common=0.0)
+            is_lazy = 0 < depth == self.depths[-1]
+            pace = learning if is_lazy else learning._replace(common=0.0), learning.inertia[depth]
             due.append(
-                chosen[: choose_stems(*places, visits, own_visits, pace, flows[depth], chosen)]
+                chosen[: choose_stems(*places, visits, own_visits, *pace, flows[depth], chosen)]
             )
             parents = visits
         for depth in reversed(self.depths):
@@ -275,12 +276,14 @@ class SpotTree:
     @cached_property
     def _stems(self) -> list[Stems]:
         roots = np.arange(len(self.stakes))
-        stems = [Stems(0 * roots, roots)]
+        half_bet = max(self.boards.game.raise_sizes) / 2
+        stakes = [np.resize(own.stakes, own.stem_count) + half_bet for own in self.rounds]
+        stems = [Stems(0 * roots, roots, stakes[0])]
         for depth, earlier in enumerate(self.rounds[:-1]):
             nodes = np.arange(self.rounds[depth + 1].stem_count) // earlier.rules[0].way_count
             board, entry = np.divmod(nodes, earlier.entries)
             parent = self.boards.parents[depth][board] * earlier.entries + entry
-            stems.append(Stems(parent, stems[-1].root[parent]))
+            stems.append(Stems(parent, stems[-1].root[parent], stakes[depth + 1]))
         return stems
 
     @cached_property
