@@ -11,12 +11,10 @@ from itertools import combinations
 from pathlib import Path
 
 import hulhe
-from hulhe.bots.registry import BOTS
+from hulhe.bots.registry import CLASSIC_BOTS
 from hulhe.storage.files import replacing
 
-#: `adaptive` thinks for minutes in each match, and so has check_adaptive.py.
-SLOW = ("adaptive", "search-turn", "search-flop")
-NAMES = ["blueprint", *(name for name in BOTS if name not in SLOW)]
+NAMES = ["blueprint", *CLASSIC_BOTS]
 
 
 def play(hands: int, repeats: int, pairing: str) -> list[float]:

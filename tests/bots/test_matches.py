@@ -3,15 +3,15 @@ import pytest
 from scipy.stats import ttest_1samp
 
 import hulhe
-from hulhe.bots.registry import BOTS
+from hulhe.bots.registry import CLASSIC_BOTS
 
 STYLES = ("tight-passive", "loose-passive", "loose-aggressive", "tight-aggressive", "random")
-CLASSIC = [name for name in BOTS if name not in ("adaptive", "search-turn", "search-flop")]
+
 STRONG = ("loki", "poki", "bayesian", "miximax", "q-learner")
 
 
 def test_every_bot_but_miximax_sits_at_a_full_table():
-    names = [name for name in CLASSIC if not name.startswith("mixi")]
+    names = [name for name in CLASSIC_BOTS if not name.startswith("mixi")]
     for seated in (names[:10], names[-5:]):
         result = hulhe.match(*seated, hands=30, estimator="raw", repeats=1, threads=1)
         assert [one.name for one in result.players] == seated
@@ -50,7 +50,7 @@ def test_the_strong_bots_beat_the_blind_ones(name, weak):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", CLASSIC)
+@pytest.mark.parametrize("name", CLASSIC_BOTS)
 def test_the_blueprint_beats_every_bot(name):
     assert hulhe.match("blueprint", name, hands=10_000).players[0].interval_mbb[0] > 0
 

@@ -3,8 +3,7 @@
 from hulhe.strategy.names import SEARCH_PLAYERS
 
 #: Each is a class, as module:Class, or the fixed player that plays the same.
-BOTS = {
-    **SEARCH_PLAYERS,
+CLASSIC_BOTS = {
     "tight-passive": "hulhe.bots.classic.tight_passive:TightPassive",
     "loose-passive": "always-call",
     "loose-aggressive": "always-raise",
@@ -20,5 +19,5 @@ BOTS = {
     "miximax": "hulhe.bots.classic.miximax:Miximax",
     "miximix": "hulhe.bots.classic.miximax:Miximix",
     "q-learner": "hulhe.bots.classic.q_learner:QLearner",
-    "adaptive": "hulhe.bots.adaptive:Adaptive",
 }
+BOTS = {**SEARCH_PLAYERS, **CLASSIC_BOTS, "adaptive": "hulhe.bots.adaptive:Adaptive"}

@@ -28,15 +28,15 @@ _ROW = ir.VectorType(ir.FloatType(), WIDTH)
 _I32 = ir.IntType(32)
 
 
-class _RowsType(types.Type):
+class RowsType(types.Type):
     def __init__(self, count: int) -> None:
         self.count = count
         super().__init__(f"rows{count}")
 
 
-@register_model(_RowsType)
+@register_model(RowsType)
 class _RowsModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _RowsType) -> None:
+    def __init__(self, manager: Any, kind: RowsType) -> None:
         super().__init__(manager, kind, ir.ArrayType(_ROW, kind.count))
 
 
@@ -80,7 +80,7 @@ def _row(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
         return _load(builder, _address(context, builder, call.args, args, 1), 1)
 
-    return _RowsType(1)(array, index), emit
+    return RowsType(1)(array, index), emit
 
 
 def _rows(_: Any, array: Any, index: Any, count: Any) -> Any:
@@ -89,7 +89,7 @@ def _rows(_: Any, array: Any, index: Any, count: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
         return _load(builder, _address(context, builder, call.args, args, count.value), count.value)
 
-    return _RowsType(count.value)(array, index, count), emit
+    return RowsType(count.value)(array, index, count), emit
 
 
 def _rows_across(_: Any, array: Any, firsts: Any, second: Any, count: Any) -> Any:
@@ -106,7 +106,7 @@ def _rows_across(_: Any, array: Any, firsts: Any, second: Any, count: Any) -> An
             loaded.append(builder.load(address, align=4))
         return cgutils.pack_array(builder, loaded)
 
-    return _RowsType(count.value)(array, firsts, second, count), emit
+    return RowsType(count.value)(array, firsts, second, count), emit
 
 
 def _put(_: Any, array: Any, index: Any, value: Any) -> Any:
@@ -168,7 +168,7 @@ def _splat(_: Any, number: Any) -> Any:
         zeros = ir.VectorType(_I32, WIDTH)([0] * WIDTH)
         return cgutils.pack_array(builder, [builder.shuffle_vector(first, first, zeros)])
 
-    return _RowsType(1)(number), emit
+    return RowsType(1)(number), emit
 
 
 def _zeros(_: Any, count: Any) -> Any:
@@ -177,7 +177,7 @@ def _zeros(_: Any, count: Any) -> Any:
     def emit(_context: Any, builder: Any, *_: Any) -> Any:
         return cgutils.pack_array(builder, [_ROW([0.0] * WIDTH)] * count.value)
 
-    return _RowsType(count.value)(count), emit
+    return RowsType(count.value)(count), emit
 
 
 def _lowest(_: Any, value: Any) -> Any:
@@ -300,8 +300,8 @@ def unrolled(formula: Callable[..., Any]) -> _Intrinsic:
     def typer(_: Any, *kinds: Any) -> Any:
         result = trace(None, kinds, kinds)
         if isinstance(result, tuple):
-            return types.Tuple([_RowsType(len(part)) for part in result])(*kinds), emit
-        return _RowsType(len(result))(*kinds), emit
+            return types.Tuple([RowsType(len(part)) for part in result])(*kinds), emit
+        return RowsType(len(result))(*kinds), emit
 
     # Numba reads the arguments from the signature, and expects its typing context first.
     own = signature(formula)
@@ -315,8 +315,8 @@ def _bind(symbol: Callable[[Any, Any], Any]) -> None:
     """Give rows an arithmetic operator."""
 
     def typer(left: Any, right: Any) -> Any:
-        if isinstance(left, _RowsType) and isinstance(right, _RowsType):
-            return _RowsType(max(left.count, right.count))
+        if isinstance(left, RowsType) and isinstance(right, RowsType):
+            return RowsType(max(left.count, right.count))
         return None
 
     def emit(_: Any, builder: Any, call: Any, args: Any) -> Any:
@@ -327,7 +327,7 @@ def _bind(symbol: Callable[[Any, Any], Any]) -> None:
         return cgutils.pack_array(builder, results)
 
     type_callable(symbol)(lambda _: typer)
-    lower_builtin(symbol, _RowsType, _RowsType)(emit)
+    lower_builtin(symbol, RowsType, RowsType)(emit)
 
 
 for _symbol in (operator.add, operator.sub, operator.mul):

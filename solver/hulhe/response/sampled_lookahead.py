@@ -50,21 +50,25 @@ def needs_sampling(game: Game, symmetric: bool) -> bool:
 
 
 def sampled_values(
-    player: Strategy, opponent: Strategy, workers: Workers, progress: OnProgress
+    player: Strategy,
+    opponent: Strategy,
+    workers: Workers,
+    progress: OnProgress,
+    boards: int = BOARDS,
 ) -> Array:
     """[seat, entry, batch, hand] net chips of entering the second round. They are cached."""
-    name = f"values/{digest(_VERSION, str(BOARDS), player.digest, opponent.digest)}"
+    name = f"values/{digest(_VERSION, str(boards), player.digest, opponent.digest)}"
     if cached := load_cached(name):
         return cached["values"]
     for strategy in (player, opponent):
         strategy.buckets.prepare(workers, progress)
-    values = _estimate(player, opponent, workers, progress)
+    values = _estimate(player, opponent, boards, workers, progress)
     store_cached(name, {"values": values})
     return values
 
 
 def _estimate(
-    player: Strategy, opponent: Strategy, workers: Workers, progress: OnProgress
+    player: Strategy, opponent: Strategy, count: int, workers: Workers, progress: OnProgress
 ) -> Array:
     game, lookahead = player.game, Lookahead(player, opponent)
     deck, blocks, size = game.deck(), blocks_of(game.betting), sum(game.board_cards)
@@ -73,7 +77,7 @@ def _estimate(
     orbits = hand_orbits(game.deck(lookahead.symmetric), NO_CARDS[None], (0,))[0]
     class_of = np.unique(orbits, return_inverse=True)[1]
     averaging = csr_array((1 / np.bincount(class_of)[class_of], (class_of, np.arange(len(orbits)))))
-    orders, parts = shuffled_decks(game, 0, np.arange(BOARDS)), slices(BOARDS, _BOARDS_A_JOB)
+    orders, parts = shuffled_decks(game, 0, np.arange(count)), slices(count, _BOARDS_A_JOB)
     plans = [lookahead.plans(blocks, 1, 0)]
     plans.append(plans[0] if player is opponent else lookahead.plans(blocks, 1, 1))
 

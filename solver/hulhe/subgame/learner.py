@@ -14,7 +14,7 @@ from hulhe.strategy.table import Strategy
 #: Early iterations play far from equilibrium, so the average must forget them quickly.
 _COLD_RULE = DCFR(1.5, 0, 4)
 #: A warm start moves in small steps, so its early iterations are worth keeping.
-_WARM_RULE = DCFR(2.3, 0, 1.3)
+_WARM_RULE = DCFR(2.3, 0, 1.7)
 #: `Learning.inertia` in the last round, in the one before, and in any earlier one. Steps are in
 #: inverse proportion to it. A round that moves faster than later ones can follow oscillates.
 _INERTIA = (0.4, 0.65, 1.05)
@@ -29,12 +29,16 @@ def follow_strategy(
     tree: SpotTree, strategy: Strategy, entries: Array, tremble: float | None, workers: Workers
 ) -> None:
     """Fill the regrets, or with no `tremble` the average, from each root's entry of a strategy."""
-    boards = tree.boards
-    for depth, tables in enumerate(tree.rounds):
-        round_, ways = boards.round + depth, tree.betting.entry_count(depth)
-        buckets = strategy.buckets.of(round_, boards.cards[depth]).take(boards.hands, axis=1)
+    boards, tables = tree.boards, strategy.contents.tables[tree.boards.round :]
+
+    def buckets_at(depth: int) -> Array:
+        every = strategy.buckets.of(boards.round + depth, boards.cards[depth])
+        return every.take(boards.hands, axis=1)
+
+    for depth, buckets in enumerate(list(workers.map(buckets_at, tree.depths))):
+        ways, stored = tree.betting.entry_count(depth), tables[depth]
         own = np.add.outer(entries * ways, np.arange(ways)).ravel()
-        fill_from_strategy(tables, strategy.contents.tables[round_], own, buckets, tremble, workers)
+        fill_from_strategy(tree.rounds[depth], stored, own, buckets, tremble, workers)
 
 
 class Learner:
@@ -49,12 +53,16 @@ class Learner:
         follow_strategy(self._tree, strategy, entries, _TREMBLE, workers)
         self._inertia = np.take(_INERTIA, self._tree.depths[::-1], mode="clip")
 
+    @property
+    def is_warm(self) -> bool:
+        """Whether it starts from a strategy."""
+        return bool(self._inertia.any())
+
     def learning(self, t: int) -> Learning:
         """Iterations count from 1."""
-        is_warm = self._inertia.any()
-        rule = self._rule or (_WARM_RULE if is_warm else _COLD_RULE)
+        rule = self._rule or (_WARM_RULE if self.is_warm else _COLD_RULE)
         if t > len(self._discounts):
-            first = 2 if is_warm else 1  # the first discount would halve the warm start
+            first = 2 if self.is_warm else 1  # the first discount would halve the warm start
             self._discounts = schedule(rule, range(first, 2 * t + 100))[:2].T.copy()
         common = _COMMON * min(1, _LAZY_ITERATIONS / t) if self._is_lazy else 0.0
         weight = float(rule.discounts(t)[2])

@@ -25,22 +25,25 @@ from hulhe.runtime.memory import require_memory
 from hulhe.storage.cache import digest
 from hulhe.strategy.ranges import assumed_by, ranges_at
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.gadget import Gadget
+from hulhe.subgame.gadget import Gadget, LogitGadget
 from hulhe.subgame.gifts import first_round_gifts
 from hulhe.subgame.learner import Learner, follow_strategy
+from hulhe.subgame.straying import share_allowing, with_strays
 
 #: Part of every cache key: raise it whenever a spot would come out differently.
-_PLAY_VERSION = "1"
+_PLAY_VERSION = "2"
 
 #: A spot with more hands by nodes than this in its last round shares rows there, and is lazy.
 _MOST_UNSHARED = 20_000
 #: What a hand in a node takes in an iteration on one core of a laptop, by hand and by rank.
 _NOMINAL_SECONDS = (5e-8, 4e-9)
 #: By default a spot gets this much work, within these iterations. The least is by rounds left.
-_USUAL_SECONDS, _MOST_ITERATIONS, _LEAST_ITERATIONS = 0.05, 300, (100, 48, 60)
-#: A line at least this exposed gets all of those, and a rarer one fewer, down to half. Below the
-#: second figure it is not worth solving, since a few iterations do not improve on a warm start.
-_FULL_EXPOSURE, _LEAST_EXPOSURE = 0.2, 0.015
+_USUAL_SECONDS, _MOST_ITERATIONS, _LEAST_ITERATIONS = 0.05, 300, (100, 60, 80)
+#: By rounds left, a line at least this exposed gets all of those. The error falls as one over the
+#: iterations, so a rarer line gets them by the root of its exposure.
+_FULL_EXPOSURE = (0.2, 0.2, 0.45)
+#: On a line that is less exposed than this, the blueprint plays on.
+_LEAST_EXPOSURE = 0.01
 #: The share of hands with which an opponent is taken to stray into any line.
 _STRAY_SHARE = 0.02
 
@@ -48,11 +51,11 @@ _STRAY_SHARE = 0.02
 class Method(NamedTuple):
     """A way to solve a spot in play (Brown and Sandholm 2017)."""
 
-    #: There is a gadget where a smaller share of either seat's hands than this is expected.
+    #: There is a gadget if a smaller share of either seat's hands comes through the first round.
     gadget_below: float
     responds: bool = True  #: whether the gadget pays a best response's values, or the blueprint's
     adds_gifts: bool = False  #: whether it adds what the opponent gave up in the first round
-    keeps_range: bool = False  #: whether the expected range comes too, beside the hands that follow
+    temperature: float = 0.0  #: if above 0, the gadget is a logit one, with this share of the pot
     floor: float = 1e-4  #: is added to every hand's weight, where the likeliest has 1
 
 
@@ -62,7 +65,7 @@ METHODS = {
     "estimate": Method(inf, responds=False),
     "unsafe": Method(0, floor=0.002),
     # A range says little on a line that the blueprint seldom takes: most who come have strayed.
-    "hybrid": Method(0.05, keeps_range=True, floor=0.002),
+    "hybrid": Method(0.05, temperature=0.02, floor=0.002),
 }
 
 
@@ -106,13 +109,20 @@ class Search:
             0.0 if assumed_by(betting, reached, seat) else reached.ranges[seat, live].mean()
             for seat in (0, 1)
         ]
-        tops = reached.ranges.max(axis=1, keepdims=True).clip(1e-30)
-        ranges = (reached.ranges / tops + self.method.floor) * live
+        ranges = self._scaled(reached.ranges) * live
         exposure = [shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in (0, 1)]
-        if min(shares) >= self.method.gadget_below:
+        if not self._has_gadget[self._first_entry(entry)]:
             return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
+        expected = ranges
+        if self.method.temperature:
+            expected = self._scaled(ranges_at(self._strayer, board.tolist(), place).ranges) * live
         return [
-            Start(Root(entry, seat), ranges, self._iterations(exposure[seat])) for seat in (0, 1)
+            Start(
+                Root(entry, seat),
+                np.where(np.arange(2)[:, None] == seat, ranges, expected),
+                self._iterations(exposure[seat]),
+            )
+            for seat in (0, 1)
         ]
 
     def lay_out(self, board: Array, starts: Sequence[Start]) -> SpotTree:
@@ -186,32 +196,61 @@ class Search:
         if self.iterations or self.seconds:
             affordable = inf if self.seconds is None else max(1, self.seconds / each)
             return int(min(self.iterations or inf, affordable))
-        least = _LEAST_ITERATIONS[self.blueprint.game.rounds - self.round - 1]
+        later = self.blueprint.game.rounds - self.round - 1
+        least = _LEAST_ITERATIONS[later]
         if not self._shares_rows:
             return max(least, min(int(_USUAL_SECONDS / each), _MOST_ITERATIONS))
         if exposure < _LEAST_EXPOSURE:
             return 0
-        return round(least * float(np.clip((exposure / _FULL_EXPOSURE) ** 0.5, 0.5, 1)))
+        return round(least * min(exposure / _FULL_EXPOSURE[later], 1) ** 0.5)
 
     def _gadget(
         self, tree: SpotTree, roots: list[Root], guarded: Array, ranges: Array, workers: Workers
-    ) -> Gadget:
+    ) -> Gadget | LogitGadget:
         follow_strategy(tree, self.blueprint, np.array([r.entry for r in roots]), None, workers)
-        instead, expected = np.zeros((2, *ranges.shape[1:]))
+        instead, expected, own_range = np.zeros((3, *ranges.shape[1:]))
         responds_from = [0 if self.method.responds else len(tree.rounds)]
         for seat, own in enumerate(guarded):
             values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
-            instead[own], expected[own] = next(values)[own], ranges[1 - seat, own].clip(0, 1)
-        hands, betting = tree.boards.hands, self.blueprint.game.betting
+            instead[own], own_range[own] = next(values)[own], ranges[seat, own]
+            expected[own] = ranges[1 - seat, own]
+        hands = tree.boards.hands
+        faced = np.array([met(tree.boards.deck.card_pairs[hands], reach) for reach in own_range])
         for seat, i in np.argwhere(guarded & self.method.adds_gifts):
-            entry = roots[i].entry * betting.entry_count(1) // betting.entry_count(self.round)
-            reach = met(tree.boards.deck.card_pairs[hands], ranges[seat, i])
-            instead[i] += self._gifts[1 - seat, entry, hands] * reach
+            entry = self._first_entry(roots[i].entry)
+            instead[i] += self._gifts[1 - seat, entry, hands] * faced[i]
         for tables in tree.rounds:
             for pool in tables.pools.values():
                 for average in pool.average:
                     average.fill(0)
-        return Gadget(instead, expected, self.method.keeps_range)
+        if not self.method.temperature:
+            return Gadget(instead, expected)
+        pots = 2 * (tree.stakes + max(self.blueprint.game.raise_sizes))  # with one more bet called
+        unit = self.method.temperature * pots[:, None] * faced
+        return LogitGadget(instead, expected, unit.clip(1e-30))
+
+    def _scaled(self, ranges: Array) -> Array:
+        return np.asarray(
+            ranges / ranges.max(axis=1, keepdims=True).clip(1e-30) + self.method.floor
+        )
+
+    def _first_entry(self, entry: int) -> int:
+        """How the first round ended, on the way to an entry."""
+        betting = self.blueprint.game.betting
+        return entry * betting.entry_count(1) // betting.entry_count(self.round)
+
+    @cached_property
+    def _has_gadget(self) -> list[bool]:
+        """By the first round's end."""
+        return [
+            min(share_allowing(self.blueprint, seat, end) for seat in (0, 1))
+            < self.method.gadget_below
+            for end in self.blueprint.game.betting.rounds[0].continuations
+        ]
+
+    @cached_property
+    def _strayer(self) -> Strategy:
+        return with_strays(self.blueprint, self.method.gadget_below)
 
     @cached_property
     def _gifts(self) -> Array:

@@ -26,7 +26,9 @@ _SPLIT_SHARE_OF_POT, _SPLIT_ITERATIONS = 0.003, 150
 #: The memory that a large spot may grow to: for a target of at least that share, and for less.
 _USUAL_BYTES, _MOST_BYTES = 3.4e9, 7.4e9
 #: Exploitability falls about as this power of the iterations, until two measures say otherwise.
-_USUAL_SLOPE = 1.5
+_COLD_SLOPE, _WARM_SLOPE = 1.5, 0.95
+#: The first measure comes at this iteration, or on a large spot at the later one.
+_FIRST_CHECK, _FIRST_LARGE_CHECK = 25, 40
 
 
 class _LevelledOff(Exception):
@@ -81,6 +83,10 @@ class SpotSolver:
     def _shares_rows(self) -> bool:
         return BY_RANK in self._tree.rounds[-1].pools
 
+    @property
+    def _usual_slope(self) -> float:
+        return _WARM_SLOPE if self.learner.is_warm else _COLD_SLOPE
+
     def _iterate(self, t: int) -> None:
         with deferred_interrupt():
             if self._shares_rows and not self._split_at and self._is_time_to_split(t):
@@ -116,8 +122,8 @@ class SpotSolver:
     def _next_check(self, t: int) -> int:
         """A measure costs several iterations, so it is taken where the target should be met."""
         if not self._curve or self._stop.target is None:
-            return t + 25
-        gap, slope, target = self._curve[-1][1], _USUAL_SLOPE, self._stop.target
+            return t + (_FIRST_CHECK if self._is_affordable else _FIRST_LARGE_CHECK)
+        gap, slope, target = self._curve[-1][1], self._usual_slope, self._stop.target
         if len(self._curve) > 1 and 0 < gap < self._curve[-2][1]:
             slope = max(0.5, log(self._curve[-2][1] / gap) / log(t / self._curve[-2][0]))
         if self._shares_rows and not self._split_at:
@@ -157,6 +163,6 @@ class SpotSolver:
             fraction = self._stop.fraction_done(t, time.perf_counter() - self._start)
         elif self._curve:
             then, gap = self._curve[-1]
-            needed = then * max(gap / self._stop.target, 1) ** (1 / _USUAL_SLOPE)
+            needed = then * max(gap / self._stop.target, 1) ** (1 / self._usual_slope)
             fraction = min(t / needed, 0.99)
         self._progress(Progress("Solving", fraction, note))

@@ -70,9 +70,10 @@ def plan_job(
     **options: object,
 ) -> Job:
     """Check what `solve` is given. `options` replace the recipe's keys, where not None."""
+    source = start
     if start is not None and recipe is None and game is None:
-        own = load(start).game
-        game = None if own == load_game("holdem") else own
+        start = load(start)
+        game = None if start.game == load_game("holdem") else start.game
     settled = plan.complete(load_recipe(recipe, game), **options)
     plan.warn_of_ignored_keys(settled)
     if plan.is_direct(settled) and (start is not None or curve is not None):
@@ -82,7 +83,7 @@ def plan_job(
         )
     points = 0 if curve is None else whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
     setup = Equilibrium(None if start is None else load(start, settled.game))
-    inputs, earlier = (*input_files(settled), start), earlier_recipe(recipe, game)
+    inputs, earlier = (*input_files(settled), source), earlier_recipe(recipe, game)
     return Job(settled, setup, points, inputs, earlier and plan.complete(earlier, **options))
 
 

@@ -5,8 +5,8 @@ reach. That reach is added up until the next visit, and nothing is lost from eit
 that its parent sees are out of date: they are those of the last visit, scaled to the new reach.
 
 Only the last round is lazy. A stem earns *credit* at each iteration, by how much play it carries,
-and a visit costs one. This
-depends only on its own root, so roots that are solved together come out as they would alone.
+and a visit costs one. This depends only on its own root, so roots that are solved together come out
+as they would alone.
 """
 
 from typing import NamedTuple

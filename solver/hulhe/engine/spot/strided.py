@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from hulhe.jit.simd import Row, Rows, _RowsType
+from hulhe.jit.simd import Row, Rows, RowsType
 from hulhe.runtime.lanes import WIDTH
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -42,7 +42,7 @@ def _load(_: Any, array: Any, first: Any, step: Any, count: Any) -> Any:
             loaded = [builder.bitcast(bits, _FLOATS) for bits in words]
         return cgutils.pack_array(builder, loaded)
 
-    return _RowsType(count.value)(array, first, step, count), emit
+    return RowsType(count.value)(array, first, step, count), emit
 
 
 def _store(_: Any, array: Any, first: Any, step: Any, value: Any) -> Any:
