@@ -1,11 +1,12 @@
-"""Works out the search players' pre-flop play from the values of solved flops.
+"""Works out the pre-flop play of `search-flop` from the values of solved flops.
 
     .venv/bin/python scripts/experiments/improve_preflop.py solver/hulhe/subgame/preflop.csv
 
 It takes about 20 CPU-minutes, and a stopped run goes on. Each step solves a few new flops after a
 raise and a call, and after a re-raise and a call. It prints what each seat could gain before the
 flop, and moves the dealer's opening and the reply to a raise towards their best replies. Steps are
-small, because a flop's solution changes with the ranges. Limps and caps stay as they are.
+small, because a flop's solution changes with the ranges. A last one starts from the mean of all
+that was tried, which averages out the noise of each step's flops. Limps and caps do not change.
 
 A few flops say little about a hand's value, but much about how it differs from the value in the
 blueprint's own play, which is cheap to sample. So only that difference is taken from them, smoothed
@@ -215,7 +216,7 @@ def main() -> None:
     given = parser.parse_args()
     blueprint = hulhe.load("blueprint")
     preflop, table = Preflop(blueprint), blueprint.contents.tables[0]
-    play = table[0] / certainty(table)
+    play, tried = table[0] / certainty(table), []
     with Workers(given.threads) as workers:
         for step in range(given.steps):
             strategy = with_preflop(blueprint, play)
@@ -223,7 +224,9 @@ def main() -> None:
             rest = chips - preflop.from_equity(play)
             gains = [round(blueprint.game.to_mbb(gain), 1) for gain in preflop.gains(play, rest)]
             print(f"{preflop.describe(play)}: the seats could gain {gains} mbb", flush=True)
+            tried.append((play, rest))
             play = preflop.step(play, rest)
+    play = preflop.step(*(np.mean(each, axis=0) for each in zip(*tried, strict=True)))
     print(preflop.describe(play))
     preflop.write(play, given.output)
 

@@ -8,7 +8,7 @@ import pytest
 
 import hulhe
 from hulhe.cards.notation import format_cards
-from hulhe.subgame import file, layout, solving
+from hulhe.subgame import api, file, layout, solving
 from hulhe.subgame.spot import range_on
 from tests.helpers import TESTS, make_game
 from tests.naive import play as naive
@@ -89,6 +89,19 @@ def test_it_says_when_shared_rows_keep_it_from_the_target(large, monkeypatch):
     monkeypatch.setattr(solving, "_MOST_BYTES", 0)
     solution = solve("one suit weighted", target=1e-4)
     assert (solution.converged, solution.stopped_by, solution.shared_rows) == (False, "memory", 1)
+
+
+def test_a_warm_start_improves_steadily_and_beats_a_cold_one(short_strategy, large, monkeypatch):
+    def gaps(counts):
+        spot = {"board": "AsKdQh", "history": "rc/"}
+        return [
+            hulhe.resolve(short_strategy, **spot, iterations=n).exploitability_chips for n in counts
+        ]
+
+    monkeypatch.setattr(api, "_LEAST_WARM_BYTES", 0)
+    warm = gaps((1, 5, 10, 20))
+    monkeypatch.setattr(api, "_LEAST_WARM_BYTES", np.inf)
+    assert warm == sorted(warm, reverse=True) and warm[2] < gaps([10])[0] / 2
 
 
 def test_threads_change_nothing(large, monkeypatch):

@@ -1,3 +1,4 @@
+import csv
 import pickle
 from itertools import product
 
@@ -6,7 +7,7 @@ import pytest
 
 import hulhe
 from hulhe.parallel.workers import Workers
-from hulhe.subgame import measuring, search, spot_cache
+from hulhe.subgame import measuring, preflop, search, spot_cache, straying
 from tests.helpers import erratic, make_game, write_recipe
 
 TWO_ROUNDS = make_game(4, 2, 1, (0, 1), (2, 2))
@@ -130,6 +131,50 @@ def test_every_hand_has_an_answer_where_the_blueprint_never_goes(method):
     assert player.ask("Ah", "As", "rrc/rr") == pytest.approx(
         {"fold": 0, "call": 1, "raise": 0}, abs=0.01
     )
+
+
+def test_strays_join_only_the_ranges_of_rare_first_round_actions():
+    def play(hand, board, history):
+        raises = 0.0 if history == "c" else 0.03 * (hand[0] == "A") if history == "r" else 0.5
+        return {"call": 1 - raises, "raise": raises} if history in ("", "c", "r") else {"call": 1}
+
+    strategy = hulhe.tabulate(play, "leduc")
+    assert straying.share_allowing(strategy, 1, "rrc") == pytest.approx(0.01)
+    assert straying.share_allowing(strategy, 0, "rrc") == pytest.approx(0.5)
+    tables = (own.contents.tables[0][0] for own in (straying.with_strays(strategy, 0.05), strategy))
+    added = np.subtract(*tables)
+    rare = strategy.game.betting.rounds[0].decisions.index("r")
+    assert added[rare, :, 2] == pytest.approx([0.3 * 0.03] * 6)
+    assert not added[0].any() and not added[rare, :, :2].any()
+
+
+def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():
+    """Only the best hand is expected to raise, so an unsafe solve gives way to every raise."""
+    game = make_game(6, 2, 1, (0, 1), (1, 3))
+    solved = hulhe.solve(game=game, method="lp")
+    first = solved.contents.tables[0][0].astype(float)
+    first[0] = [0, 1, 0]
+    first[0, -1] = [0, 0.9, 0.1]
+    blueprint = preflop.with_preflop(solved, first)
+    unsafe, hybrid = (
+        hulhe.exploitability(hulhe.Resolver(blueprint, method=method, iterations=200))
+        for method in ("unsafe", "hybrid")
+    )
+    assert hybrid.best_response_chips[1] < unsafe.best_response_chips[1] / 4
+
+
+def test_search_flop_plays_its_own_table_before_the_flop():
+    player, blueprint = hulhe.load("search-flop"), hulhe.load("blueprint")
+    with preflop.PREFLOP_FILE.open() as file:
+        lines = list(csv.reader(file))[1:]
+    changed = set()
+    for history, name, *played in lines:
+        hand = f"{name[0]}s{name[1]}{'s' if name.endswith('s') else 'h'}"
+        own = player.ask(hand, history=history)
+        assert list(own.values()) == pytest.approx(list(map(float, played)), abs=3e-4)
+        if own != pytest.approx(blueprint.ask(hand, history=history), abs=3e-4):
+            changed.add(history)
+    assert len(lines) == 8 * 169 and changed == {"", "r"}
 
 
 def test_a_sampled_measure_covers_the_exact_one_and_travels(short_strategy, shared_rows):

@@ -4,6 +4,7 @@ from functools import cache
 
 from hulhe.strategy.loading import load
 from hulhe.strategy.table import Strategy
+from hulhe.subgame.preflop import read_preflop, with_preflop
 from hulhe.subgame.resolver import Resolver
 
 
@@ -21,8 +22,8 @@ class SearchTurn(Resolver):
 
 
 class SearchFlop(Resolver):
-    """Follows the blueprint before the flop, and solves from the flop on."""
+    """Has a table of its own before the flop, and solves from the flop on."""
 
     def __init__(self) -> None:
-        super().__init__(_blueprint(), rounds=3, method="hybrid")
+        super().__init__(with_preflop(_blueprint(), read_preflop()), rounds=3, method="hybrid")
         self.name = self.__name__ = "search-flop"

@@ -1,7 +1,7 @@
-"""The named search players' own play before the flop.
+"""The play of `search-flop` before the flop.
 
-The blueprint's is too tight for them, because it allows for mistakes after the flop that they do
-not make. `scripts/experiments/improve_preflop.py` writes the file.
+The blueprint's allows for its own mistakes after the flop, which a search does not make.
+`scripts/experiments/improve_preflop.py` writes the file.
 """
 
 from dataclasses import replace
@@ -12,13 +12,13 @@ import numpy as np
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.table import Strategy
 
-#: A line for each decision and then each of the blueprint's buckets: both names, and three odds.
+#: A line for each decision and each of the blueprint's buckets: their names, then the play.
 PREFLOP_FILE = Path(__file__).with_name("preflop.csv")
 
 
-def read_preflop(path: Path = PREFLOP_FILE) -> Array:
+def read_preflop() -> Array:
     """[line, action] probabilities."""
-    return np.loadtxt(path, delimiter=",", skiprows=1, usecols=(2, 3, 4))
+    return np.loadtxt(PREFLOP_FILE, delimiter=",", skiprows=1, usecols=(2, 3, 4))
 
 
 def with_preflop(strategy: Strategy, action_probs: Array) -> Strategy:
