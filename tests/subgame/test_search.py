@@ -7,6 +7,7 @@ import pytest
 
 import hulhe
 from hulhe.parallel.workers import Workers
+from hulhe.strategy.ranges import ranges_at
 from hulhe.subgame import measuring, preflop, search, spot_cache, straying
 from tests.helpers import erratic, make_game, write_recipe
 
@@ -146,6 +147,16 @@ def test_strays_join_only_the_ranges_of_rare_first_round_actions():
     rare = strategy.game.betting.rounds[0].decisions.index("r")
     assert added[rare, :, 2] == pytest.approx([0.3 * 0.03] * 6)
     assert not added[0].any() and not added[rare, :, :2].any()
+
+
+def test_a_tremble_adds_to_the_ranges_only_after_the_first_round():
+    strategy = hulhe.tabulate(erratic(TWO_ROUNDS), TWO_ROUNDS)
+    board, locate = [TWO_ROUNDS.deck().cards[0]], TWO_ROUNDS.betting.locate
+    start, plain, trembled = (
+        ranges_at(strategy, board, locate(history), tremble).ranges
+        for history, tremble in (("rc/", 0.1), ("rc/c", 0), ("rc/c", 0.1))
+    )
+    assert trembled - plain == pytest.approx(start * [[0.1], [0]])
 
 
 def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():

@@ -41,11 +41,14 @@ def actions_before(betting: Betting, place: Place) -> Iterator[tuple[str, Place,
             yield history[: length + 1], betting.locate(history[:length]), ACTIONS.index(action)
 
 
-def ranges_at(strategy: Strategy, cards: Sequence[int], place: Place) -> Reached:
+def ranges_at(
+    strategy: Strategy, cards: Sequence[int], place: Place, tremble: float = 0.0
+) -> Reached:
     """The ranges at a decision on a board, when both seats follow a strategy.
 
     Before the cards of the decision's round are known, `cards` may stop short of them, provided
-    that nobody has acted in that round.
+    that nobody has acted in that round. After the first round, every hand also takes each action
+    with the probability `tremble`.
     """
     game, assumed = strategy.game, []
     boards = [one_board(cards[: game.board_size(r)]) for r in range(place.round + 1)]
@@ -60,7 +63,7 @@ def ranges_at(strategy: Strategy, cards: Sequence[int], place: Place) -> Reached
         if after.sum() < LEAST_SHARE * before.sum():
             assumed.append(history)
         else:
-            ranges[at.seat] = after
+            ranges[at.seat] = after + (tremble if at.round else 0.0) * before
     return Reached(ranges * game.deck().live(boards[-1]), tuple(assumed))
 
 

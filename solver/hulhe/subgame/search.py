@@ -28,7 +28,7 @@ from hulhe.strategy.table import Strategy
 from hulhe.subgame.gadget import Gadget, LogitGadget
 from hulhe.subgame.gifts import first_round_gifts
 from hulhe.subgame.learner import Learner, follow_strategy
-from hulhe.subgame.straying import share_allowing, with_strays
+from hulhe.subgame.straying import with_strays
 
 #: Part of every cache key: raise it whenever a spot would come out differently.
 _PLAY_VERSION = "2"
@@ -46,12 +46,14 @@ _FULL_EXPOSURE = (0.2, 0.2, 0.45)
 _LEAST_EXPOSURE = 0.01
 #: The share of hands with which an opponent is taken to stray into any line.
 _STRAY_SHARE = 0.02
+#: A logit gadget takes each opposing hand to try any action after the first round this often.
+_TREMBLE = 0.012
 
 
 class Method(NamedTuple):
     """A way to solve a spot in play (Brown and Sandholm 2017)."""
 
-    #: There is a gadget if a smaller share of either seat's hands comes through the first round.
+    #: There is a gadget where a smaller share of either seat's hands than this is expected.
     gadget_below: float
     responds: bool = True  #: whether the gadget pays a best response's values, or the blueprint's
     adds_gifts: bool = False  #: whether it adds what the opponent gave up in the first round
@@ -111,11 +113,12 @@ class Search:
         ]
         ranges = self._scaled(reached.ranges) * live
         exposure = [shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in (0, 1)]
-        if not self._has_gadget[self._first_entry(entry)]:
+        if min(shares) >= self.method.gadget_below:
             return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
         expected = ranges
         if self.method.temperature:
-            expected = self._scaled(ranges_at(self._strayer, board.tolist(), place).ranges) * live
+            strayed = ranges_at(self._strayer, board.tolist(), place, _TREMBLE)
+            expected = self._scaled(strayed.ranges) * live
         return [
             Start(
                 Root(entry, seat),
@@ -214,10 +217,10 @@ class Search:
             values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
             instead[own], own_range[own] = next(values)[own], ranges[seat, own]
             expected[own] = ranges[1 - seat, own]
-        hands = tree.boards.hands
+        hands, betting = tree.boards.hands, self.blueprint.game.betting
         faced = np.array([met(tree.boards.deck.card_pairs[hands], reach) for reach in own_range])
         for seat, i in np.argwhere(guarded & self.method.adds_gifts):
-            entry = self._first_entry(roots[i].entry)
+            entry = roots[i].entry * betting.entry_count(1) // betting.entry_count(self.round)
             instead[i] += self._gifts[1 - seat, entry, hands] * faced[i]
         for tables in tree.rounds:
             for pool in tables.pools.values():
@@ -233,20 +236,6 @@ class Search:
         return np.asarray(
             ranges / ranges.max(axis=1, keepdims=True).clip(1e-30) + self.method.floor
         )
-
-    def _first_entry(self, entry: int) -> int:
-        """How the first round ended, on the way to an entry."""
-        betting = self.blueprint.game.betting
-        return entry * betting.entry_count(1) // betting.entry_count(self.round)
-
-    @cached_property
-    def _has_gadget(self) -> list[bool]:
-        """By the first round's end."""
-        return [
-            min(share_allowing(self.blueprint, seat, end) for seat in (0, 1))
-            < self.method.gadget_below
-            for end in self.blueprint.game.betting.rounds[0].continuations
-        ]
 
     @cached_property
     def _strayer(self) -> Strategy:
