@@ -5,8 +5,8 @@
 It takes about 20 CPU-minutes, and a stopped run goes on. Each step solves a few new flops after a
 raise and a call, and after a re-raise and a call. It prints what each seat could gain before the
 flop, and moves the dealer's opening and the reply to a raise towards their best replies. Steps are
-small, because a flop's solution changes with the ranges. A last one starts from the mean of all
-that was tried, which averages out the noise of each step's flops. Limps and caps do not change.
+small, but still overshoot, because a flop's solution changes steeply with the ranges. So the result
+is the mixture of the steps that leaves the least to gain. Limps and caps do not change.
 
 A few flops say little about a hand's value, but much about how it differs from the value in the
 blueprint's own play, which is cheap to sample. So only that difference is taken from them, smoothed
@@ -15,6 +15,7 @@ over similar hands.
 
 import argparse
 import csv
+from itertools import combinations_with_replacement
 from pathlib import Path
 
 import numpy as np
@@ -168,6 +169,13 @@ class Preflop:
             play[changes] += MOVE_SIZE * (reply / reply.sum(axis=2, keepdims=True) - play[changes])
         return play.round(4)
 
+    def best_mixture(self, plays: np.ndarray, rests: np.ndarray) -> np.ndarray:
+        """Of some [step, ...] play, in tenths. Values are taken to mix as the play does."""
+        tenths = combinations_with_replacement(range(len(plays)), 10)
+        shares = (np.bincount(steps, minlength=len(plays)) / 10 for steps in tenths)
+        mixed = ((np.tensordot(own, plays, 1), np.tensordot(own, rests, 1)) for own in shares)
+        return min(mixed, key=lambda pair: sum(self.gains(*pair)))[0]
+
     def describe(self, play: np.ndarray) -> str:
         """The percentages of each range that fold, call and raise."""
         parts = []
@@ -226,7 +234,7 @@ def main() -> None:
             print(f"{preflop.describe(play)}: the seats could gain {gains} mbb", flush=True)
             tried.append((play, rest))
             play = preflop.step(play, rest)
-    play = preflop.step(*(np.mean(each, axis=0) for each in zip(*tried, strict=True)))
+    play = preflop.best_mixture(*map(np.array, zip(*tried, strict=True)))
     print(preflop.describe(play))
     preflop.write(play, given.output)
 
