@@ -161,7 +161,7 @@ class Preflop:
         return by_seat
 
     def step(self, play: np.ndarray, rest: np.ndarray) -> np.ndarray:
-        """A logit equilibrium (McKelvey and Palfrey 1998) that has some play as its prior."""
+        """A logit equilibrium that has some play as its prior."""
         prior, changes = (play + EXPLORATION) * self.free, self.free.any(axis=(1, 2))
         play = play.copy()
         for _ in range(MOVES):

@@ -20,8 +20,8 @@ class LogitGadget:
     """The `expected` range always comes, but tilted towards the hands that beat `instead`.
 
     A hand's weight is multiplied by e for each `unit` that it gains. This is max-margin solving
-    (Moravcik et al. 2016) with a soft minimum. It gives up the bound, but presses on where
-    `Gadget` is content to match the set values, and is not misled by their noise.
+    with a soft minimum. It gives up the bound, but presses on where `Gadget` is content to match
+    the set values.
     """
 
     def __init__(self, instead: Array, expected: Array, unit: Array) -> None:
