@@ -62,7 +62,7 @@ def main() -> None:
             run = solve({"board": board, "history": history, "threads": 1})
             print(board, history, *(f"{key} {value:.3g}" for key, value in run.items()), flush=True)
     elif given.what == "threads":
-        spot = {"board": FLOPS[0], "history": LINES[0], "iterations": 20}
+        spot = {"board": FLOPS[0], "history": LINES[0]}
         one, two = (solve(spot | {"threads": threads})["seconds"] for threads in (1, 2))
         print(f"One thread {one:.1f} s, two {two:.1f} s: {one / two:.2f} times as fast")
     else:
