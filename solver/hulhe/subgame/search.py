@@ -7,7 +7,7 @@ be solved together, which fills the lanes, and each comes out as it would by its
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import comb, inf, prod
+from math import comb, inf, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -205,7 +205,7 @@ class Search:
             return max(least, min(int(_USUAL_SECONDS / each), _MOST_ITERATIONS))
         if exposure < _LEAST_EXPOSURE:
             return 0
-        return round(least * min(exposure / _FULL_EXPOSURE[later], 1) ** 0.5)
+        return round(least * sqrt(min(exposure / _FULL_EXPOSURE[later], 1)))
 
     def _gadget(
         self, tree: SpotTree, roots: list[Root], guarded: Array, ranges: Array, workers: Workers
