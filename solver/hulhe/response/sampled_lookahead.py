@@ -54,9 +54,10 @@ def sampled_values(
     opponent: Strategy,
     workers: Workers,
     progress: OnProgress,
-    boards: int = BOARDS,
+    boards: int | None = None,
 ) -> Array:
     """[seat, entry, batch, hand] net chips of entering the second round. They are cached."""
+    boards = boards or BOARDS
     name = f"values/{digest(_VERSION, str(boards), player.digest, opponent.digest)}"
     if cached := load_cached(name):
         return cached["values"]
