@@ -83,6 +83,12 @@ def _number(what: str, value: object) -> float:
     raise HulheError(f"{what} is {value!r}, but it must be a number.")
 
 
+def _flag(what: str, value: object) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise HulheError(f"{what} is {value!r}, but it must be true or false, without quotes.")
+
+
 def _boards(value: object, game: Game) -> tuple[int, ...]:
     boards = tuple(whole_number("boards", ways, 1, 64) for ways in _listed(value))
     if len(boards) != game.rounds or boards[0] != 1:
@@ -134,6 +140,10 @@ def read_solver(given: object, game: Game) -> dict[str, Any]:
         "gamma": lambda value: _number("gamma", value),
         "boards": lambda value: _boards(value, game),
         "keep_negative": lambda value: _shares("keep_negative", value, 1, game),
+        "adversary_keep_negative": lambda value: _shares("adversary_keep_negative", value, 1, game),
+        "regret_power": lambda value: share("regret_power", value, 1),
+        "own_reach": lambda value: _flag("own_reach", value),
+        "baselines": lambda value: _flag("baselines", value),
         "blend": lambda value: share("blend", value, 0.9),
         "lines": _lines,
         "refine_at": _refine_at,
@@ -245,6 +255,6 @@ def _toml_value(value: Any) -> str:
     if _is_list(value):
         return "[" + ", ".join(map(_toml_value, value)) + "]"
     if isinstance(value, Real):
-        return str(value)
+        return str(value).lower()  # for True and False
     text = str(value.name) if isinstance(value, Rule) else function_name(value)
     return json.dumps(text, ensure_ascii=False)

@@ -54,6 +54,10 @@ class SamplingOptions:
 
     boards: tuple[int, ...] = ()  #: by round, boards that an iteration deals to each parent
     keep_negative: tuple[float, ...] = ()  #: by round, a negative regret's share left by a visit
+    adversary_keep_negative: tuple[float, ...] = ()  #: the same for it; by default the learner's
+    regret_power: float = 1.0  #: the regrets of iteration `t` weigh `t` to this power
+    own_reach: bool = False  #: whether a learner's regrets count each hand by its own reach
+    baselines: bool = False  #: whether control variates take the luck of boards out of values
     blend: float = 0.0  #: the average's share in the play that a `cfr-br` adversary faces
     adversary: tuple[tuple[int, CardPlan], ...] = ()  #: rounds in which it has its own buckets
     lines: tuple[int | str, ...] = ()  #: how many lines iterations walk in rotation, or "all"

@@ -17,6 +17,8 @@ from hulhe.runtime.arrays import Array
 #: A part that is `share` of its pool takes `share ** exponent` of the pool's regrets. Noise grows
 #: with the square root of the share, and a true regret with the share itself.
 _REGRET_EXPONENT = 0.75
+#: The tables that have rows for each bucket.
+_BY_BUCKET = ("regret", "average", "adversary")
 
 
 def pool_leaders(buckets: Buckets, round_: int, fineness: float) -> Array:
@@ -73,20 +75,19 @@ class Refinement:
         starts = [iterations.start, *(at for at in self.splits if at in iterations[1:])]
         return list(map(range, starts, [*starts[1:], iterations.stop]))
 
-    def pooled(self, iteration: int, round_: int, own: Array, second: Array) -> tuple[Array, Array]:
-        """The table rows that an iteration uses for the learner's and the adversary's buckets."""
+    def pooled(self, iteration: int, round_: int, bucketing: int, buckets: Array) -> Array:
+        """The rows that an iteration uses for the learner's buckets (0) or the adversary's (1)."""
         stage = self.stage(iteration)
         if stage == len(self.splits):
-            return own, second
-        leaders = self.leaders[stage][round_]
-        return leaders[0][own], leaders[1][second]
+            return buckets
+        return np.asarray(self.leaders[stage][round_][bucketing][buckets])
 
     def spread(self, state: State, stage: int) -> None:
         """Copy each pool's rows to all its buckets, so that the tables read as usual."""
         if stage == len(self.splits):
             return
-        for name, tables in state.items():
-            for (round_, _), table in tables.items():
+        for name in _BY_BUCKET:
+            for (round_, _), table in state[name].items():
                 leaders = self.leaders[stage][round_][name == "adversary"]
                 for block in table:
                     block[:] = block[leaders]
@@ -94,8 +95,8 @@ class Refinement:
     def split(self, state: State, stage: int) -> None:
         """Begin a stage, from the tables of the one before."""
         self.spread(state, stage - 1)
-        for name, tables in state.items():
-            for (round_, _), table in tables.items():
+        for name in _BY_BUCKET:
+            for (round_, _), table in state[name].items():
                 before, after = (
                     len(np.unique(leaders[round_][name == "adversary"]))
                     for leaders in self.leaders[stage - 1 : stage + 1]

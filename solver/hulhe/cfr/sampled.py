@@ -1,7 +1,7 @@
 """CFR on sampled boards: public chance sampling, and CFR against a best response.
 
 An iteration deals a small tree of boards and updates every hand and betting sequence on it
-(Johanson, Bard, Lanctot, Gibson and Bowling 2012). Iterations have linear weights.
+(Johanson, Bard, Lanctot, Gibson and Bowling 2012). The average has linear weights.
 
 With `lines`, some iterations walk only the likeliest betting lines. A decision learns only if all
 the lines below it were walked, so its regrets are unbiased and need no importance weights: the
@@ -9,7 +9,7 @@ share of iterations that it misses scales all its actions alike, which regret ma
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import prod
 from operator import call
@@ -28,6 +28,7 @@ from hulhe.cfr.base import (
     run_by_blocks,
     table_bytes,
 )
+from hulhe.cfr.luck import Luck, baseline_tables, bucket_features
 from hulhe.cfr.refining import Refinement
 from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
@@ -66,6 +67,7 @@ class Schedule(NamedTuple):
     lines: tuple[int, ...]
     refinement: Refinement
     start_iterations: int  #: added to each iteration's weight
+    features: list[Array] | None  #: the `bucket_features`, if there are baselines
 
 
 def sampled_bytes(scheme: Scheme, recipe: Recipe, blocks: Blocks) -> int:
@@ -95,8 +97,17 @@ def adversarial_pass(
     trunk is every round but the last, in one `bucketing` of the layouts.
     """
     learns = partial(AgentSpec.learner, reaches=True)
-    learner = learns(seat, opponent=0, onward=1, averages=True, blends=recipe.sampling.blend > 0)
-    learning = learns(1 - seat, opponent=1, onward=0, bucketing=bucketing, is_forced=is_forced)
+    learner = learns(
+        seat,
+        opponent=0,
+        onward=1,
+        averages=True,
+        blends=recipe.sampling.blend > 0,
+        weighs_own_reach=recipe.sampling.own_reach,
+    )
+    learning = learns(
+        1 - seat, opponent=1, onward=0, bucketing=bucketing, is_forced=is_forced, is_adversary=True
+    )
     replying = AgentSpec.best_responder(1 - seat, opponent=1, onward=0, is_forced=is_forced)
     return [[learning, learner]] * (recipe.game.rounds - 1) + [[replying, learner]]
 
@@ -110,9 +121,10 @@ class BoardSampler:
     blocks: Blocks
     buckets: Buckets
     second: dict[int, Buckets]  #: by round, any other buckets of a layout's two
-    #: Without one, the recipe's `lines`, `refine_at` and `start_iterations` are not used. They
-    #: suit an equilibrium, and not a reply to an opponent who may go anywhere.
+    #: Without one, the recipe's `lines`, `refine_at`, `start_iterations` and `baselines` are not
+    #: used. They suit an equilibrium, and not a reply to an opponent who may go anywhere.
     schedule: Schedule | None = None
+    _lucks: dict[int, Luck] = field(default_factory=dict)  #: by stage
 
     def train(
         self, runs: Sequence[Trainer], iterations: range, workers: Workers, skipped: int = 0
@@ -153,33 +165,53 @@ class BoardSampler:
         for part in refinement.cut(iterations):
             if part and part.start in refinement.splits:
                 refinement.split(state, refinement.stage(part.start))
+            if part and self.schedule.features and refinement.stage(part.start) not in self._lucks:
+                rows_of = partial(self._own_rows, part.start)
+                luck = Luck(self.buckets, self.schedule.features, rows_of)
+                self._lucks[refinement.stage(part.start)] = luck
             self.train(runs, part, workers, skipped)
+
+    def _own_rows(self, iteration: int, round_: int, boards: Array) -> Array:
+        assert self.schedule
+        return self.schedule.refinement.pooled(
+            iteration, round_, 0, self.buckets.of(round_, boards)
+        )
 
     def _bucketings(self, iteration: int, round_: int, boards: Array) -> tuple[Array, Array]:
         rows = self.buckets.of(round_, boards)
         second = self.second[round_].of(round_, boards) if round_ in self.second else rows
         if self.schedule:
-            return self.schedule.refinement.pooled(iteration, round_, rows, second)
+            pooled = partial(self.schedule.refinement.pooled, iteration, round_)
+            return pooled(0, rows), pooled(1, second)
         return rows, second
 
     def _deal(self, skipped: int, iterations: Array) -> tuple[Array, Layouts]:
         recipe, game = self.recipe, self.recipe.game
         orders = shuffled_decks(game, recipe.seed, iterations + skipped)
-        levels = sampled_deals(game, orders, recipe.sampling.boards or (1,) * game.rounds)
+        options = recipe.sampling
+        branching = options.boards or (1,) * game.rounds
+        levels = sampled_deals(game, orders, branching)
         deals = Deals(game, self.blocks, levels, partial(self._bucketings, int(iterations[0])))
         steps = (
             deals.steps(0, range(len(iterations)))
             if game.rounds > 1
             else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
         ).reshape(len(iterations), -1)
-        t = iterations[:, None] + 1.0
+        t, layouts = iterations[:, None] + 1.0, deals.layouts
         if self.schedule:
             t += self.schedule.start_iterations
             steps["lines"] = np.take(self.schedule.lines or (0,), iterations[:, None], mode="wrap")
-        steps["regret_weight"], steps["average_weight"], steps["tremble"] = t, t, _TREMBLE
-        kept = np.array(recipe.sampling.keep_negative or [self.scheme.keep_negative] * game.rounds)
-        steps["keep_negative"], steps["blend"] = kept[steps["round"]], recipe.sampling.blend
-        return steps, deals.layouts
+            if self.schedule.features:
+                luck = self._lucks[self.schedule.refinement.stage(int(iterations[0]))]
+                layouts = luck.added_to(layouts, levels, branching)
+        steps["regret_weight"], steps["average_weight"] = t**options.regret_power, t
+        steps["tremble"], steps["blend"] = _TREMBLE, options.blend
+        kept = options.keep_negative or (self.scheme.keep_negative,) * game.rounds
+        steps["keep_negative"] = np.take(kept, steps["round"])
+        steps["adversary_keep_negative"] = np.take(
+            options.adversary_keep_negative or kept, steps["round"]
+        )
+        return steps, layouts
 
 
 def shards(scheme: Scheme, state: State) -> list[State]:
@@ -191,7 +223,7 @@ def shards(scheme: Scheme, state: State) -> list[State]:
             name: {
                 key: table
                 for key, table in tables.items()
-                if (key[1] == seat) != (name == "adversary")
+                if (key[1] == seat) != name.startswith("adversary")
             }
             for name, tables in state.items()
         }
@@ -206,10 +238,16 @@ def run_on(sampler: BoardSampler, shard: State) -> Trainer:
     pass_specs = alternating_passes(game.rounds)
     if sampler.scheme.has_adversary:
         pass_specs = [adversarial_pass(recipe, seat=next(iter(shard["regret"]))[1])]
-    walker, tables = (
-        Walker(blocks, game.deck(), pass_specs),
-        Tables(regret, regret, shard["average"]),
-    )
+    if baseline := shard["adversary_baseline"] | shard["baseline"]:
+        pass_specs = [
+            [
+                [replace(agent, has_baselines=bool(agent.task)) for agent in agents]
+                for agents in spec
+            ]
+            for spec in pass_specs
+        ]
+    walker = Walker(blocks, game.deck(), pass_specs)
+    tables = Tables(regret, regret, shard["average"], baseline=baseline)
 
     def run(steps: Array, layouts: Layouts, helpers: Workers) -> None:
         passes = np.repeat(steps[:, None], len(pass_specs), axis=1)
@@ -236,7 +274,8 @@ class Sampled:
         self._refinement = Refinement.of(options.refine_at, buckets, second)
         every = blocks.betting.entry_count(blocks.line_round)
         lines = tuple(count if isinstance(count, int) else every for count in options.lines)
-        schedule = Schedule(lines, self._refinement, options.start_iterations)
+        features = bucket_features(buckets) if options.baselines else None
+        schedule = Schedule(lines, self._refinement, options.start_iterations, features)
         self.sampler = BoardSampler(recipe, scheme, blocks, buckets, second, schedule)
         self._workers = workers
         #: The stage whose pools have learnt since their rows were last copied to their buckets.
@@ -245,6 +284,10 @@ class Sampled:
             "regret": new_tables(blocks, buckets.counts, RowKind.SEQUENCES),
             "average": new_tables(blocks, buckets.counts, RowKind.LEAVES),
             "adversary": new_tables(blocks, _adversary_counts(recipe, scheme), RowKind.SEQUENCES),
+            "baseline": baseline_tables(blocks) if features else {},
+            "adversary_baseline": baseline_tables(blocks)
+            if features and scheme.has_adversary
+            else {},
         }
         self._runs = [run_on(self.sampler, shard) for shard in shards(scheme, self._state)]
 

@@ -23,8 +23,10 @@ from hulhe.training.problem import Problem, Run
 
 _SAMPLING_KEYS = (
     *("boards", "keep_negative", "lines", "refine_at", "start_iterations"),
+    *("regret_power", "baselines"),
     *("replicas", "merge_every", "levels", "least_reach"),
 )
+_ADVERSARY_KEYS = ("blend", "own_reach", "adversary", "adversary_keep_negative")
 
 
 def _vector_units(game: Game) -> Units:
@@ -99,7 +101,7 @@ _ROWS = (
         units=lambda game: Units(1, 1, RowKind.SEQUENCES),
     ),
     _sampled("pcs", PCS, _SAMPLING_KEYS),
-    _sampled("cfr-br", CFR_BR, (*_SAMPLING_KEYS, "blend", "adversary")),
+    _sampled("cfr-br", CFR_BR, (*_SAMPLING_KEYS, *_ADVERSARY_KEYS)),
     # An LP's size is checked once its payoffs have been counted.
     Method("lp", None, lambda recipe, blocks: 0, ("lp_solver",)),
 )

@@ -158,6 +158,10 @@ def identity(recipe: Recipe) -> dict[str, str]:
     # Named only when given, so that a checkpoint that does not know of them still resumes.
     tuning = {
         "keep_negative": options.keep_negative,
+        "adversary_keep_negative": options.adversary_keep_negative,
+        "regret_power": options.regret_power != 1 and str(options.regret_power),
+        "choice of own_reach": options.own_reach,
+        "choice of baselines": options.baselines,
         "blend": options.blend,
         "lines": options.lines,
         "refine_at": options.refine_at,

@@ -7,7 +7,7 @@ one iteration beside the papers' notation.
 from typing import Any, NamedTuple
 
 from hulhe.engine import formulas
-from hulhe.engine.game_tree import updates
+from hulhe.engine.game_tree import baselines, updates
 from hulhe.engine.game_tree.blocks import BlockArrays
 from hulhe.engine.game_tree.layout import Layouts
 from hulhe.engine.game_tree.specs import Policy, Task
@@ -38,6 +38,7 @@ class TableArrays(NamedTuple):
     strategy_sum: tuple[Array, ...]
     value_sum: tuple[Array, ...]
     forced_probs: tuple[Array, ...]
+    baseline: tuple[Array, ...]
 
 
 class Flow(NamedTuple):
@@ -73,16 +74,21 @@ class RoundTables(NamedTuple):
     strategy_sum: tuple[Array, Array]
     value_sum: tuple[Array, Array]
     forced_probs: tuple[Array, Array]
+    baseline: tuple[Array, Array]
+    next_baseline: tuple[Array, Array]  #: the round after's, if there is one
 
 
 @inlined
 def _round_tables(tables: TableArrays, r: int) -> RoundTables:
+    later = min(r + 1, len(tables.baseline) // 2 - 1)
     return RoundTables(
         (tables.policy[2 * r], tables.policy[2 * r + 1]),
         (tables.regret[2 * r], tables.regret[2 * r + 1]),
         (tables.strategy_sum[2 * r], tables.strategy_sum[2 * r + 1]),
         (tables.value_sum[2 * r], tables.value_sum[2 * r + 1]),
         (tables.forced_probs[2 * r], tables.forced_probs[2 * r + 1]),
+        (tables.baseline[2 * r], tables.baseline[2 * r + 1]),
+        (tables.baseline[2 * later], tables.baseline[2 * later + 1]),
     )
 
 
@@ -228,8 +234,22 @@ def _pass_reach(
 
 
 @helper
+def _start_values(
+    step: Any, agent: Any, a: int, block: int, tables: RoundTables, t: Traversal
+) -> None:
+    """Ready one agent's values in a block of the next round, for its boards to add to."""
+    value = t.flow.value[a, block]
+    if agent.has_baselines:
+        table = tables.next_baseline[agent.seat][block - t.blocks.start[step.round + 1]]
+        baselines.start_values(table, t.boards.expected[step.first_board], value)
+    else:
+        for h in range(len(value)):
+            put(value, h, splat(0))
+
+
+@helper
 def _pass_down(first: Any, step: Any, agents: Array, tables: RoundTables, t: Traversal) -> None:
-    """Fill the next round's reach under one board, and clear its values."""
+    """Fill the next round's reach under one board, and start its values."""
     for a in range(len(agents)):
         agent = agents[a]
         for local in range(step.first_block, step.end_block):
@@ -237,8 +257,7 @@ def _pass_down(first: Any, step: Any, agents: Array, tables: RoundTables, t: Tra
             if agent.task != _NOTHING:
                 for below in range(t.blocks.below[block, 0], t.blocks.below[block, 1]):
                     if not _is_beyond(step, below, t.blocks):
-                        for h in range(t.flow.value.shape[2]):
-                            put(t.flow.value, (a, below, h), splat(0))
+                        _start_values(step, agent, a, below, tables, t)
             if _is_beyond(step, block, t.blocks):
                 continue
             if agent.reaches and agent.order == 0:
@@ -348,6 +367,7 @@ def _update_tables(
             weights * splat(step.average_weight * chance_prob),
         )
     if agent.task == _LEARN:
+        kept = step.adversary_keep_negative if agent.is_adversary else step.keep_negative
         updates.add_regrets(
             treeplex,
             tables.regret[agent.seat][local],
@@ -355,7 +375,7 @@ def _update_tables(
             t.choices.action_probs[a],
             t.work.cf_values,
             t.blocks.legal[step.round, agent.order],
-            step,
+            (step.keep_positive, kept),
             weights * splat(step.regret_weight * chance_prob),
             weights,
             tables.forced_probs[agent.seat][local if agent.is_forced else 0],
@@ -409,8 +429,30 @@ def _do_task(
         _respond_within_forced(treeplex, step, agents, a, b, local, tables, t)
     _gather_opponent(treeplex, step, agents, a, b, local, tables, t)
     upcoming = _next_policy_rows(step, agents[agent.opponent], b, local, tables, t)
-    weight = splat(t.boards.head[b].weight) * _weights(step, b, block, t.blocks)
+    board, lanes = _board(t.boards, b), _weights(step, b, block, t.blocks)
+    weight = splat(t.boards.head[b].weight) * lanes
     _sweep(treeplex, step, agent, a, b, local, weight, upcoming, t)
+    if agent.has_baselines and step.round > 0:
+        baselines.subtract_and_learn(
+            treeplex,
+            board,
+            t.boards.features[b],
+            t.choices.realization[a],
+            tables.baseline[agent.seat][local],
+            weight,
+            lanes,
+            t.flow.value[a, block],
+            t.work,
+        )
+    if agent.weighs_own_reach:
+        updates.weigh_by_own_reach(
+            treeplex,
+            board.classes,
+            board.hands,
+            t.flow.reach[a, block],
+            t.work.cf_values,
+            t.work.by_slot,
+        )
     _update_tables(treeplex, step, agents, a, b, local, tables, t)
 
 

@@ -54,6 +54,8 @@ class Layouts(NamedTuple):
     cards: Array  #: the cards in use, and where each one's run of `by_card` ends
     by_card: Array  #: the slots, grouped by card
     class_of: Array  #: [hand]; the number of classes for a blocked hand
+    features: Array  #: [class, feature] for agents with baselines, and otherwise empty
+    expected: Array  #: [hand, feature] their means in the next round
 
 
 def slot_capacity(deck: Deck) -> int:
@@ -74,6 +76,8 @@ def _empty(deck: Deck, boards: int) -> Layouts:
         cards=np.empty((boards, CARD_ENTRIES), _CARD),
         by_card=np.empty((boards, 3 * hands), _LINK),
         class_of=np.empty((boards, hands), np.uint16),
+        features=np.empty((boards, 0, 0), np.float32),
+        expected=np.empty((boards, 0, 0), np.float32),
     )
 
 

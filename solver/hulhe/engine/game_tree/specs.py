@@ -46,12 +46,16 @@ class AgentSpec:
     averages: bool = False  #: whether its plan, by its reach, is added to `Tables.strategy_sum`
     blends: bool = False  #: whether opponents face a step's `blend` of that average
     is_forced: bool = False  #: whether `Tables.forced_probs` holds a part of its play
+    is_adversary: bool = False  #: whether its regrets fade by a step's `adversary_keep_negative`
+    #: Whether its regrets count each class by its own reach, which matters with imperfect recall.
+    weighs_own_reach: bool = False
+    has_baselines: bool = False  #: whether `Tables.baseline` takes luck out of its values
 
     def __post_init__(self) -> None:
         if self.blends and not self.averages:
             raise ValueError("An agent can only blend in an average that it keeps.")
-        if self.averages and not self.reaches:
-            raise ValueError("An average is weighted by reach, which this agent does not pass on.")
+        if (self.averages or self.weighs_own_reach) and not self.reaches:
+            raise ValueError("This agent weights by its reach, which it does not pass on.")
         if self.task == Task.LEARN and self.policy != Policy.REGRETS:
             raise ValueError("Only an agent that plays by its regrets can learn.")
 
@@ -154,6 +158,7 @@ STEP = np.dtype(
         ("regret_weight", "f4"),
         ("keep_positive", "f4"),
         ("keep_negative", "f4"),
+        ("adversary_keep_negative", "f4"),
         ("average_weight", "f4"),
         ("tremble", "f4"),
         ("blend", "f4"),
@@ -167,6 +172,7 @@ _UNWEIGHTED = {
     "regret_weight": 1.0,
     "keep_positive": 1.0,
     "keep_negative": 1.0,
+    "adversary_keep_negative": 1.0,
     "average_weight": 1.0,
     "tremble": 0.0,
     "blend": 0.0,

@@ -23,6 +23,8 @@ _where = unrolled(lambda mask, then, other: [mask[0].if_above(0.0, then[0], othe
 
 #: How many classes ahead a table's rows are fetched. Large tables do not fit in any cache.
 _AHEAD = 6
+#: A class that never comes this way still learns, as if by this share of the board's mean reach.
+_LEAST_OWN_REACH = 0.1
 
 
 @inlined
@@ -99,6 +101,23 @@ def respond_within_forced(
 
 
 @helper
+def weigh_by_own_reach(
+    treeplex: Any, classes: Array, hands: Array, reach: Array, cf_values: Array, means: Array
+) -> None:
+    """Scale each class's values by the mean of its hands' own reach. `means` is scratch."""
+    total, count = splat(0), len(classes) - 1
+    for k in range(count):
+        own = splat(0)
+        for i in range(classes[k].first_hand, classes[k + 1].first_hand):
+            own = own + row(reach, hands[i].hand)
+        put(means, k, own * splat(1 / (classes[k + 1].first_hand - classes[k].first_hand)))
+        total = total + own
+    least = total * splat(_LEAST_OWN_REACH / (classes[count].first_hand - classes[0].first_hand))
+    for k in range(count):
+        put(cf_values, k, (row(means, k) + least) * rows(cf_values, k, treeplex.leaf_count))
+
+
+@helper
 def add_regrets(
     treeplex: Any,
     table: Array,
@@ -106,7 +125,7 @@ def add_regrets(
     action_probs: Array,
     cf_values: Array,
     legal: Array,
-    step: Any,
+    kept: tuple[float, float],
     weight: Rows,
     learning: Rows,
     forced_table: Array,
@@ -114,12 +133,13 @@ def add_regrets(
 ) -> None:
     """Add instantaneous regrets times `weight`, then discount the lanes where `learning` is not 0.
 
-    `forced_buckets` is empty if nothing is forced.
+    `kept` has the shares of positive and of negative regrets that are kept. `forced_buckets` is
+    empty if nothing is forced.
     """
     count = treeplex.sequence_count
-    keep_positive = _where(learning, splat(step.keep_positive), splat(1))
-    keep_negative = _where(learning, splat(step.keep_negative), splat(1))
-    discounts = step.keep_positive != 1 or step.keep_negative != 1
+    keep_positive = _where(learning, splat(kept[0]), splat(1))
+    keep_negative = _where(learning, splat(kept[1]), splat(1))
+    discounts = kept[0] != 1 or kept[1] != 1
     for k in range(len(buckets)):
         own, values = rows(action_probs, k, count), rows(cf_values, k, treeplex.leaf_count)
         if len(forced_buckets):

@@ -34,6 +34,7 @@ class Tables:
     value_sum: TableSet = field(default_factory=dict)  #: counterfactual values, by leaf
     #: By sequence and in the second bucketing: shares of its play that an agent cannot change.
     forced_probs: TableSet = field(default_factory=dict)
+    baseline: TableSet = field(default_factory=dict)  #: [block, copy, feature, lane] weights
 
     @cached_property
     def arrays(self) -> TableArrays:
