@@ -95,7 +95,7 @@ def test_buckets_play_as_their_pool_until_it_is_split():
 @pytest.mark.parametrize("stop", [12, 20])
 def test_no_cut_and_no_number_of_threads_changes_a_scheduled_run(extra, stop, tmp_path):
     keys = {"lines": [8, 24, "all"], "refine_at": [7, 20], "boards": [1, 1, 1, 4], "merge_every": 2}
-    recipe = RECIPE.replace(**keys | extra)
+    recipe = RECIPE.replace(**keys | extra, baselines=True, own_reach="method" not in extra or None)
     unbroken = hulhe.solve(recipe, iterations=48, threads=1)
     hulhe.solve(recipe, iterations=stop, threads=2, checkpoint=tmp_path / "run")
     resumed = hulhe.solve(
@@ -153,15 +153,16 @@ def test_wrong_keys_are_refused(keys, message):
         RECIPE.replace(**keys)
 
 
-def test_a_checkpoint_from_before_a_recipe_was_retuned_resumes(tmp_path):
-    path = shutil.copy(shipped_folder("abstractions") / "earlier" / "quick.toml", tmp_path)
+@pytest.mark.parametrize("name", ["quick", "standard", "blueprint"])
+def test_a_checkpoint_from_before_a_recipe_was_retuned_resumes(name, tmp_path):
+    path = shutil.copy(shipped_folder("abstractions") / "earlier" / f"{name}.toml", tmp_path)
     options = {
         "game": make_game(4, 2, 1, (0, 1, 1, 1), (0, 1, 0, 1)),
         "checkpoint": tmp_path / "run",
     }
     unbroken = hulhe.solve(path, iterations=12, **options)
     hulhe.solve(path, iterations=5, **options)
-    assert hulhe.solve("quick", iterations=12, resume=True, **options).digest == unbroken.digest
+    assert hulhe.solve(name, iterations=12, resume=True, **options).digest == unbroken.digest
 
 
 def test_info_shows_the_training_curve(cli):

@@ -67,6 +67,7 @@ class Schedule(NamedTuple):
     lines: tuple[int, ...]
     refinement: Refinement
     start_iterations: int  #: added to each iteration's weight
+    regret_power: float
     features: list[Array] | None  #: the `bucket_features`, if there are baselines
 
 
@@ -97,14 +98,7 @@ def adversarial_pass(
     trunk is every round but the last, in one `bucketing` of the layouts.
     """
     learns = partial(AgentSpec.learner, reaches=True)
-    learner = learns(
-        seat,
-        opponent=0,
-        onward=1,
-        averages=True,
-        blends=recipe.sampling.blend > 0,
-        weighs_own_reach=recipe.sampling.own_reach,
-    )
+    learner = learns(seat, opponent=0, onward=1, averages=True, blends=recipe.sampling.blend > 0)
     learning = learns(
         1 - seat, opponent=1, onward=0, bucketing=bucketing, is_forced=is_forced, is_adversary=True
     )
@@ -121,8 +115,8 @@ class BoardSampler:
     blocks: Blocks
     buckets: Buckets
     second: dict[int, Buckets]  #: by round, any other buckets of a layout's two
-    #: Without one, the recipe's `lines`, `refine_at`, `start_iterations` and `baselines` are not
-    #: used. They suit an equilibrium, and not a reply to an opponent who may go anywhere.
+    #: Without one, the recipe's keys for it are not used. They suit an equilibrium, and not a
+    #: reply to an opponent who may go anywhere, and whose model may change.
     schedule: Schedule | None = None
     _lucks: dict[int, Luck] = field(default_factory=dict)  #: by stage
 
@@ -197,14 +191,14 @@ class BoardSampler:
             if game.rounds > 1
             else np.concatenate([deals.single(False, 0, i) for i in range(len(iterations))])
         ).reshape(len(iterations), -1)
-        t, layouts = iterations[:, None] + 1.0, deals.layouts
+        t, power, layouts = iterations[:, None] + 1.0, 1.0, deals.layouts
         if self.schedule:
-            t += self.schedule.start_iterations
+            t, power = t + self.schedule.start_iterations, self.schedule.regret_power
             steps["lines"] = np.take(self.schedule.lines or (0,), iterations[:, None], mode="wrap")
             if self.schedule.features:
                 luck = self._lucks[self.schedule.refinement.stage(int(iterations[0]))]
                 layouts = luck.added_to(layouts, levels, branching)
-        steps["regret_weight"], steps["average_weight"] = t**options.regret_power, t
+        steps["regret_weight"], steps["average_weight"] = t**power, t
         steps["tremble"], steps["blend"] = _TREMBLE, options.blend
         kept = options.keep_negative or (self.scheme.keep_negative,) * game.rounds
         steps["keep_negative"] = np.take(kept, steps["round"])
@@ -238,14 +232,17 @@ def run_on(sampler: BoardSampler, shard: State) -> Trainer:
     pass_specs = alternating_passes(game.rounds)
     if sampler.scheme.has_adversary:
         pass_specs = [adversarial_pass(recipe, seat=next(iter(shard["regret"]))[1])]
-    if baseline := shard["adversary_baseline"] | shard["baseline"]:
-        pass_specs = [
-            [
-                [replace(agent, has_baselines=bool(agent.task)) for agent in agents]
-                for agents in spec
-            ]
-            for spec in pass_specs
-        ]
+    baseline = shard["adversary_baseline"] | shard["baseline"]
+
+    def tuned(agent: AgentSpec) -> AgentSpec:
+        is_learner = sampler.scheme.has_adversary and agent.averages
+        return replace(
+            agent,
+            has_baselines=bool(baseline and agent.task),
+            weighs_own_reach=is_learner and recipe.sampling.own_reach,
+        )
+
+    pass_specs = [[list(map(tuned, agents)) for agents in spec] for spec in pass_specs]
     walker = Walker(blocks, game.deck(), pass_specs)
     tables = Tables(regret, regret, shard["average"], baseline=baseline)
 
@@ -275,7 +272,9 @@ class Sampled:
         every = blocks.betting.entry_count(blocks.line_round)
         lines = tuple(count if isinstance(count, int) else every for count in options.lines)
         features = bucket_features(buckets) if options.baselines else None
-        schedule = Schedule(lines, self._refinement, options.start_iterations, features)
+        schedule = Schedule(
+            lines, self._refinement, options.start_iterations, options.regret_power, features
+        )
         self.sampler = BoardSampler(recipe, scheme, blocks, buckets, second, schedule)
         self._workers = workers
         #: The stage whose pools have learnt since their rows were last copied to their buckets.

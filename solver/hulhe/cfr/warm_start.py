@@ -20,6 +20,7 @@ from hulhe.cfr.rules import RegretRule, schedule
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
+from hulhe.engine.game_tree.updates import LEAST_OWN_REACH
 from hulhe.game.betting import ACTIONS, Round
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import slices
@@ -41,6 +42,11 @@ class Inertia(NamedTuple):
 
     regret: float  #: a decision's starting regrets, in pots at its counterfactual reach
     average: float  #: the start's weight in the average, on the scale of the iterations' weights
+
+    def for_regret_power(self, power: float) -> "Inertia":
+        """A sampled method's, where iteration `t` weighs `t ** power` in the regrets, not `t`."""
+        iterations = sqrt(2 * self.average)
+        return self._replace(regret=self.regret * iterations ** (power - 1))
 
 
 def _quality(mbb: float) -> float:
@@ -68,6 +74,7 @@ class Units(NamedTuple):
     regret: float  #: stored for each chip of counterfactual regret
     average: float  #: stored for each unit of a hand's probability
     average_rows: RowKind
+    by_own_reach: bool = False  #: whether regrets count each hand by its reach of the round
 
 
 class Projection(NamedTuple):
@@ -94,16 +101,20 @@ def warm_start(
     """Fill a new solver's tables."""
     for r, (rules, projection) in enumerate(zip(blocks.betting.rounds, projections, strict=True)):
         probabilities = projection.probabilities
-        size = inertia.regret * units.regret * projection.pots[..., None] * projection.shares
+        pots = inertia.regret * units.regret * projection.pots[..., None]
         weight = inertia.average * units.average * projection.own_reach
         for seat in (0, 1):
-            regrets = forced_table(blocks, r, seat, probabilities * size[..., None])
+            first = next(i for i, at in enumerate(rules.decisions) if rules.actor(at) == seat)
+            shares = projection.shares
+            if units.by_own_reach:
+                entering = projection.own_reach[:, first, None]
+                shares = entering + LEAST_OWN_REACH * shares * entering.sum(axis=-1, keepdims=True)
+            regrets = forced_table(blocks, r, seat, probabilities * (pots * shares)[..., None])
             for name in {"regret", "predicted"} & set(state):
                 state[name][r, seat][:] = regrets
             if units.average_rows is RowKind.SEQUENCES:
                 average = forced_table(blocks, r, seat, probabilities * weight[..., None])
             else:
-                first = next(i for i, at in enumerate(rules.decisions) if rules.actor(at) == seat)
                 average = realization_table(blocks, r, seat, probabilities)
                 average *= blocks.to_lanes(r, weight[:, first, :, None])
             state["average"][r, seat][:] = average

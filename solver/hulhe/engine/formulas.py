@@ -120,6 +120,22 @@ def onward_totals(treeplex: Treeplex, values: Rows) -> Rows:
     return leaf_totals(treeplex, dict(zip(treeplex.continuations, values, strict=True)))
 
 
+def as_rows(treeplex: Treeplex, by_leaf: Rows) -> Rows:
+    """Leaf values as a treeplex holds them.
+
+    In a relative one, the value of calling a bet moves from that group's leaves to the other's.
+    The best sum is the same, and the call's own row is 0, so it is left out.
+    """
+    if not treeplex.relative:
+        return by_leaf
+    call = treeplex.leaves.index("rc")
+    return [
+        value + by_leaf[call] if i in treeplex.groups[0] else value - by_leaf[call]
+        for i, value in enumerate(by_leaf)
+        if i != call
+    ]
+
+
 def payoffs(treeplex: Treeplex, opponent_realization: Rows, pay: Rows) -> tuple[Rows, Rows]:
     """By leaf, against one opposing hand: chips won by folds, and chips at stake in showdowns."""
     reach = sequence_weights(treeplex.opponent, opponent_realization)
@@ -129,7 +145,9 @@ def payoffs(treeplex: Treeplex, opponent_realization: Rows, pay: Rows) -> tuple[
     }
     folds = {end: won[end] for end in treeplex.ends if end.endswith("f")}
     shown = {end: won[end] for end in treeplex.continuations if treeplex.showdown}
-    return leaf_totals(treeplex, folds), leaf_totals(treeplex, shown)
+    return as_rows(treeplex, leaf_totals(treeplex, folds)), as_rows(
+        treeplex, leaf_totals(treeplex, shown)
+    )
 
 
 def dot(left: Rows, right: Rows) -> Rows:
@@ -151,14 +169,18 @@ def best_of_two_hands(
 
     Each leaf is used up before the next is begun, which keeps few registers in use.
     """
-    with_folds = leaf_totals(treeplex, {end: 1.0 for end in treeplex.ends if end.endswith("f")})
+    folded = leaf_totals(treeplex, {end: 1.0 for end in treeplex.ends if end.endswith("f")})
+    with_folds = as_rows(treeplex, folded)
+    held = [i for i, leaf in enumerate(treeplex.leaves) if not (treeplex.relative and leaf == "rc")]
     totals: list[Any] = [0.0, 0.0]
     for group in treeplex.groups:
         best: list[Any] = [None, None]
-        for i in group:
+        for i in (held.index(leaf) for leaf in group if leaf in held):
             for n, (reach, card) in enumerate(((reach_a, card_a), (reach_b, card_b))):
                 option = apart[i] - card[i] + (reach[0] * folds[i] if with_folds[i] else 0.0)
                 best[n] = option if best[n] is None else option.larger(best[n])
+        if not set(group) <= set(held):
+            best = [value.larger(0.0) for value in best]
         totals = [total + value for total, value in zip(totals, best, strict=True)]
     return [totals[0]], [totals[1]]
 

@@ -21,14 +21,29 @@ class Treeplex:
     opening_folds: bool  #: whether a player can owe a blind, and so fold before any raise
     showdown: bool  #: whether this is the last round
     first: bool  #: whether this player acts first
+    #: Whether rows hold leaves' values less a common part, which leaves one row fewer for each
+    #: group after the first. Only the best sum over the groups is then right; see `as_rows`.
+    relative: bool = False
 
     def __str__(self) -> str:
-        return f"chain{self.cap}{self.opening_folds:d}{self.showdown:d}{self.first:d}"
+        return (
+            f"chain{self.cap}{self.opening_folds:d}{self.showdown:d}{self.first:d}{self.relative:d}"
+        )
 
     @cached_property
     def opponent(self) -> Self:
         """The other player's view."""
-        return replace(self, first=not self.first)
+        return replace(self, first=not self.first, relative=False)
+
+    @cached_property
+    def responding(self) -> Self:
+        """The view with the fewest rows that a best response's value needs."""
+        return replace(self, relative=len(self.groups) > 1)
+
+    @cached_property
+    def whole(self) -> Self:
+        """The view with a row for each leaf."""
+        return replace(self, relative=False)
 
     def choices(self, history: str) -> list[str]:
         """The histories one action longer."""
@@ -90,7 +105,7 @@ class Treeplex:
     @property
     def leaf_count(self) -> int:
         """Rows in a table of leaf weights."""
-        return len(self.leaves)
+        return len(self.leaves) - self.relative
 
     @property
     def rows_a_hand(self) -> int:

@@ -14,7 +14,7 @@ import numpy as np
 from hulhe.cards.symmetry import hand_orbits
 from hulhe.engine.game_tree.blocks import Blocks, blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from, strength_on
-from hulhe.engine.game_tree.layout import Layouts, lay_out
+from hulhe.engine.game_tree.layout import Layouts, Orbits, lay_out
 from hulhe.engine.game_tree.specs import AgentSpec, Task
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.jit.alignment import aligned_zeros
@@ -188,16 +188,17 @@ class Walk:
         """Layouts, the tables that each of the responder's seats needs, and both players' rows."""
         rows, realization = self.target.on(round_, boards)
         own_realization: TableSet = realization
+        deck, deals, reduction = self.game.deck(self.symmetric), self.game.deals(round_), []
         if self.responder is not None:
             own_rows, own_realization = self.responder.on(round_, boards)
         elif round_ == self.game.rounds - 1:
-            own_rows = rows
+            own_rows, reduction = rows, [Orbits.of(deck, boards, deals)]
         else:
             # Only one board of each orbit is walked, so only sums over orbits of hands are right.
-            own_rows = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
+            own_rows = hand_orbits(deck, boards, deals)
         strength = strength_on(self.game, round_, boards if blocking is None else blocking)
         layouts = lay_out(
-            self.game.deck(), strength, (rows, own_rows), weights, chance_prob * weights
+            self.game.deck(), strength, (rows, own_rows), weights, chance_prob * weights, *reduction
         )
         policies = [
             {

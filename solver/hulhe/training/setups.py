@@ -63,20 +63,25 @@ def _start_from(start: Strategy, problem: Problem, solver: IterativeSolver, run:
     start.buckets.prepare(*run)
     run.progress(Progress("Reading the start", note=start.name))
     projections = project(start, problem.buckets, problem.blocks)
-    units, iterations = method.units(problem.recipe.game), problem.recipe.sampling.start_iterations
-    if iterations and "start_iterations" in method.keys:
+    options, units = problem.recipe.sampling, method.units(problem.recipe.game)
+    if options.start_iterations and "start_iterations" in method.keys:
         projections = [
             part._replace(pots=steered_pots(problem.blocks.betting, r))
             for r, part in enumerate(projections)
         ]
-        warm_start(solver.state(), projections, problem.blocks, inertia_after(iterations), units)
-        return
-    # It is measured as the solver will hold it: in fewer buckets, a good strategy may be poor.
-    held = problem.strategy([part.probabilities for part in projections], method.name, RunState({}))
-    mbb = exploitability(
-        held, threads=run.workers.threads, cluster=run.workers.client, progress=run.progress
-    ).mbb
-    warm_start(solver.state(), projections, problem.blocks, method.inertia(mbb), units)
+        inertia = inertia_after(options.start_iterations)
+    else:
+        # It is measured as the solver will hold it: in fewer buckets, a good strategy may be poor.
+        tables = [part.probabilities for part in projections]
+        held = problem.strategy(tables, method.name, RunState({}))
+        mbb = exploitability(
+            held, threads=run.workers.threads, cluster=run.workers.client, progress=run.progress
+        ).mbb
+        inertia = method.inertia(mbb)
+    if "regret_power" in method.keys:
+        inertia = inertia.for_regret_power(options.regret_power)
+    units = units._replace(by_own_reach=options.own_reach and "own_reach" in method.keys)
+    warm_start(solver.state(), projections, problem.blocks, inertia, units)
 
 
 def load_engine(problem: Problem, run: Run) -> None:

@@ -94,8 +94,8 @@ def _round_tables(tables: TableArrays, r: int) -> RoundTables:
 
 @accessor
 def _buckets(boards: Layouts, b: int, bucketing: int) -> Array:
-    """Each class's bucket."""
-    return boards.buckets[b, bucketing, : boards.head[b].classes]
+    """Each plan's bucket."""
+    return boards.buckets[b, bucketing, : boards.head[b].plans]
 
 
 @inlined
@@ -103,6 +103,7 @@ def _board(boards: Layouts, b: int) -> Board:
     head = boards.head[b]
     classes = boards.classes[b, : head.classes + 1]
     return Board(
+        head.plans,
         boards.ties[b, : head.ties + 1],
         classes,
         boards.hands[b],
@@ -322,23 +323,20 @@ def _sweep(
     board, block = _board(t.boards, b), t.blocks.start[step.round] + local
     reach, value = t.flow.reach[agent.opponent, block], t.flow.value[a, block]
     penalty = t.blocks.penalty[step.round, agent.order]
-    if treeplex.showdown and agent.policy == _BEST_BY_HAND:
-        add_best_by_hand(treeplex, board, reach, penalty, weight, value, t.work, upcoming)
-    else:
-        add_by_class(
-            treeplex,
-            board,
-            reach,
-            t.choices.realization[a],
-            agent.policy == _BEST_BY_CLASS and not agent.is_forced,
-            penalty,
-            t.flow.value[agent.onward],
-            t.blocks.child[block],
-            weight,
-            value,
-            t.work,
-            upcoming,
-        )
+    add_by_class(
+        treeplex,
+        board,
+        reach,
+        t.choices.realization[a],
+        agent.policy == _BEST_BY_CLASS and not agent.is_forced,
+        penalty,
+        t.flow.value[agent.onward],
+        t.blocks.child[block],
+        weight,
+        value,
+        t.work,
+        upcoming,
+    )
 
 
 @inlined
@@ -427,7 +425,10 @@ def _do_task(
     agent, block = agents[a], t.blocks.start[step.round] + local
     if agent.is_forced and agent.policy == _BEST_BY_CLASS:
         _respond_within_forced(treeplex, step, agents, a, b, local, tables, t)
-    _gather_opponent(treeplex, step, agents, a, b, local, tables, t)
+    # Before the showdown a sweep leaves the sums as they were, so they can serve the next agent.
+    earlier = agents[max(a - 1, 0)]
+    if treeplex.showdown or not a or earlier.task == _NOTHING or earlier.opponent != agent.opponent:
+        _gather_opponent(treeplex, step, agents, a, b, local, tables, t)
     upcoming = _next_policy_rows(step, agents[agent.opponent], b, local, tables, t)
     board, lanes = _board(t.boards, b), _weights(step, b, block, t.blocks)
     weight = splat(t.boards.head[b].weight) * lanes
@@ -456,6 +457,26 @@ def _do_task(
     _update_tables(treeplex, step, agents, a, b, local, tables, t)
 
 
+@helper
+def _respond_by_hand(
+    treeplex: Any, step: Any, agents: Array, a: int, local: int, tables: RoundTables, t: Traversal
+) -> None:
+    """Add each hand's best value against a fixed opponent, on all of a step's boards."""
+    agent, block = agents[a], t.blocks.start[step.round] + local
+    opponent, faced = agents[agent.opponent], t.choices.realization[agent.opponent]
+    reach, value = t.flow.reach[agent.opponent, block], t.flow.value[a, block]
+    pay, penalty = t.blocks.pay[block, agent.order], t.blocks.penalty[step.round, agent.order]
+    table = tables.policy[opponent.seat][local]
+    for b in range(step.first_board, step.end_board):
+        board, buckets = _board(t.boards, b), _buckets(t.boards, b, opponent.bucketing)
+        updates.read_plan(treeplex.opponent, table, buckets, faced)
+        gather(treeplex, board, reach, faced, pay, t.work, Upcoming(table, buckets[:0]))
+        upcoming = _next_policy_rows(step, opponent, b, local, tables, t)
+        add_best_by_hand(
+            treeplex, board, reach, penalty, t.boards.head[b].weight, value, t.work, upcoming
+        )
+
+
 @inlined
 def _is_idle(agents: Array, reach: Array, block: int) -> bool:
     """Whether nobody learns in a block, and no opponent reaches it."""
@@ -478,6 +499,12 @@ def _pass_up(first: Any, step: Any, agents: Array, tables: RoundTables, t: Trave
     for local in range(step.first_block, step.end_block):
         block = t.blocks.start[step.round] + local
         if _is_idle(agents, t.flow.reach, block):
+            continue
+        if first.showdown and len(agents) > 1 and agents[1].policy == _BEST_BY_HAND:
+            if agents[1].order == 0:
+                _respond_by_hand(first, step, agents, 1, local, tables, t)
+            else:
+                _respond_by_hand(first.opponent.responding, step, agents, 1, local, tables, t)
             continue
         for b in range(step.first_board, step.end_board):
             if lowest(splat(0) - _weights(step, b, block, t.blocks)) == 0:  # no lane takes it

@@ -6,14 +6,20 @@ first slot for the class as a whole. Sums are then updated once a slot, not twic
 
 An opponent class counts once in the sums while it ties, and twice when it has been passed. The
 second count is put off until the card is next needed: a slot names the earlier one that it owes.
+
+Each class has its own *plan*, the opponent's play, except in a *reduced* layout, which serves only
+a best response by hand. There, classes of one bucket share a plan, and one hand or card stands for
+all that the board's symmetries turn it into.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, Deck
-from hulhe.cards.ranking import weakest_first
+from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, FIRST_SHADOW, Deck
+from hulhe.cards.ranking import BLOCKED, weakest_first
+from hulhe.cards.symmetry import stabilisers
 from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
 
@@ -22,8 +28,11 @@ def _record(**fields: str) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
 
-_HEAD = _record(classes="i8", ties="i8", cards="i8", weight="f4", chance_prob="f4")
-_CLASS = _record(first_hand="u2", first_pair="u2", first_slot="u2")
+#: A class looks for its bucket among this many of the latest plans.
+_RECENT_PLANS = 16
+
+_HEAD = _record(classes="i8", plans="i8", ties="i8", cards="i8", weight="f4", chance_prob="f4")
+_CLASS = _record(first_hand="u2", first_pair="u2", first_slot="u2", plan="u2")
 _HAND = _record(hand="u2", card_a="u1", card_b="u1", slot_a="u2", slot_b="u2")
 _PAIR = _record(
     hand_a="u2",
@@ -34,28 +43,60 @@ _PAIR = _record(
     slot="u2",
     slot_a="u2",
     slot_b="u2",
+    weight_a="f4",
     weight_b="f4",
 )
-_SLOT = _record(card="u2", owed_slot="u2", owed_class="u2", own_class="u2", holders="f4")
-_CARD = _record(card="u2", end="u2")
-_LINK = _record(slot="u2", own_class="u2")
+_SLOT = _record(card="u2", owed_slot="u2", owed_plan="u2", plan="u2", holders="f4")
+_CARD = _record(card="u2", end="u2", share="f4")
+_LINK = _record(slot="u2", plan="u2")
 
 
 class Layouts(NamedTuple):
     """A batch of boards; every array's first axis is the board. Slot 0 never holds any mass."""
 
     head: Array  #: counts, the weight under the parent board, and the weight under the root
-    buckets: Array  #: int32 [bucketing, class] table rows, in two abstractions
+    buckets: Array  #: int32 [bucketing, plan] table rows, in two abstractions
     ties: Array  #: [rank] the first class of each rank, then the number of classes
     classes: Array  #: [class], then one more record that closes the last
     hands: Array  #: weakest first
-    pairs: Array  #: the same hands, two that share `card` at a time; `weight_b` 0 marks a lone one
+    pairs: (
+        Array  #: the same hands, two that share `card` at a time; weights count the hands stood for
+    )
     slots: Array  #: `holders` is the class's size in its first slot, and minus a count elsewhere
-    cards: Array  #: the cards in use, and where each one's run of `by_card` ends
+    cards: (
+        Array  #: those in use: where each one's run of `by_card` ends, and its share of its orbit
+    )
     by_card: Array  #: the slots, grouped by card
     class_of: Array  #: [hand]; the number of classes for a blocked hand
     features: Array  #: [class, feature] for agents with baselines, and otherwise empty
     expected: Array  #: [hand, feature] their means in the next round
+
+
+class Orbits(NamedTuple):
+    """What each board's symmetries make alike. The least member of an orbit stands for it."""
+
+    hand_sizes: Array  #: [board, hand] the size of the orbit that it stands for, or 0
+    cards: Array  #: [board, card] the card that stands for it
+    card_sizes: Array  #: [board, card] the size of its orbit
+
+    @classmethod
+    def of(cls, deck: Deck, boards: Array, deals: Sequence[int]) -> "Orbits":
+        """For [board, card] boards, of which each deal's cards may come in any order."""
+        fixed = stabilisers(deck, boards, deals)
+        _, first, kind = np.unique(fixed @ (1 << np.arange(fixed.shape[1])), True, True)
+        by_kind = []
+        for symmetries in fixed[first]:
+            hands, cards = (
+                maps[symmetries].min(axis=0) for maps in (deck.hand_maps, deck.card_maps)
+            )
+            cards = np.concatenate([cards, [EVERY_CARD], cards + FIRST_SHADOW])
+            by_kind.append(
+                (np.bincount(hands, minlength=len(hands)), cards, np.bincount(cards)[cards])
+            )
+        return cls(*(np.array(field, np.int64)[kind] for field in zip(*by_kind, strict=True)))
+
+
+_UNREDUCED = Orbits(*[np.zeros((0, 0), np.int64)] * 3)
 
 
 def slot_capacity(deck: Deck) -> int:
@@ -92,18 +133,22 @@ def lay_out(
     bucketings: tuple[Array, Array],
     weights: Array,
     chance_probs: Array,
+    orbits: Orbits = _UNREDUCED,
 ) -> Layouts:
     """Lay out boards from [board, hand] strengths and buckets.
 
-    A negative strength blocks a hand; before the showdown, all other strengths are zero.
+    A negative strength blocks a hand; before the showdown, all other strengths are zero. With
+    `orbits`, the layouts are reduced.
     """
+    if orbits is not _UNREDUCED:
+        strength = np.where(orbits.hand_sizes > 0, strength, BLOCKED)
     first, second = (np.ascontiguousarray(view, np.int32) for view in bucketings)
     # Equal pairs of buckets must sort together. If unequal ones collide, a class is split in
     # two, which is harmless; that never happens for equal bucketings, or a second one below 2,048.
     keys = weakest_first(strength, (first << 11) + second & (1 << 21) - 1)
     layouts = _empty(deck, len(keys))
     layouts.head["weight"], layouts.head["chance_prob"] = weights, chance_probs
-    _lay_out(keys, first, second, deck.card_pairs, layouts, _Work.of(deck))
+    _lay_out(keys, first, second, deck.card_pairs, orbits, layouts, _Work.of(deck))
     return layouts
 
 
@@ -120,11 +165,11 @@ class _Work(NamedTuple):
 
 
 @helper
-def _open_slot(slots: Array, s: int, card: Int, own_class: Int, work: _Work) -> None:
+def _open_slot(slots: Array, s: int, card: Int, plan: Int, work: _Work) -> None:
     """Start slot `s`, which takes on one of its card's debts."""
     slot, owed = slots[s], work.owed[card]
-    slot.card, slot.own_class, slot.holders = card, own_class, 0
-    slot.owed_slot, slot.owed_class = owed, slots[owed].own_class
+    slot.card, slot.plan, slot.holders = card, plan, 0
+    slot.owed_slot, slot.owed_plan = owed, slots[owed].plan
     work.owed[card], work.newest[card] = work.next_owed[owed], s
 
 
@@ -135,7 +180,7 @@ def _close_rank(slots: Array, first: int, end: int, work: _Work) -> int:
     for s in range(first, end):
         while work.owed[slots[s].card]:
             _open_slot(
-                slots, extended, np.int64(slots[s].card), np.int64(slots[end - 1].own_class), work
+                slots, extended, np.int64(slots[s].card), np.int64(slots[end - 1].plan), work
             )
             extended += 1
     for s in range(first, end):
@@ -153,19 +198,20 @@ def _group_by_card(slots: Array, count: int, cards: Array, by_card: Array, place
     for card in range(CARD_ENTRIES):
         if place[card]:
             place[card], end = end, end + place[card]
-            cards[used].card, cards[used].end = card, end
+            cards[used].card, cards[used].end, cards[used].share = card, end, 1
             used += 1
     for s in range(1, count):
         if slots[s].holders != 0:
             link = by_card[place[slots[s].card]]
-            link.slot, link.own_class = s, slots[s].own_class
+            link.slot, link.plan = s, slots[s].plan
             place[slots[s].card] += 1
     return used
 
 
 @helper
 def _join(pair: Any, a: Any, b: Any, card: Int, weight_b: float) -> None:
-    pair.hand_a, pair.hand_b, pair.card, pair.weight_b = a.hand, b.hand, card, weight_b
+    pair.hand_a, pair.hand_b, pair.card = a.hand, b.hand, card
+    pair.weight_a, pair.weight_b = 1, weight_b
     pair.slot = a.slot_a if a.card_a == card else a.slot_b
     pair.card_a, pair.slot_a = (a.card_b, a.slot_b) if a.card_a == card else (a.card_a, a.slot_a)
     pair.card_b, pair.slot_b = (b.card_b, b.slot_b) if b.card_a == card else (b.card_a, b.slot_a)
@@ -197,17 +243,42 @@ def _pair_up(classes: Array, hands: Array, pairs: Array, waiting: Array) -> None
     classes[-1].first_pair = count
 
 
+@helper
+def _recent_plan(buckets: Array, plans: int, bucket: int) -> int:
+    """The one of the latest plans that is a bucket's, or else the number of the next."""
+    for plan in range(plans - 1, max(plans - _RECENT_PLANS, 0) - 1, -1):
+        if buckets[plan] == bucket:
+            return plan
+    return plans
+
+
+@helper
+def _weigh_by_orbits(pairs: Array, cards: Array, hand_sizes: Array, card_sizes: Array) -> None:
+    for i in range(len(pairs)):
+        pairs[i].weight_a *= hand_sizes[pairs[i].hand_a]
+        pairs[i].weight_b *= hand_sizes[pairs[i].hand_b]
+    for c in range(len(cards)):
+        cards[c].share /= card_sizes[cards[c].card]
+
+
 @kernel
 def _lay_out(
-    keys: Array, first: Array, second: Array, card_pairs: Array, out: Layouts, work: _Work
+    keys: Array,
+    first: Array,
+    second: Array,
+    card_pairs: Array,
+    orbits: Orbits,
+    out: Layouts,
+    work: _Work,
 ) -> None:
+    is_reduced = len(orbits.cards) > 0
     for b in range(len(keys)):
         classes, slots, hands, ties = out.classes[b], out.slots[b], out.hands[b], out.ties[b]
         work.newest.fill(0)
         work.owed.fill(0)
-        work.next_owed[0], slots[0].own_class = 0, 0
+        work.next_owed[0], slots[0].plan = 0, 0
         n_hands, n_classes, n_ties, n_slots = 0, 0, 0, 1
-        strength, rank_slot, class_slot = -1, 1, 1
+        strength, rank_slot, class_slot, plan, n_plans = -1, 1, 1, 0, 0
         for i in range(keys.shape[1]):
             if keys[b, i] < 0:
                 continue
@@ -218,23 +289,28 @@ def _lay_out(
                 n_ties += 1
             if (
                 stronger
-                or first[b, hand] != out.buckets[b, 0, n_classes - 1]
-                or second[b, hand] != out.buckets[b, 1, n_classes - 1]
+                or first[b, hand] != out.buckets[b, 0, plan]
+                or second[b, hand] != out.buckets[b, 1, plan]
             ):
-                out.buckets[b, 0, n_classes] = first[b, hand]
-                out.buckets[b, 1, n_classes] = second[b, hand]
+                plan = n_plans
+                if is_reduced:
+                    plan = _recent_plan(out.buckets[b, 0], n_plans, first[b, hand])
+                out.buckets[b, 0, plan], out.buckets[b, 1, plan] = first[b, hand], second[b, hand]
+                classes[n_classes].plan, n_plans = plan, max(n_plans, plan + 1)
                 classes[n_classes].first_hand, classes[n_classes].first_slot = n_hands, n_slots
-                _open_slot(slots, n_slots, np.int64(EVERY_CARD), n_classes, work)
+                _open_slot(slots, n_slots, np.int64(EVERY_CARD), plan, work)
                 class_slot, n_slots, n_classes = n_slots, n_slots + 1, n_classes + 1
             slots[class_slot].holders += 1
-            for side in range(2):
-                card = card_pairs[hand, side]
+            card_a, card_b = card_pairs[hand, 0], card_pairs[hand, 1]
+            if is_reduced:
+                card_a, card_b = orbits.cards[b, card_a], orbits.cards[b, card_b]
+            for card in (card_a, card_b):
                 if work.newest[card] < class_slot:
-                    _open_slot(slots, n_slots, card, n_classes - 1, work)
+                    _open_slot(slots, n_slots, card, plan, work)
                     n_slots += 1
                 slots[work.newest[card]].holders -= 1
             held = hands[n_hands]
-            held.hand, held.card_a, held.card_b = hand, card_pairs[hand, 0], card_pairs[hand, 1]
+            held.hand, held.card_a, held.card_b = hand, card_a, card_b
             held.slot_a, held.slot_b = work.newest[held.card_a], work.newest[held.card_b]
             out.class_of[b, hand] = n_classes - 1
             n_hands += 1
@@ -245,5 +321,8 @@ def _lay_out(
         ties[n_ties] = n_classes
         _pair_up(classes[: n_classes + 1], hands, out.pairs[b], work.newest)
         head = out.head[b]
-        head.classes, head.ties = n_classes, n_ties
+        head.classes, head.plans, head.ties = n_classes, n_plans, n_ties
         head.cards = _group_by_card(slots, n_slots, out.cards[b], out.by_card[b], work.newest)
+        if is_reduced:
+            pairs, cards = out.pairs[b, : classes[n_classes].first_pair], out.cards[b, : head.cards]
+            _weigh_by_orbits(pairs, cards, orbits.hand_sizes[b], orbits.card_sizes[b])

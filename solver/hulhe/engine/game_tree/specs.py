@@ -20,7 +20,8 @@ class Policy(IntEnum):
     FIXED = 0  #: read from its policy table
     REGRETS = 1  #: regret matching on its policy table
     BEST_BY_CLASS = 2  #: each class's best response
-    BEST_BY_HAND = 3  #: each hand's best response; only at the showdown
+    #: Each hand's best response at the showdown. It is agent 1, and no other has a task there.
+    BEST_BY_HAND = 3
 
 
 class Task(IntEnum):

@@ -27,6 +27,7 @@ from hulhe.jit.simd import (
 from hulhe.runtime.arrays import Array
 
 _payoffs = unrolled(formulas.payoffs)
+_as_rows = unrolled(formulas.as_rows)
 _dot = unrolled(formulas.dot)
 _best_of_two_hands = unrolled(formulas.best_of_two_hands)
 _best_realization = unrolled(formulas.best_realization)
@@ -37,6 +38,7 @@ _onward_totals = unrolled(formulas.onward_totals)
 class Board(NamedTuple):
     """One board of a `Layouts`, with each array cut to the part in use."""
 
+    plans: int
     ties: Array
     classes: Array
     hands: Array
@@ -52,8 +54,8 @@ class Scratch(NamedTuple):
     mass: Array  #: [slot] the opponent's reach
     by_slot: Array  #: [slot] the value of the realization weights played, from the slot's card sums
     sums: Array  #: [card, leaf]
-    folds: Array  #: [class, leaf] chips won from that opponent class through folds
-    shown: Array  #: [class, leaf] chips at stake against it in showdowns
+    folds: Array  #: [plan, leaf] chips won from an opponent with that plan through folds
+    shown: Array  #: [plan, leaf] chips at stake against it in showdowns
     cf_values: Array  #: [class, leaf] the value of each leaf, summed over the class's hands
 
 
@@ -84,19 +86,21 @@ def gather(
     leaves, classes, mass = treeplex.leaf_count, board.classes, work.mass
     for s in range(len(board.slots)):
         put(mass, s, splat(0))
-    for k in range(len(classes) - 1):
-        _fetch(upcoming, k, treeplex.opponent.leaf_count)
+    for k in range(board.plans):
         realization = rows(opponent_realization, k, treeplex.opponent.leaf_count)
         folds, shown = _payoffs(treeplex, realization, rows(pay, 0, treeplex.end_count))
         put(work.folds, k, folds)
         if treeplex.showdown:
             put(work.shown, k, shown)
             put(work.cf_values, k, folds - shown)
+    for k in range(len(classes) - 1):
+        _fetch(upcoming, k, treeplex.opponent.leaf_count)
         whole = splat(0)
         for i in range(classes[k].first_pair, classes[k + 1].first_pair):
             pair = board.pairs[i]
             shared, slot_a, slot_b = pair.slot, pair.slot_a, pair.slot_b
-            a, b = row(reach, pair.hand_a), splat(pair.weight_b) * row(reach, pair.hand_b)
+            a = splat(pair.weight_a) * row(reach, pair.hand_a)
+            b = splat(pair.weight_b) * row(reach, pair.hand_b)
             whole = whole + (a + b)
             put(mass, shared, row(mass, shared) + (a + b))
             put(mass, slot_a, row(mass, slot_a) + a)
@@ -106,24 +110,27 @@ def gather(
     start = board.classes[0].first_hand
     for c in range(len(board.cards)):
         total, end = zeros(leaves), board.cards[c].end
+        if board.cards[c].share != 1:
+            for i in range(start, end):
+                slot = board.by_card[i].slot
+                put(mass, slot, splat(board.cards[c].share) * row(mass, slot))
         for i in range(start, end):
             link = board.by_card[i]
-            total = total + row(mass, link.slot) * rows(all_lost, link.own_class, leaves)
+            total = total + row(mass, link.slot) * rows(all_lost, link.plan, leaves)
         put(work.sums, board.cards[c].card, total)
         start = end
 
 
 @inlined
-def _reach_rank(treeplex: Any, board: Board, rank: int, work: Scratch, upcoming: Upcoming) -> None:
+def _reach_rank(treeplex: Any, board: Board, rank: int, work: Scratch) -> None:
     """Bring up to date the sums of the cards that the hands of a rank hold."""
     leaves = treeplex.leaf_count
     for k in range(board.ties[rank], board.ties[rank + 1]):
-        _fetch(upcoming, k, treeplex.opponent.sequence_count)
-        stake = rows(work.shown, k, leaves)
+        stake = rows(work.shown, board.classes[k].plan, leaves)
         for s in range(board.classes[k].first_slot, board.classes[k + 1].first_slot):
             slot = board.slots[s]
             tied, passed = row(work.mass, s), row(work.mass, slot.owed_slot)
-            add_products(work.sums, slot.card, tied, stake, passed, work.shown, slot.owed_class)
+            add_products(work.sums, slot.card, tied, stake, passed, work.shown, slot.owed_plan)
 
 
 @helper
@@ -132,31 +139,34 @@ def add_best_by_hand(
     board: Board,
     reach: Array,
     penalty: Array,
-    scale: Rows,
+    scale: float,
     value: Array,
     work: Scratch,
     upcoming: Upcoming,
 ) -> None:
     """Add to each hand's value that of its own best leaf at the showdown."""
     leaves, sums = treeplex.leaf_count, work.sums
-    put(sums, EVERY_CARD, rows(sums, EVERY_CARD, leaves) + rows(penalty, 0, leaves))
+    penalties = _as_rows(treeplex, rows(penalty, 0, treeplex.whole.leaf_count))
+    put(sums, EVERY_CARD, rows(sums, EVERY_CARD, leaves) + penalties)
     for rank in range(len(board.ties) - 1):
-        _reach_rank(treeplex, board, rank, work, upcoming)
+        _reach_rank(treeplex, board, rank, work)
         for k in range(board.ties[rank], board.ties[rank + 1]):
+            _fetch(upcoming, k, treeplex.opponent.leaf_count)
+            plan = board.classes[k].plan
             for i in range(board.classes[k].first_pair, board.classes[k + 1].first_pair):
                 pair = board.pairs[i]
-                a, b, scale_b = pair.hand_a, pair.hand_b, scale * splat(pair.weight_b)
+                a, b = pair.hand_a, pair.hand_b
                 best_a, best_b = _best_of_two_hands(
                     treeplex,
                     rows(sums, EVERY_CARD, leaves) - rows(sums, pair.card, leaves),
-                    rows(work.folds, k, leaves),
+                    rows(work.folds, plan, leaves),
                     row(reach, a),
                     rows(sums, pair.card_a, leaves),
                     row(reach, b),
                     rows(sums, pair.card_b, leaves),
                 )
-                put(value, a, row(value, a) + scale * best_a)
-                put(value, b, row(value, b) + scale_b * best_b)
+                put(value, a, row(value, a) + splat(scale * pair.weight_a) * best_a)
+                put(value, b, row(value, b) + splat(scale * pair.weight_b) * best_b)
 
 
 @helper
@@ -183,13 +193,13 @@ def add_by_class(
     classes, slots, hands, by_slot = board.classes, board.slots, board.hands, work.by_slot
     for rank in range(len(board.ties) - 1):
         if treeplex.showdown:
-            _reach_rank(treeplex, board, rank, work, upcoming)
+            _reach_rank(treeplex, board, rank, work)
         for k in range(board.ties[rank], board.ties[rank + 1]):
             first_slot, end_slot = classes[k].first_slot, classes[k + 1].first_slot
             first_hand, end_hand = classes[k].first_hand, classes[k + 1].first_hand
             cf_values = zeros(leaves)
+            _fetch(upcoming, k, treeplex.opponent.sequence_count)
             if not treeplex.showdown:
-                _fetch(upcoming, k, treeplex.opponent.sequence_count)
                 later = zeros(ways)
                 for i in range(first_hand, end_hand):
                     later = later + rows_across(onward, children, hands[i].hand, ways)

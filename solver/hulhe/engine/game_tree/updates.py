@@ -24,7 +24,7 @@ _where = unrolled(lambda mask, then, other: [mask[0].if_above(0.0, then[0], othe
 #: How many classes ahead a table's rows are fetched. Large tables do not fit in any cache.
 _AHEAD = 6
 #: A class that never comes this way still learns, as if by this share of the board's mean reach.
-_LEAST_OWN_REACH = 0.1
+LEAST_OWN_REACH = 0.1
 
 
 @inlined
@@ -112,7 +112,7 @@ def weigh_by_own_reach(
             own = own + row(reach, hands[i].hand)
         put(means, k, own * splat(1 / (classes[k + 1].first_hand - classes[k].first_hand)))
         total = total + own
-    least = total * splat(_LEAST_OWN_REACH / (classes[count].first_hand - classes[0].first_hand))
+    least = total * splat(LEAST_OWN_REACH / (classes[count].first_hand - classes[0].first_hand))
     for k in range(count):
         put(cf_values, k, (row(means, k) + least) * rows(cf_values, k, treeplex.leaf_count))
 
