@@ -4,6 +4,7 @@ Here a *flop* is any board of the second round. The first round is left to `open
 best play there depends on all the flops together.
 """
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -75,6 +76,7 @@ class Walk:
         players = [target] if responder is None else [target, responder]
         self.symmetric = all(player.symmetric for player in players)
         self.channels = max(1, self.game.rounds - 1) if responder is None else 1
+        self._local = threading.local()
         self._batch = min(player.batch for player in players)
         #: By seat, the blocks that are walked, and the target's tables that are laid out for them.
         self._walked: list[tuple[Blocks, TableSet]] = [(self.blocks, {})] * len(seats)
@@ -154,6 +156,14 @@ class Walk:
         return Root(board, weight, class_of, layout, tables, bucketings[0][0], own[0])
 
     def _walkers(self, value_sum: TableSet) -> list[Walker]:
+        """This thread's. Their arrays are large, and so are kept from one flop to the next."""
+        kept, sums = vars(self._local), frozenset(value_sum)
+        if kept.get("sums") != sums:
+            kept.update(sums=sums, walkers=self._new_walkers(value_sum))
+        walkers: list[Walker] = kept["walkers"]
+        return walkers
+
+    def _new_walkers(self, value_sum: TableSet) -> list[Walker]:
         pass_specs = [
             [self._agents(r, seat, (r, seat) in value_sum) for r in range(self.game.rounds)]
             for seat in self.seats
@@ -188,18 +198,22 @@ class Walk:
         """Layouts, the tables that each of the responder's seats needs, and both players' rows."""
         rows, realization = self.target.on(round_, boards)
         own_realization: TableSet = realization
-        deck, deals, reduction = self.game.deck(self.symmetric), self.game.deals(round_), []
+        deck, deals = self.game.deck(self.symmetric), self.game.deals(round_)
+        strength = strength_on(self.game, round_, boards if blocking is None else blocking)
+        laid_out = partial(
+            lay_out, self.game.deck(), strength, weights=weights, chance_probs=chance_prob * weights
+        )
         if self.responder is not None:
             own_rows, own_realization = self.responder.on(round_, boards)
+            layouts = laid_out((rows, own_rows))
         elif round_ == self.game.rounds - 1:
-            own_rows, reduction = rows, [Orbits.of(deck, boards, deals)]
+            own_rows = rows
+            layouts = laid_out((rows, rows), orbits=Orbits.of(deck, boards, deals))
         else:
             # Only one board of each orbit is walked, so only sums over orbits of hands are right.
             own_rows = hand_orbits(deck, boards, deals)
-        strength = strength_on(self.game, round_, boards if blocking is None else blocking)
-        layouts = lay_out(
-            self.game.deck(), strength, (rows, own_rows), weights, chance_prob * weights, *reduction
-        )
+            # Hands' reach and values are then read in the order in which they lie in memory.
+            layouts = laid_out((rows, own_rows), in_second_order=True)
         policies = [
             {
                 (round_, seat): own_realization[round_, seat],

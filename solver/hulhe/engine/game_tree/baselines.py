@@ -5,7 +5,7 @@ guess on each sampled board is subtracted, and its mean over all boards is added
 unbiased however bad the guess is (Schmid et al. 2019). The weights are learnt as the run goes.
 
 `table` is one block's [copy, feature, lane] weights. The `_LEARNING` copy changes at every board.
-The `_HELD` copy is what the guesses under one parent board use, so it owes nothing to their cards.
+The `_HELD` copy is what one iteration's guesses use, so it owes nothing to that iteration's cards.
 """
 
 from typing import Any
@@ -26,10 +26,16 @@ _dot = unrolled(formulas.dot)
 
 
 @helper
+def hold(tables: Array) -> None:
+    """Begin an iteration, in the tables of all of a round's blocks."""
+    for block in range(len(tables)):
+        for j in range(FEATURES):
+            put(tables, (block, _HELD, j), row(tables, (block, _LEARNING, j)))
+
+
+@helper
 def start_values(table: Array, expected: Array, value: Array) -> None:
     """Set each hand's value to its mean baseline, from its [hand, feature] expected features."""
-    for j in range(FEATURES):
-        put(table, (_HELD, j), row(table, (_LEARNING, j)))
     for h in range(len(value)):
         mean = splat(0)
         for j in range(FEATURES):

@@ -535,6 +535,10 @@ def run_steps(
             pass_specs[step.pass_spec, step.round],
             _round_tables(all_tables, step.round),
         )
+        if step.down and step.round == 0:
+            for a in range(len(agents)):
+                for r in range(1, pass_specs.shape[1] if agents[a].has_baselines else 0):
+                    baselines.hold(all_tables.baseline[2 * r + agents[a].seat])
         if step.down:
             _pass_down(templates.early, step, agents, tables, t)
         elif step.round < pass_specs.shape[1] - 1:

@@ -134,18 +134,21 @@ def lay_out(
     weights: Array,
     chance_probs: Array,
     orbits: Orbits = _UNREDUCED,
+    in_second_order: bool = False,
 ) -> Layouts:
     """Lay out boards from [board, hand] strengths and buckets.
 
     A negative strength blocks a hand; before the showdown, all other strengths are zero. With
-    `orbits`, the layouts are reduced.
+    `orbits`, the layouts are reduced. With `in_second_order`, for a second bucketing that tells
+    apart all that the first does, classes of one strength follow its order.
     """
     if orbits is not _UNREDUCED:
         strength = np.where(orbits.hand_sizes > 0, strength, BLOCKED)
     first, second = (np.ascontiguousarray(view, np.int32) for view in bucketings)
     # Equal pairs of buckets must sort together. If unequal ones collide, a class is split in
     # two, which is harmless; that never happens for equal bucketings, or a second one below 2,048.
-    keys = weakest_first(strength, (first << 11) + second & (1 << 21) - 1)
+    tie_break = second if in_second_order else (first << 11) + second & (1 << 21) - 1
+    keys = weakest_first(strength, tie_break)
     layouts = _empty(deck, len(keys))
     layouts.head["weight"], layouts.head["chance_prob"] = weights, chance_probs
     _lay_out(keys, first, second, deck.card_pairs, orbits, layouts, _Work.of(deck))
