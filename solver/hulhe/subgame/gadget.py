@@ -8,7 +8,7 @@ import numpy as np
 from hulhe.engine.spot.schedule import Learning
 from hulhe.runtime.arrays import Array
 
-#: The first choice counts for this many iterations, as the spot's own warm start does.
+#: The first choice counts for this many iterations.
 _INERTIA = 7.0
 #: The share of the way to its logit reply that a range moves in an iteration.
 _STEP = 0.15
