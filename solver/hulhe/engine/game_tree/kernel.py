@@ -4,22 +4,28 @@ Every solver and every measure of a whole game goes through `run_steps`. docs/ar
 one iteration beside the papers' notation.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from hulhe.engine import formulas
 from hulhe.engine.game_tree import baselines, updates
 from hulhe.engine.game_tree.blocks import BlockArrays
-from hulhe.engine.game_tree.layout import Layouts
 from hulhe.engine.game_tree.specs import Policy, Task
 from hulhe.engine.game_tree.sweeps import (
-    Board,
-    Scratch,
     Upcoming,
     add_best_by_hand,
     add_by_class,
     gather,
 )
-from hulhe.jit.decorators import accessor, helper, inlined, kernel
+from hulhe.engine.game_tree.traversal import (
+    RoundTables,
+    TableArrays,
+    Traversal,
+    board_at,
+    buckets_on,
+    packing_after,
+    round_tables,
+)
+from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, lowest, put, row, rows, splat, unrolled, zeros
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
@@ -28,95 +34,8 @@ _onward_reach = unrolled(formulas.onward_reach)
 
 _FIXED, _REGRETS, _BEST_BY_CLASS, _BEST_BY_HAND = map(int, Policy)
 _NOTHING, _VALUE, _LEARN, _SUM_VALUES = map(int, Task)
-
-
-class TableArrays(NamedTuple):
-    """The fields of `Tables`, each a tuple of arrays that is indexed by `2 * round + seat`."""
-
-    policy: tuple[Array, ...]
-    regret: tuple[Array, ...]
-    strategy_sum: tuple[Array, ...]
-    value_sum: tuple[Array, ...]
-    forced_probs: tuple[Array, ...]
-    baseline: tuple[Array, ...]
-
-
-class Flow(NamedTuple):
-    """What passes between rounds, as [agent, block, hand, lane]."""
-
-    reach: Array
-    value: Array
-
-
-class Choices(NamedTuple):
-    """How each agent plays on the board in hand, as [agent, a run of rows for each class, lane]."""
-
-    action_probs: Array  #: by sequence
-    realization: Array  #: by leaf
-    faced: Array  #: one blending agent's plan, as its opponents face it
-
-
-class Traversal(NamedTuple):
-    """All that a step reads and writes."""
-
-    blocks: BlockArrays
-    boards: Layouts
-    flow: Flow
-    choices: Choices
-    work: Scratch
-
-
-class RoundTables(NamedTuple):
-    """One round's part of `TableArrays`, by seat."""
-
-    policy: tuple[Array, Array]
-    regret: tuple[Array, Array]
-    strategy_sum: tuple[Array, Array]
-    value_sum: tuple[Array, Array]
-    forced_probs: tuple[Array, Array]
-    baseline: tuple[Array, Array]
-    next_baseline: tuple[Array, Array]  #: the round after's, if there is one
-
-
-@inlined
-def _round_tables(tables: TableArrays, r: int) -> RoundTables:
-    later = min(r + 1, len(tables.baseline) // 2 - 1)
-    return RoundTables(
-        (tables.policy[2 * r], tables.policy[2 * r + 1]),
-        (tables.regret[2 * r], tables.regret[2 * r + 1]),
-        (tables.strategy_sum[2 * r], tables.strategy_sum[2 * r + 1]),
-        (tables.value_sum[2 * r], tables.value_sum[2 * r + 1]),
-        (tables.forced_probs[2 * r], tables.forced_probs[2 * r + 1]),
-        (tables.baseline[2 * r], tables.baseline[2 * r + 1]),
-        (tables.baseline[2 * later], tables.baseline[2 * later + 1]),
-    )
-
-
-@accessor
-def _buckets(boards: Layouts, b: int, bucketing: int) -> Array:
-    """Each plan's bucket."""
-    return boards.buckets[b, bucketing, : boards.head[b].plans]
-
-
-@inlined
-def _board(boards: Layouts, b: int) -> Board:
-    head = boards.head[b]
-    classes = boards.classes[b, : head.classes + 1]
-    return Board(
-        head.plans,
-        boards.ties[b, : head.ties + 1],
-        classes,
-        boards.hands[b],
-        boards.pairs[b],
-        boards.slots[b, : classes[head.classes].first_slot],
-        boards.cards[b, : head.cards],
-        boards.by_card[b],
-    )
-
-
-@accessor
-def _packing(blocks: BlockArrays, r: int) -> Array:
-    return blocks.packing[blocks.packing_start[r] : blocks.packing_start[r + 1]]
+#: The one agent who may reply by hand.
+_RESPONDER = 1
 
 
 @unrolled
@@ -183,7 +102,7 @@ def _read_policy(
     t: Traversal,
 ) -> None:
     """Fill agent `a`'s choices on board `b`, for block number `local` of the round."""
-    table, buckets = tables.policy[agent.seat][local], _buckets(t.boards, b, agent.bucketing)
+    table, buckets = tables.policy[agent.seat][local], buckets_on(t.boards, b, agent.bucketing)
     action_probs, realization = t.choices.action_probs[a], t.choices.realization[a]
     if agent.policy == _REGRETS:
         uniform = t.blocks.uniform[step.round, agent.order]
@@ -194,7 +113,9 @@ def _read_policy(
         updates.read_plan(treeplex, table, buckets, realization)
     if agent.is_forced:
         forced = tables.forced_probs[agent.seat][local]
-        updates.apply_forced(treeplex, forced, _buckets(t.boards, b, 1), action_probs, realization)
+        updates.apply_forced(
+            treeplex, forced, buckets_on(t.boards, b, 1), action_probs, realization
+        )
 
 
 @helper
@@ -227,7 +148,7 @@ def _pass_reach(
     b, block, plan = step.first_board, t.blocks.start[step.round] + local, t.choices.realization[a]
     _read_policy(treeplex, step, agent, a, b, local, tables, t)
     if agent.blends:
-        average, buckets = tables.strategy_sum[agent.seat], _buckets(t.boards, b, agent.bucketing)
+        average, buckets = tables.strategy_sum[agent.seat], buckets_on(t.boards, b, agent.bucketing)
         updates.blend_average(treeplex, average[local], buckets, step.blend, plan, plan)
     class_of, classes = t.boards.class_of[b], t.boards.head[b].classes
     children, reach = t.blocks.child[block], t.flow.reach[a]
@@ -266,7 +187,7 @@ def _pass_down(first: Any, step: Any, agents: Array, tables: RoundTables, t: Tra
             elif agent.reaches:
                 _pass_reach(first.opponent, step, agent, a, local, tables, t)
         if agent.reaches:
-            _copy_lanes(t.flow.reach[a], _packing(t.blocks, step.round), 0, 2, step.lines)
+            _copy_lanes(t.flow.reach[a], packing_after(t.blocks, step.round), 0, 2, step.lines)
 
 
 @inlined
@@ -283,7 +204,7 @@ def _gather_opponent(
     """Sum the opponent's reach and plan by card, ready for a sweep."""
     agent, block = agents[a], t.blocks.start[step.round] + local
     opponent, faced = agents[agent.opponent], t.choices.realization[agent.opponent]
-    buckets = _buckets(t.boards, b, opponent.bucketing)
+    buckets = buckets_on(t.boards, b, opponent.bucketing)
     average = tables.strategy_sum[opponent.seat][local if opponent.averages else 0]
     if opponent.blends:
         updates.blend_average(
@@ -292,7 +213,7 @@ def _gather_opponent(
         faced = t.choices.faced
     upcoming = Upcoming(average, buckets[: len(buckets) if opponent.averages else 0])
     reach, pay = t.flow.reach[agent.opponent, block], t.blocks.pay[block, agent.order]
-    gather(treeplex, _board(t.boards, b), reach, faced, pay, t.work, upcoming)
+    gather(treeplex, board_at(t.boards, b), reach, faced, pay, t.work, upcoming)
 
 
 @inlined
@@ -302,7 +223,7 @@ def _next_policy_rows(
     """The opponent's table rows for the next board or block, or no rows if there is none."""
     b, local = (b + 1, local) if b + 1 < step.end_board else (step.first_board, local + 1)
     wanted = opponent.policy <= _REGRETS and local < step.end_block
-    buckets = _buckets(t.boards, b, opponent.bucketing)
+    buckets = buckets_on(t.boards, b, opponent.bucketing)
     table = tables.policy[opponent.seat][local if wanted else 0]
     return Upcoming(table, buckets[: len(buckets) if wanted else 0])
 
@@ -320,7 +241,7 @@ def _sweep(
     t: Traversal,
 ) -> None:
     """Fill `work.cf_values`, and add each hand's value, times `weight`, to the agent's."""
-    board, block = _board(t.boards, b), t.blocks.start[step.round] + local
+    board, block = board_at(t.boards, b), t.blocks.start[step.round] + local
     reach, value = t.flow.reach[agent.opponent, block], t.flow.value[a, block]
     penalty = t.blocks.penalty[step.round, agent.order]
     add_by_class(
@@ -352,13 +273,13 @@ def _update_tables(
 ) -> None:
     """After a sweep, add to the opponent's average, and to the agent's regrets or values."""
     agent, chance_prob = agents[a], t.boards.head[b].chance_prob
-    opponent, buckets = agents[agent.opponent], _buckets(t.boards, b, agent.bucketing)
+    opponent, buckets = agents[agent.opponent], buckets_on(t.boards, b, agent.bucketing)
     weights = _weights(step, b, t.blocks.start[step.round] + local, t.blocks)
     if opponent.averages:
         updates.add_to_average(
             treeplex.opponent,
             tables.strategy_sum[opponent.seat][local],
-            _buckets(t.boards, b, opponent.bucketing),
+            buckets_on(t.boards, b, opponent.bucketing),
             t.boards.classes[b],
             t.work.mass,
             t.choices.realization[agent.opponent],
@@ -403,7 +324,7 @@ def _respond_within_forced(
     updates.respond_within_forced(
         treeplex,
         tables.forced_probs[agent.seat][local],
-        _buckets(t.boards, b, 1),
+        buckets_on(t.boards, b, 1),
         t.work.cf_values,
         t.blocks.legal[step.round, agent.order],
         t.choices.realization[a],
@@ -430,7 +351,7 @@ def _do_task(
     if treeplex.showdown or not a or earlier.task == _NOTHING or earlier.opponent != agent.opponent:
         _gather_opponent(treeplex, step, agents, a, b, local, tables, t)
     upcoming = _next_policy_rows(step, agents[agent.opponent], b, local, tables, t)
-    board, lanes = _board(t.boards, b), _weights(step, b, block, t.blocks)
+    board, lanes = board_at(t.boards, b), _weights(step, b, block, t.blocks)
     weight = splat(t.boards.head[b].weight) * lanes
     _sweep(treeplex, step, agent, a, b, local, weight, upcoming, t)
     if agent.has_baselines and step.round > 0:
@@ -457,26 +378,6 @@ def _do_task(
     _update_tables(treeplex, step, agents, a, b, local, tables, t)
 
 
-@helper
-def _respond_by_hand(
-    treeplex: Any, step: Any, agents: Array, a: int, local: int, tables: RoundTables, t: Traversal
-) -> None:
-    """Add each hand's best value against a fixed opponent, on all of a step's boards."""
-    agent, block = agents[a], t.blocks.start[step.round] + local
-    opponent, faced = agents[agent.opponent], t.choices.realization[agent.opponent]
-    reach, value = t.flow.reach[agent.opponent, block], t.flow.value[a, block]
-    pay, penalty = t.blocks.pay[block, agent.order], t.blocks.penalty[step.round, agent.order]
-    table = tables.policy[opponent.seat][local]
-    for b in range(step.first_board, step.end_board):
-        board, buckets = _board(t.boards, b), _buckets(t.boards, b, opponent.bucketing)
-        updates.read_plan(treeplex.opponent, table, buckets, faced)
-        gather(treeplex, board, reach, faced, pay, t.work, Upcoming(table, buckets[:0]))
-        upcoming = _next_policy_rows(step, opponent, b, local, tables, t)
-        add_best_by_hand(
-            treeplex, board, reach, penalty, t.boards.head[b].weight, value, t.work, upcoming
-        )
-
-
 @inlined
 def _is_idle(agents: Array, reach: Array, block: int) -> bool:
     """Whether nobody learns in a block, and no opponent reaches it."""
@@ -494,17 +395,11 @@ def _pass_up(first: Any, step: Any, agents: Array, tables: RoundTables, t: Trave
     """Do every agent's task on a run of sibling boards."""
     for a in range(len(agents)):
         if agents[a].task != _NOTHING and agents[a].onward == a:
-            _copy_lanes(t.flow.value[a], _packing(t.blocks, step.round), 2, 0, step.lines)
+            _copy_lanes(t.flow.value[a], packing_after(t.blocks, step.round), 2, 0, step.lines)
     # Boards are the inner loop, so that one block's reach and values stay in the cache.
     for local in range(step.first_block, step.end_block):
         block = t.blocks.start[step.round] + local
         if _is_idle(agents, t.flow.reach, block):
-            continue
-        if first.showdown and len(agents) > 1 and agents[1].policy == _BEST_BY_HAND:
-            if agents[1].order == 0:
-                _respond_by_hand(first, step, agents, 1, local, tables, t)
-            else:
-                _respond_by_hand(first.opponent.responding, step, agents, 1, local, tables, t)
             continue
         for b in range(step.first_board, step.end_board):
             if lowest(splat(0) - _weights(step, b, block, t.blocks)) == 0:  # no lane takes it
@@ -524,6 +419,27 @@ def _pass_up(first: Any, step: Any, agents: Array, tables: RoundTables, t: Trave
                     _do_task(first.opponent, step, agents, a, b, local, tables, t)
 
 
+@helper
+def _respond_by_hand(
+    treeplex: Any, step: Any, agents: Array, tables: RoundTables, t: Traversal
+) -> None:
+    """Add each hand's best value against a fixed opponent, on a run of the last round's boards."""
+    agent, opponent = agents[_RESPONDER], agents[agents[_RESPONDER].opponent]
+    faced, penalty = t.choices.faced, t.blocks.penalty[step.round, agent.order]
+    for local in range(step.first_block, step.end_block):
+        block, table = t.blocks.start[step.round] + local, tables.policy[opponent.seat][local]
+        reach, value = t.flow.reach[agent.opponent, block], t.flow.value[_RESPONDER, block]
+        if _unreached(reach):
+            continue
+        for b in range(step.first_board, step.end_board):
+            board, buckets = board_at(t.boards, b), buckets_on(t.boards, b, opponent.bucketing)
+            pay, weight = t.blocks.pay[block, agent.order], t.boards.head[b].weight
+            updates.read_plan(treeplex.opponent, table, buckets, faced)
+            gather(treeplex, board, reach, faced, pay, t.work, Upcoming(table, buckets[:0]))
+            upcoming = _next_policy_rows(step, opponent, b, local, tables, t)
+            add_best_by_hand(treeplex, board, reach, penalty, weight, value, t.work, upcoming)
+
+
 @kernel
 def run_steps(
     templates: Any, steps: Array, pass_specs: Array, all_tables: TableArrays, t: Traversal
@@ -533,7 +449,7 @@ def run_steps(
         step = steps[i]
         agents, tables = (
             pass_specs[step.pass_spec, step.round],
-            _round_tables(all_tables, step.round),
+            round_tables(all_tables, step.round),
         )
         if step.down and step.round == 0:
             for a in range(len(agents)):
@@ -543,5 +459,9 @@ def run_steps(
             _pass_down(templates.early, step, agents, tables, t)
         elif step.round < pass_specs.shape[1] - 1:
             _pass_up(templates.early, step, agents, tables, t)
-        else:
+        elif len(agents) <= _RESPONDER or agents[_RESPONDER].policy != _BEST_BY_HAND:
             _pass_up(templates.last, step, agents, tables, t)
+        elif agents[_RESPONDER].order == 0:
+            _respond_by_hand(templates.last, step, agents, tables, t)
+        else:
+            _respond_by_hand(templates.last.opponent.responding, step, agents, tables, t)

@@ -8,10 +8,11 @@ import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES, Deck
 from hulhe.engine.game_tree.blocks import Blocks
-from hulhe.engine.game_tree.kernel import Choices, Flow, TableArrays, Traversal, run_steps
+from hulhe.engine.game_tree.kernel import run_steps
 from hulhe.engine.game_tree.layout import Layouts, lay_out, slot_capacity
 from hulhe.engine.game_tree.specs import STEP, AgentSpec, PassSpec, spec_array, step
 from hulhe.engine.game_tree.sweeps import Scratch
+from hulhe.engine.game_tree.traversal import Choices, Flow, TableArrays, Traversal
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
 from hulhe.runtime.arrays import Array
