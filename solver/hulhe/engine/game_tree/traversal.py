@@ -32,9 +32,7 @@ class Choices(NamedTuple):
 
     action_probs: Array  #: by sequence
     realization: Array  #: by leaf
-    faced: (
-        Array  #: one agent's plan as its opponents face it, blended or as read for a reply by hand
-    )
+    faced: Array  #: one agent's plan as its opponent faces it, when blended or replied to by hand
 
 
 class Traversal(NamedTuple):
