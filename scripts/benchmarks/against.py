@@ -28,8 +28,8 @@ from hulhe.response.players import TablePlayer
 from hulhe.response.walk import Flop, Walk
 
 HERE = Path(__file__).resolve().parents[2]
-#: Of two suits, of three and of one. A flop with fewer suits has more symmetry to save work.
-FLOPS = ("Qs9s4d", "Kh7h2c", "Jh7d2c", "Ah8h5h")
+#: Fewer suits leave more symmetry to save work. The longest is first, so two threads end together.
+FLOPS = ("Jh7d2c", "Qs9s4d", "Kh7h2c", "Ah8h5h")
 
 
 def response(options: argparse.Namespace) -> list[float]:

@@ -153,7 +153,10 @@ def test_wrong_keys_are_refused(keys, message):
         RECIPE.replace(**keys)
 
 
-@pytest.mark.parametrize("name", ["quick", "standard", "blueprint"])
+@pytest.mark.parametrize(
+    "name",
+    ["quick", *(pytest.param(name, marks=pytest.mark.slow) for name in ("standard", "blueprint"))],
+)
 def test_a_checkpoint_from_before_a_recipe_was_retuned_resumes(name, tmp_path):
     path = shutil.copy(shipped_folder("abstractions") / "earlier" / f"{name}.toml", tmp_path)
     options = {

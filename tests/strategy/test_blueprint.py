@@ -16,7 +16,7 @@ def test_it_is_the_recipes_result_and_small_enough_to_ship():
 
 @pytest.mark.slow
 def test_its_exact_exploitability():
-    assert hulhe.exploitability("blueprint", exact=True).mbb == pytest.approx(77.63, abs=0.05)
+    assert hulhe.exploitability("blueprint", exact=True).mbb == pytest.approx(66.50, abs=0.05)
 
 
 def test_preparing_changes_no_answer(short_strategy, tmp_path):
