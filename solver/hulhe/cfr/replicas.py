@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hulhe.cfr.base import State
-from hulhe.cfr.sampled import BoardSampler, Sampled, run_on, shards
+from hulhe.cfr.board_sampler import BoardSampler
+from hulhe.cfr.sampled import Sampled, run_on, shards
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 

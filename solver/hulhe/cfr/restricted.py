@@ -12,9 +12,10 @@ from functools import partial
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import RowKind, State, average_probabilities, new_tables, run_by_blocks
+from hulhe.cfr.board_sampler import BoardSampler
 from hulhe.cfr.regrets import Regrets, scheduled
 from hulhe.cfr.rules import RegretRule, has_own_policy
-from hulhe.cfr.sampled import CFR_BR, BoardSampler, adversarial_pass
+from hulhe.cfr.sampled import CFR_BR, adversarial_pass
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal

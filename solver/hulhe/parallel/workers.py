@@ -3,8 +3,9 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from itertools import chain, pairwise
 from math import ceil
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -70,6 +71,41 @@ class Workers:
     def run(self, function: Callable[[Job], object], jobs: Iterable[Job]) -> None:
         """Run jobs for their effect."""
         deque(self.map(function, jobs), maxlen=0)
+
+    def feed(
+        self,
+        function: Callable[[Job], Result],
+        jobs: Iterable[Job],
+        consumers: Sequence[Callable[[Result], object]],
+    ) -> None:
+        """Give each consumer every result, one at a time and in job order.
+
+        Consumers never wait for each other, and whichever thread is free makes the next result.
+        """
+        if self._pool is None:
+            for result in map(function, jobs):
+                for consumer in consumers:
+                    consumer(result)
+            return
+        submit = self._pool.submit
+        turns: deque[Sequence[Future[None] | None]] = deque([[None] * len(consumers)])
+        # A task waits only for tasks queued before it, so the pool cannot lock up.
+        for made, _ in pairwise(chain((submit(function, job) for job in jobs), [None])):
+            pairs = zip(consumers, turns[-1], strict=True)
+            turns.append([submit(_consume, consumer, made, earlier) for consumer, earlier in pairs])
+            if len(turns) > self.threads + 1:
+                _finish(turns.popleft())
+        _finish(turns[-1])
+
+
+def _consume(consumer: Callable[[Any], object], made: Any, earlier: Future[None] | None) -> None:
+    _finish([earlier])
+    consumer(made.result())
+
+
+def _finish(tasks: Iterable[Future[None] | None]) -> None:
+    for task in filter(None, tasks):
+        task.result()
 
 
 def in_order(

@@ -10,11 +10,12 @@ from functools import partial
 from hulhe.abstraction.building import adversary_abstraction, build_buckets, planned_counts
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import IterativeSolver, RowKind, table_bytes
+from hulhe.cfr.board_sampler import Scheme
 from hulhe.cfr.full_width import FullWidth, full_width_bytes
 from hulhe.cfr.mccfr import ExternalSampling
 from hulhe.cfr.replicas import Replicated
 from hulhe.cfr.rules import RULES, RegretRule, as_rule, exponents_of, with_exponents
-from hulhe.cfr.sampled import CFR_BR, PCS, Sampled, Scheme, sampled_bytes
+from hulhe.cfr.sampled import CFR_BR, PCS, Sampled, sampled_bytes
 from hulhe.cfr.warm_start import Inertia, Units, full_width_inertia, sampled_inertia
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.game.rules import Game

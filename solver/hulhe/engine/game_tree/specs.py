@@ -5,7 +5,7 @@ who follow a strategy until some round and respond from there on. Agents are kno
 in a round's list, and are valued in that order, so a responder comes before whoever faces it.
 """
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from enum import IntEnum
 from typing import Self, TypeAlias
 
@@ -129,8 +129,27 @@ PassSpec: TypeAlias = list[list[AgentSpec]]
 _AGENT = np.dtype([(field.name, "i8") for field in fields(AgentSpec)] + [("order", "i8")], True)
 
 
+def with_baselines(pass_spec: PassSpec) -> PassSpec:
+    """The same pass, with luck taken out of every value."""
+    return [
+        [replace(agent, has_baselines=agent.task != Task.NOTHING) for agent in agents]
+        for agents in pass_spec
+    ]
+
+
+def _check_replies_by_hand(agents: list[AgentSpec]) -> None:
+    for number, agent in enumerate(agents):
+        if agent.policy == Policy.BEST_BY_HAND and (
+            number != 1 or agents[agent.opponent].policy != Policy.FIXED
+        ):
+            raise ValueError("Only agent 1 can reply by hand, and only to a stored plan.")
+
+
 def spec_array(pass_specs: list[PassSpec], first_seats: list[int]) -> Array:
     """[pass, round, agent] records. A step names its pass, so one call can alternate players."""
+    for pass_spec in pass_specs:
+        for agents in pass_spec:
+            _check_replies_by_hand(agents)
     return np.array(
         [
             [
