@@ -54,7 +54,7 @@ class SamplingOptions:
 
     boards: tuple[int, ...] = ()  #: by round, boards that an iteration deals to each parent
     keep_negative: tuple[float, ...] = ()  #: by round, a negative regret's share left by a visit
-    adversary_keep_negative: tuple[float, ...] = ()  #: the same for it; by default the learner's
+    adversary_keep_negative: tuple[float, ...] = ()  #: its adversary's; by default the same
     regret_power: float = 1.0  #: the regrets of iteration `t` weigh `t` to this power
     own_reach: bool = False  #: whether a learner's regrets count each hand by its own reach
     baselines: bool = False  #: whether control variates take the luck of boards out of values

@@ -58,11 +58,17 @@ def stabilisers(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
     return fixed
 
 
+def symmetry_groups(deck: Deck, boards: Array, deals: Sequence[int]) -> tuple[Array, Array]:
+    """The distinct rows of `stabilisers`, and which of them is each board's."""
+    fixed = stabilisers(deck, boards, deals)
+    _, first, group_of = np.unique(fixed @ (1 << np.arange(fixed.shape[1])), True, True)
+    return fixed[first], group_of
+
+
 def hand_orbits(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
     """[board, hand]: the least hand that the board's symmetries can turn each hand into."""
-    fixed = stabilisers(deck, boards, deals)
-    _, first, kind = np.unique(fixed @ (1 << np.arange(fixed.shape[1])), True, True)
-    return np.array([deck.hand_maps[fixed[board]].min(axis=0) for board in first], np.int32)[kind]
+    groups, group_of = symmetry_groups(deck, boards, deals)
+    return np.array([deck.hand_maps[group].min(axis=0) for group in groups], np.int32)[group_of]
 
 
 @cache

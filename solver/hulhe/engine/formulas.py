@@ -128,7 +128,7 @@ def as_rows(treeplex: Treeplex, by_leaf: Rows) -> Rows:
     """
     if not treeplex.relative:
         return by_leaf
-    call = treeplex.leaves.index("rc")
+    (call,) = set(range(len(by_leaf))).difference(treeplex.held_leaves)
     return [
         value + by_leaf[call] if i in treeplex.groups[0] else value - by_leaf[call]
         for i, value in enumerate(by_leaf)
@@ -171,7 +171,7 @@ def best_of_two_hands(
     """
     folded = leaf_totals(treeplex, {end: 1.0 for end in treeplex.ends if end.endswith("f")})
     with_folds = as_rows(treeplex, folded)
-    held = [i for i, leaf in enumerate(treeplex.leaves) if not (treeplex.relative and leaf == "rc")]
+    held = treeplex.held_leaves
     totals: list[Any] = [0.0, 0.0]
     for group in treeplex.groups:
         best: list[Any] = [None, None]

@@ -98,6 +98,11 @@ class Treeplex:
             [i for i, leaf in enumerate(self.leaves) if leaf.startswith(root)] for root in roots
         ]
 
+    @cached_property
+    def held_leaves(self) -> list[int]:
+        """The leaves that have rows. A relative view has none for calling a bet."""
+        return [i for i, leaf in enumerate(self.leaves) if not (self.relative and leaf == "rc")]
+
     def last_sequence(self, history: str) -> str:
         """A history cut after this player's last action; empty if there was none."""
         return history if len(history) % 2 == self.first else history[:-1]
@@ -105,7 +110,7 @@ class Treeplex:
     @property
     def leaf_count(self) -> int:
         """Rows in a table of leaf weights."""
-        return len(self.leaves) - self.relative
+        return len(self.held_leaves)
 
     @property
     def rows_a_hand(self) -> int:

@@ -19,7 +19,7 @@ import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, FIRST_SHADOW, Deck
 from hulhe.cards.ranking import BLOCKED, weakest_first
-from hulhe.cards.symmetry import stabilisers
+from hulhe.cards.symmetry import symmetry_groups
 from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
 
@@ -59,13 +59,9 @@ class Layouts(NamedTuple):
     ties: Array  #: [rank] the first class of each rank, then the number of classes
     classes: Array  #: [class], then one more record that closes the last
     hands: Array  #: weakest first
-    pairs: (
-        Array  #: the same hands, two that share `card` at a time; weights count the hands stood for
-    )
+    pairs: Array  #: the hands, two that share `card` at a time; weights count those stood for
     slots: Array  #: `holders` is the class's size in its first slot, and minus a count elsewhere
-    cards: (
-        Array  #: those in use: where each one's run of `by_card` ends, and its share of its orbit
-    )
+    cards: Array  #: those in use: the end of each one's run of `by_card`, and its orbit's share
     by_card: Array  #: the slots, grouped by card
     class_of: Array  #: [hand]; the number of classes for a blocked hand
     features: Array  #: [class, feature] for agents with baselines, and otherwise empty
@@ -82,18 +78,17 @@ class Orbits(NamedTuple):
     @classmethod
     def of(cls, deck: Deck, boards: Array, deals: Sequence[int]) -> "Orbits":
         """For [board, card] boards, of which each deal's cards may come in any order."""
-        fixed = stabilisers(deck, boards, deals)
-        _, first, kind = np.unique(fixed @ (1 << np.arange(fixed.shape[1])), True, True)
-        by_kind = []
-        for symmetries in fixed[first]:
+        groups, group_of = symmetry_groups(deck, boards, deals)
+        by_group = []
+        for symmetries in groups:
             hands, cards = (
                 maps[symmetries].min(axis=0) for maps in (deck.hand_maps, deck.card_maps)
             )
             cards = np.concatenate([cards, [EVERY_CARD], cards + FIRST_SHADOW])
-            by_kind.append(
+            by_group.append(
                 (np.bincount(hands, minlength=len(hands)), cards, np.bincount(cards)[cards])
             )
-        return cls(*(np.array(field, np.int64)[kind] for field in zip(*by_kind, strict=True)))
+        return cls(*(np.array(field, np.int64)[group_of] for field in zip(*by_group, strict=True)))
 
 
 _UNREDUCED = Orbits(*[np.zeros((0, 0), np.int64)] * 3)
