@@ -174,6 +174,24 @@ def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():
     assert hybrid.best_response_chips[1] < unsafe.best_response_chips[1] / 4
 
 
+def test_a_search_does_not_take_a_dealer_who_limps_to_be_passive():
+    blueprint = hulhe.load("blueprint")
+    start = search.Search(blueprint, 1, search.METHODS["hybrid"])._filled_in
+    river = "Js7s2d3cKh"
+    for limped, raised in (("cc", "rc"), ("crc", "rrc"), ("crrc", "rc"), ("crrrc", "rrc")):
+        for board, later in ((river[:6], "/c"), (river[:6], "/r"), (river, "/crc/cc/r")):
+            assert start.ask_all(board, limped + later) == blueprint.ask_all(board, raised + later)
+        assert start.ask_all(river[:6], f"{limped}/") == blueprint.ask_all(river[:6], f"{limped}/")
+    assert blueprint.ask("JhJd", river[:6], "cc/r")["raise"] == 0
+    assert start.ask("JhJd", river[:6], "cc/r")["raise"] > 0.3
+    assert start.ask_all(river[:6], "rrrc/c") == blueprint.ask_all(river[:6], "rrrc/c")
+
+
+def test_a_strategy_that_raises_on_every_line_needs_no_stand_ins():
+    uniform = hulhe.load("uniform", "leduc")
+    assert straying.with_stand_ins(uniform) is uniform
+
+
 def test_search_flop_plays_its_own_table_before_the_flop():
     player, blueprint = hulhe.load("search-flop"), hulhe.load("blueprint")
     with preflop.PREFLOP_FILE.open() as file:

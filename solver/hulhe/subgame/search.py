@@ -28,10 +28,10 @@ from hulhe.strategy.table import Strategy
 from hulhe.subgame.gadget import Gadget, LogitGadget
 from hulhe.subgame.gifts import first_round_gifts
 from hulhe.subgame.learner import Learner, follow_strategy
-from hulhe.subgame.straying import with_strays
+from hulhe.subgame.straying import with_stand_ins, with_strays
 
 #: Part of every cache key: raise it whenever a spot would come out differently.
-_PLAY_VERSION = "2"
+_PLAY_VERSION = "3"
 
 #: A spot with more hands by nodes than this in its last round shares rows there, and is lazy.
 _MOST_UNSHARED = 20_000
@@ -150,7 +150,7 @@ class Search:
         guarded = np.array([[root.seat == seat for root in roots] for seat in (0, 1)])
         gadget = self._gadget(tree, roots, guarded, ranges, workers) if guarded.any() else None
         learner = Learner(tree, self._shares_rows)
-        learner.warm_start(self.blueprint, np.array([root.entry for root in roots]), workers)
+        learner.warm_start(self._filled_in, np.array([root.entry for root in roots]), workers)
         for t in range(1, iterations.max() + 1):
             learning, goes_on = learner.learning(t), t <= iterations
             for seat in (0, 1):
@@ -238,8 +238,12 @@ class Search:
         )
 
     @cached_property
+    def _filled_in(self) -> Strategy:
+        return with_stand_ins(self.blueprint)
+
+    @cached_property
     def _strayer(self) -> Strategy:
-        return with_strays(self.blueprint, self.method.gadget_below)
+        return with_strays(self._filled_in, self.method.gadget_below)
 
     @cached_property
     def _gifts(self) -> Array:
