@@ -16,9 +16,7 @@ import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.recipe import Recipe
-from hulhe.cfr.base import (
-    State,
-)
+from hulhe.cfr.base import State
 from hulhe.cfr.luck import Luck
 from hulhe.cfr.refining import Refinement
 from hulhe.engine.game_tree.blocks import Blocks
