@@ -24,6 +24,10 @@ def names(text, deck=DECK):
         "any": 1326, "AA:0.5, AA+, KK:25%": 4.5, "AsAh:0, AA": 5, "AA:0.10": 0.6,
         "AA:1,22": 12, "AA:0, 22": 6, "55:0.5": 3, "55:AKs": 2.2, "50:22": 3, "AA:1e-1 KK": 6.6,
         "100: AA, KK, 50: QQ, JJ": 18, "[12,5]AKs[/12,5],AA": 6.5,
+        "any, AA:0": 1320, "AA, AsAh:0": 5, "JJ+, AA:0.5": 21, "JJ+:0.5, AA": 15, "AA, AA:0.5": 3,
+        "AA, any:0.5": 666, "JJ+, QQ-88:0.5": 33, "JJ+, QQ-88:0": 12, "any, AA:0, AsAh": 1321,
+        "any, AsAh:0, AA": 1325, "AA:0.5, AA:1, AA:0.5": 3, "JJ+, [50]AA[/50]": 21,
+        "AKs, KQs+": 8, "AK, KQ, QJ, JT, T9s+": 68,
     }.items(),
 )  # fmt: skip
 def test_combinations(text, count):
@@ -53,6 +57,7 @@ def test_ordinary_variations_read_alike(text):
     [
         ("", "empty"), ("AA:0", "empty"), ("AAs", "No hand"), ("AhAh", "twice"), ("A1", "not part"),
         ("AA:2", "weight"), ("AA:nan", "weight"), ("AA:", "weight"), ("T9s+", "disagree"),
+        ("AKs, QJs+", "whether K.Q. counts"), ("any, T9s+:0", "disagree"),
         ("AKs-A2o", "do not match"), ("AKs-Q2s", "do not match"), ("AA-AK", "do not match"),
         ("AA,43s:0,25", "0,25 has a decimal comma"), ("AKs:12,5%", "decimal comma"),
         ("55:25", "weight"), ("[150]AA[/150]", "weight"), ("[50]AA", "not part"),
@@ -86,3 +91,13 @@ def test_any_text_is_a_range_or_a_clear_error(text):
         assert "\n" not in str(error)
     else:
         assert weights.min() >= 0 and 0 < weights.max() <= 1
+
+
+def test_a_plus_that_means_the_same_either_way_is_read():
+    equity = odds("QhQd", "2c7d9hJs4c", "JJ+, AQs+, ATo+, KJo+, QJo+").equity
+    assert equity == pytest.approx(0.808642, abs=1e-6)
+
+
+def test_hands_that_the_board_rules_out_do_not_make_a_term_add_hands():
+    halved = odds("QhQd", "2c7d9hJs4c", "top pair, AJ:0.5")
+    assert halved.ahead == odds("QhQd", "2c7d9hJs4c", "top pair").ahead - 12 / 2

@@ -31,7 +31,7 @@ _DECIMAL_COMMA = re.compile(r":(?:0,[0-9]+|1,0+|[0-9]+,[0-9]+%)(?![^ ,;\n])")
 _BRACKETED = re.compile(r"\[([0-9.,]{1,20})%?\]([^\[\]]*)\[/[0-9.,%]{0,20}\]")
 
 
-def weighted_terms(text: str, hole_cards: int) -> Iterator[tuple[str, float]]:
+def weighted_terms(text: str, hole_cards: int) -> Iterator[tuple[str, float | None]]:
     """Split a range.
 
     Args:
@@ -39,13 +39,13 @@ def weighted_terms(text: str, hole_cards: int) -> Iterator[tuple[str, float]]:
         hole_cards: The cards in a hand.
 
     Returns:
-        Each term in order, with its weight from 0 to 1.
+        Each term in order, with its weight from 0 to 1, or None if none is written.
 
     Raises:
         HulheError: A weight is out of bounds or has a decimal comma.
 
     >>> list(weighted_terms("AA KK:0.5, [25]top pair & gutshot[/25]", 2))
-    [('AA', 1.0), ('KK', 0.5), ('top pair&gutshot', 0.25)]
+    [('AA', None), ('KK', 0.5), ('top pair&gutshot', 0.25)]
     """
     tidy = re.sub(r"[^\S\n]+", " ", plain_suits(text).replace("–", "-"))
     tidy = re.sub(r"\s?([-:&])\s?| ([+%])", r"\1\2", tidy)
@@ -58,13 +58,13 @@ def weighted_terms(text: str, hole_cards: int) -> Iterator[tuple[str, float]]:
             f"{written.replace(',', '.')}, or put a space after the comma if a hand follows."
         )
     pieces = _BRACKETED.split(tidy)
-    yield from _terms(pieces[0], 1.0)
+    yield from _terms(pieces[0], None)
     for percent, inside, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         yield from _terms(inside, _weight(f"{percent.replace(',', '.')}%", f"[{percent}]"))
-        yield from _terms(after, 1.0)
+        yield from _terms(after, None)
 
 
-def _terms(text: str, usual_weight: float) -> Iterator[tuple[str, float]]:
+def _terms(text: str, usual_weight: float | None) -> Iterator[tuple[str, float | None]]:
     for between_commas in re.split(r"[,;\n]", text):
         # The name of a kind has spaces in it, so only a comma ends it.
         for term in [between_commas] if _WORD.search(between_commas) else between_commas.split():

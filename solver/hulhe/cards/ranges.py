@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -33,7 +33,10 @@ def parse_range(
     to_come: int | None = None,
     three_card: bool = False,
 ) -> Array:
-    """Read a range. Where its terms overlap, the first holds.
+    """Read a range.
+
+    A term that adds hands leaves the earlier terms' hands as they are. One that adds none changes
+    their weights, as in `any, AA:0`.
 
     Args:
         text: Terms such as `JJ+`, `AKs:0.5` and `top pair & flush draw`.
@@ -62,18 +65,15 @@ def parse_range(
         )
     on_board = _Board(deck, [] if board is None else list(board), to_come, three_card)
 
-    def read(part: str) -> Array:
-        weights = np.full(len(deck.hands), np.nan)
-        for term, weight in dict.fromkeys(weighted_terms(part, deck.hole_cards)):
-            named = [_hands(name, on_board) for name in term.split("&")]
-            weights[np.all(named, axis=0) & np.isnan(weights)] = weight
-        return weights
-
-    # PokerCruncher lists the hands first, and then the weights of some of them.
-    listed, *reweighted = re.split(r"weights ?:", text, maxsplit=1, flags=re.IGNORECASE)
-    weights = np.nan_to_num(read(listed))
-    if reweighted:
-        weights *= np.nan_to_num(read(reweighted[0]), nan=1.0)
+    # Some programs read T9s+ as T9s alone, and some climb through JTs to AKs.
+    weights, climbing = (_weights(text, on_board, climbs) for climbs in (False, True))
+    if (weights != climbing).any():
+        example = deck.hand_name(int(np.argmax(weights != climbing)))
+        raise HulheError(
+            "Programs disagree on what a plus means after two ranks in a row, as in T9s+, and "
+            f"here it decides whether {example} counts. Leave out the plus for that hand alone, "
+            "or write a run such as AKs-T9s."
+        )
     if not weights.any():
         where = " on this board" if on_board.cards else ""
         raise HulheError(
@@ -92,10 +92,13 @@ class _Board:
     three_card: bool
 
     @cached_property
+    def live(self) -> Array:
+        return np.asarray(self.deck.live(one_board(self.cards))[0])
+
+    @cached_property
     def _masks(self) -> dict[str, Array]:
         made = made_hands(self.deck, self.cards, self.three_card)
-        live = self.deck.live(one_board(self.cards))[0]
-        masks = {kind: live & (made == i) for i, kind in enumerate(MADE_HANDS)}
+        masks = {kind: self.live & (made == i) for i, kind in enumerate(MADE_HANDS)}
         masks.update(zip(DRAWS, draws(self.deck, self.cards, self.to_come), strict=True))
         holds_lowest = (self.deck.hands // 4 == min(self.cards) // 4).any(axis=1)
         masks["bottom pair"] = (masks["middle pair"] | masks["weak pair"]) & holds_lowest
@@ -119,7 +122,34 @@ class _Board:
         return np.asarray(np.any([self._masks[name] for name in order[: weakest + 1]], axis=0))
 
 
-def _hands(written: str, board: _Board) -> Array:
+def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
+    @cache
+    def hands_of(term: str) -> Array:
+        masks = [_hands(name, board, connectors_climb) for name in term.split("&")]
+        return np.asarray(np.all(masks, axis=0))
+
+    def read(part: str) -> Array:
+        weights = np.full(len(board.deck.hands), np.nan)
+        term_sizes = np.zeros(len(weights))  # of the term that gave each hand its weight
+        for term, weight in weighted_terms(part, board.deck.hole_cards):
+            hands, unnamed = hands_of(term), np.isnan(weights)
+            size = np.count_nonzero(hands)
+            if weight != 0 and (hands & unnamed & board.live).any():
+                hands = hands & unnamed
+            elif weight is None:  # a repeat changes nothing, but an exception to a wider term does
+                hands = hands & (unnamed | (term_sizes > size))
+            weights[hands], term_sizes[hands] = 1.0 if weight is None else weight, size
+        return weights
+
+    # PokerCruncher lists the hands first, and then the weights of some of them.
+    listed, *reweighted = re.split(r"weights ?:", text, maxsplit=1, flags=re.IGNORECASE)
+    weights = np.nan_to_num(read(listed))
+    if reweighted:
+        weights *= np.nan_to_num(read(reweighted[0]), nan=1.0)
+    return weights
+
+
+def _hands(written: str, board: _Board, connectors_climb: bool) -> Array:
     """The mask of the hands that one name stands for."""
     deck, name, shown = board.deck, written.upper().replace("10", "T"), repr(written[:40])
     if kind := KIND_NAMES.get(re.sub("[-_ ]", "", written.lower().removesuffix("+"))):
@@ -139,7 +169,7 @@ def _hands(written: str, board: _Board) -> Array:
         ranks, suits = np.divmod(deck.hands[:, ::-1], 4)
         suited = suits[:, 0] == suits[:, -1]
         hands = np.zeros(len(deck.hands), bool)
-        for wanted, suiting in _classes(name, deck.hole_cards, shown):
+        for wanted, suiting in _classes(name, deck.hole_cards, shown, connectors_climb):
             fits = {"S": suited, "O": ~suited, "": True}[suiting]
             hands |= (ranks == wanted).all(axis=1) & fits
     if not hands.any():
@@ -147,7 +177,7 @@ def _hands(written: str, board: _Board) -> Array:
     return hands
 
 
-def _classes(name: str, hole_cards: int, shown: str) -> list[_HandClass]:
+def _classes(name: str, hole_cards: int, shown: str, connectors_climb: bool) -> list[_HandClass]:
     pattern = f"({_RANK * hole_cards})({'[SO]?' if hole_cards == 2 else ''})"
     parts = re.fullmatch(rf"{pattern}(?:(\+)|-{pattern})?", name)
     if not parts:
@@ -156,7 +186,7 @@ def _classes(name: str, hole_cards: int, shown: str) -> list[_HandClass]:
     first, suiting, plus, last, last_suiting = parts.groups()
     start, end = (tuple(sorted(map(RANKS.index, ranks))[::-1]) for ranks in (first, last or first))
     if plus:
-        end = _top(start, shown)
+        end = _top(start, connectors_climb)
     start, end = sorted([start, end])
     steps = np.subtract(end, start)
     alike = not last or (last_suiting, len(set(last))) == (suiting, len(set(first)))
@@ -167,14 +197,11 @@ def _classes(name: str, hole_cards: int, shown: str) -> list[_HandClass]:
     return [(tuple(start + n * np.sign(steps)), suiting) for n in range(steps[-1] + 1)]
 
 
-def _top(ranks: tuple[int, ...], shown: str) -> tuple[int, ...]:
+def _top(ranks: tuple[int, ...], connectors_climb: bool) -> tuple[int, ...]:
     """Where a plus ends: a pair climbs to aces, and a kicker to just under the high card."""
     ace, high, low = len(RANKS) - 1, ranks[0], ranks[-1]
     if high == low:
         return (ace,) * len(ranks)
-    if high == low + 1 and high < ace:
-        raise HulheError(
-            f"Programs disagree on what {shown} means. Leave out the plus for that hand alone, "
-            f"or write a run such as AKs-{RANKS[high]}{RANKS[low]}s."
-        )
+    if high == low + 1 and connectors_climb:
+        return ace, ace - 1
     return high, high - 1
