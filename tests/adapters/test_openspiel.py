@@ -129,3 +129,26 @@ def test_every_adapter_takes_a_search_player(player):
     env.reset(seed=0)
     observation = env.last()[0]
     assert observation["action_mask"][hulhe.PettingZooPolicy(player)(observation)]
+
+
+@pytest.mark.parametrize(
+    "parameter", ["potSize=80", "boardCards=2c7d9hJsKc", "handReaches=" + "0.5 " * 2651 + "1"],
+    ids=lambda parameter: parameter[:7],
+)  # fmt: skip
+def test_a_game_that_starts_in_the_middle_of_a_hand_is_refused_by_name(parameter):
+    rules = pyspiel.hulh_game_string("fcpa")
+    theirs, name = pyspiel.load_game(f"{rules[:-1]},{parameter})"), parameter.partition("=")[0]
+    for adapter in (hulhe.openspiel_bot, hulhe.openspiel_policy):
+        with pytest.raises(hulhe.HulheError, match=f"with {name},"):
+            adapter("uniform", theirs)
+
+
+def test_a_state_of_another_game_is_refused():
+    rules = pyspiel.hulh_game_string("fcpa")
+    bot = hulhe.openspiel_bot("uniform", pyspiel.load_game(rules))
+    for other, told in ((f"{rules[:-1]},potSize=80)", "potSize"), ("leduc_poker", "not from")):
+        state = pyspiel.load_game(other).new_initial_state()
+        while state.is_chance_node():
+            state.apply_action(state.legal_actions()[0])
+        with pytest.raises(hulhe.HulheError, match=told):
+            bot.step(state)

@@ -159,25 +159,30 @@ def test_a_learner_is_shown_the_hands_that_are_reported_and_warns_if_none_is(pla
 
 
 @pytest.mark.parametrize("is_given_env", [True, False])
-def test_an_agent_survives_step_back(is_given_env):
+@pytest.mark.parametrize("share_asked", [1, 0.3])
+def test_after_step_back_an_agent_is_shown_the_true_history_or_asks_for_env(
+    is_given_env, share_asked
+):
     env = rlcard.make("limit-holdem", {"seed": 0, "allow_step_back": True})
-    bot, rng, exact = Recorder(), np.random.default_rng(0), []
+    bot, rng, shown, refused = Recorder(), np.random.default_rng(0), 0, 0
     agent = hulhe.RLCardAgent(bot, env=env if is_given_env else None)
-    for _ in range(15):
+    for _ in range(150):
         state, actions = env.reset()[0], ""
-        for _ in range(60):
-            if env.is_over() or (actions and rng.random() < 0.3):
+        for _ in range(12):
+            history = None if env.is_over() else translate(actions)
+            if history is not None and rng.random() < share_asked:
+                try:
+                    assert agent.step(state) in state["legal_actions"]
+                except hulhe.HulheError as error:
+                    assert "env=env" in str(error)
+                    assert share_asked < 1 or len(env.action_recorder) > len(actions)
+                    refused += 1
+                else:
+                    assert bot.views[-1].history == history
+                    shown += 1
+            if env.is_over() or (actions and rng.random() < 0.2):
                 state, actions = env.step_back()[0], actions[:-1]
             else:
-                action = random_action(state["legal_actions"], rng, True)
+                action = random_action(state["legal_actions"], rng, rng.random() < 0.1)
                 state, actions = env.step(action)[0], actions + "cr"[int(action == 1)]
-            if not env.is_over() and (history := translate(actions)) is not None:
-                assert agent.step(state) in state["legal_actions"]
-                view, real = bot.views[-1], replay(HOLDEM, history)[-1]
-                assert (view.pot, view.legal, view.round) == (
-                    sum(real.paid),
-                    real.legal,
-                    real.round,
-                )
-                exact.append(view.history == history)
-    assert len(exact) > 400 and np.mean(exact) >= (1 if is_given_env else 0.9)
+    assert shown > 150 and bool(refused) != is_given_env

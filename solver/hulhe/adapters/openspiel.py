@@ -29,6 +29,8 @@ _DEFINITION_KEYS = (
     *("numPlayers", "numRounds", "blind", "raiseSize", "firstPlayer", "maxRaises"),
     *("numSuits", "numRanks", "numHoleCards", "numBoardCards"),
 )
+#: These start a hand part-way, or deal it unevenly. A bot's view always starts at the blinds.
+_SUBGAME_KEYS = ("potSize", "boardCards", "handReaches")
 #: A larger game takes too long to walk for a table that may never be used.
 _MOST_TABULATED_STATES = 250_000
 
@@ -39,7 +41,7 @@ class _Translation:
     def __init__(self, theirs: Any) -> None:
         self.theirs, self.game = theirs, _rules(theirs)
         self._is_kuhn = theirs.get_type().short_name == "kuhn_poker"
-        self._cards = self.game.deck().cards.tolist()
+        self._cards, self._name = self.game.deck().cards.tolist(), str(theirs)
 
     def action_ids(self, legal: tuple[str, ...]) -> dict[str, int]:
         """Kuhn's two actions are to pass and to put in a chip."""
@@ -48,12 +50,19 @@ class _Translation:
     def view(self, state: Any, seat: int) -> View:
         """Information-state strings lose the order of the board, so this reads the history."""
         game, betting_state, cards = self.game, opening(self.game), []
+        if str(played := state.get_game()) != self._name and _rules(played) != game:
+            raise HulheError(f"This state is not from {self._name[:80]}. Give its own game.")
         for step in state.full_history():
             if step.player < 0:
                 cards.append(self._cards[step.action])
             else:
                 names = betting_state.legal if self._is_kuhn else ACTION_NAMES
-                betting_state = betting_state.after(names[step.action]) or betting_state
+                if (after := betting_state.after(names[step.action])) is None:
+                    raise HulheError(
+                        f"This state has an illegal {names[step.action]} after "
+                        f"{betting_state.history!r}. Apply only its legal_actions()."
+                    )
+                betting_state = after
         holes, board = (
             np.reshape(cards[: 2 * game.hole_cards], (2, -1)),
             cards[2 * game.hole_cards :],
@@ -105,6 +114,11 @@ def _rules(theirs: Any) -> Game:
         if given == usual:
             return GAMES[name.removesuffix("_poker")]
     elif name == "universal_poker" and given.get("bettingAbstraction", "fcpa") == "fcpa":
+        if keys := [key for key in _SUBGAME_KEYS if given.get(key)]:
+            raise HulheError(
+                f"hulhe cannot play universal_poker with {' and '.join(keys)}, since its bots need "
+                "a hand's whole betting. Load the game without, and play up to that point."
+            )
         lines = [given.get("betting", ""), *(f"{k} = {given.get(k, '')}" for k in _DEFINITION_KEYS)]
         return parse_definition(given.get("gamedef") or "\n".join(lines), name)
     raise HulheError(

@@ -75,8 +75,8 @@ class RLCardAgent:
     Args:
         bot: A strategy, its file, a name from `hulhe list`, or a class or object with `act`.
         seed: Fixes the draws from its probabilities.
-        env: The environment, for a program that calls `step_back`. Without it, the agent then
-            still knows every card and bet, but may mistake which player opened a round.
+        env: The environment. A program needs it if it calls `step_back`, or asks the agent for
+            only some of its seat's actions.
 
     Raises:
         HulheError: If the bot is unknown, or does not play hold'em.
@@ -102,7 +102,7 @@ class RLCardAgent:
             The number of a legal action.
 
         Raises:
-            HulheError: If the state is from another game.
+            HulheError: If the state is from another game, or its history is not sure without `env`.
             RunError: If the bot fails.
         """
         raw = state.get("raw_obs", {}) if isinstance(state, Mapping) else {}
@@ -139,14 +139,17 @@ class RLCardAgent:
         self._player.tell(finished_view(env, player_id))
 
     def _actions(self, state: Mapping[str, Any]) -> str:
-        """A state does not say whose it is, except by the chips, or by cards seen before."""
+        """A state does not say whose it is, except by cards that were seen before."""
         raw, record = state["raw_obs"], state["action_record"]
         if record is not self._record:
             self._record, self._holders = record, {}
         hand = tuple(raw["hand"])
-        if len(set(raw["all_chips"])) == 2:
-            self._holders[hand] = raw["all_chips"].index(raw["my_chips"])
-        actions = actions_in_state(state, self._holders.get(hand))
-        if record and len(actions) == len(record):
-            self._holders[hand] = (record[0][0] + len(actions)) % 2
+        if (actions := actions_in_state(state, self._holders.get(hand))) is None:
+            raise HulheError(
+                "This state does not show how the hand went, as happens after step_back. "
+                "Make the agent with RLCardAgent(bot, env=env)."
+            )
+        # A hand's first state has no record, but its player alone has put in the small blind.
+        first = record[0][0] if record else raw["all_chips"].index(raw["my_chips"])
+        self._holders[hand] = (first + len(actions)) % 2
         return actions

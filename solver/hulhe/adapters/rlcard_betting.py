@@ -4,16 +4,14 @@ Its players act strictly in turn, so a hand's *actions*, a string of `c`s and `r
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
 from hulhe.game.betting import is_over
 from hulhe.game.catalog import GAMES
-from hulhe.runtime.errors import HulheError
 
 _HOLDEM = GAMES["holdem"]
-_BIG_BLIND, _BETS, _CAP = 2, (2, 2, 4, 4), 4
+_BIG_BLIND, _BETS = 2, (2, 2, 4, 4)
 
 
 def rounds_of(actions: str) -> list[str]:
@@ -62,58 +60,35 @@ def actions_in_env(env: Any) -> str:
     return "".join("r" if after > before else "c" for before, after in pairwise(stakes))
 
 
-def actions_in_state(state: Mapping[str, Any], player: int | None) -> str:
-    """The actions before a decision of `player`, if it is known who that is.
+def actions_in_state(state: Mapping[str, Any], player: int | None) -> str | None:
+    """The actions before a decision of `player`, if known; None if a step may have been taken back.
 
-    After `step_back`, the record also has the steps that were taken back, and does not mark them.
-    The chips and counts of raises still give every bet. They leave open only whether a round began
-    with a check, and for that the line whose steps come latest in the record is taken.
+    The record keeps such steps and does not mark them. It then disagrees with the order of play,
+    the board or the chips, unless all that was taken back is a round's opening check.
     """
     raw, record = state["raw_obs"], state["action_record"]
-    round_ = _HOLDEM.board_sizes.index(len(raw["public_cards"]))
-    # RLCard does not restore the count for the round under way.
-    raises = [*raw["raise_nums"][:round_]]
-    earlier = _BIG_BLIND + sum(count * bet for count, bet in zip(raises, _BETS, strict=False))
-    raises.append((max(raw["all_chips"]) - earlier) // _BETS[round_])
-    owes, opener = raw["my_chips"] < max(raw["all_chips"]), record[0][0] if record else 0
-    places = {}
-    for actions in _lines_with(tuple(raises), owes):
-        is_players_turn = player is None or not record or (opener + len(actions)) % 2 == player
-        if is_players_turn and (latest := _latest_steps(actions, record)) is not None:
-            places[actions] = latest
-    if not places:
-        raise HulheError("This state's chips do not fit its action_record. Give a fresh state.")
-    return max(places, key=places.__getitem__)
+    actions = _letters(record)
+    rounds, opener = rounds_of(actions), record[0][0] if record else 0
+    in_turn = [((opener + n) % 2, _name(actions[:n], letter)) for n, letter in enumerate(actions)]
+    bets = sum(line.count("r") * bet for line, bet in zip(rounds, _BETS, strict=False))
+    fits = (
+        [*map(tuple, record)] == in_turn
+        and len(rounds) - 1 == _HOLDEM.board_sizes.index(len(raw["public_cards"]))
+        and max(raw["all_chips"]) == _BIG_BLIND + bets
+        and (raw["my_chips"] < max(raw["all_chips"])) == _owes(actions)
+    )
+    if len(rounds) > 1 and rounds[-1] == "c":
+        fits = fits and player == (opener + len(actions)) % 2
+    return actions if fits else None
 
 
 def _letters(record: Sequence[tuple[int, str]]) -> str:
     return "".join("r" if name == "raise" else "c" for _, name in record)
 
 
-@cache
-def _lines_with(raises: tuple[int, ...], owes: bool) -> list[str]:
-    """The lines to a decision that have so many raises in each round."""
-    lines = [""]
-    for count in raises[:-1]:
-        ends = [start + "r" * count + "c" for start in ("", "c")] if count else ["cc"]
-        lines = [line + end for line in lines for end in ends]
-    lines = [line + start + "r" * raises[-1] for line in lines for start in ("", "c")]
-    return [line for line in lines if owes == _owes(line) and 0 <= raises[-1] <= _CAP]
+def _name(earlier: str, letter: str) -> str:
+    return "raise" if letter == "r" else "call" if _owes(earlier) else "check"
 
 
 def _owes(actions: str) -> bool:
     return not actions or actions.endswith("r")
-
-
-def _latest_steps(actions: str, record: Sequence[tuple[int, str]]) -> list[int] | None:
-    """Where in the record each action was last taken, from the last back; None if one never was."""
-    places, place = [], len(record)
-    for taken in reversed(range(len(actions))):
-        name = "raise" if actions[taken] == "r" else "call" if _owes(actions[:taken]) else "check"
-        place -= 1
-        while place >= 0 and tuple(record[place]) != ((record[0][0] + taken) % 2, name):
-            place -= 1
-        if place < 0:
-            return None
-        places.append(place)
-    return places
