@@ -127,3 +127,35 @@ def test_the_command_reads_the_game_from_a_log_and_spares_its_input(cli):
     assert keys <= result["decisions"][0].keys()
     assert "in 20 hands" in cli(*asked, "--strategy", "uniform").out
     assert "being read" in cli(*asked, "--strategy", "uniform", "--report", "a.log", status=2).err
+
+
+def test_a_check_is_not_priced_against_a_fold_that_is_not_legal(tmp_path):
+    """With the worst card, a check and then a call lose more than a fold would."""
+    (tmp_path / "a.log").write_text("STATE:0:crc:Qs|As:-2|2:Ann|Bob")
+
+    def calls_all_and_bets_last(hand, board, history):
+        return {"raise": 1} if history == "c" else {"call": 1}
+
+    strategy = hulhe.tabulate(calls_all_and_bets_last, "kuhn")
+    decisions = hulhe.review(tmp_path / "a.log", player="Ann", strategy=strategy).decisions
+    check = next(decision for decision in decisions if decision["history"] == "")
+    assert check["action_ev_chips"] == pytest.approx({"call": -2, "raise": -2})
+    assert (check["best"], check["loss_mbb"], check["mistake"]) == ("call", 0, False)
+
+
+def test_a_log_that_names_another_game_is_skipped(reviewed, tmp_path, caller):
+    other = f"# name/game/hands/seed a royal-holdem 1 0\n{ROYAL}\nSCORE:30|-30:Bob|Ann\n"
+    with pytest.raises(hulhe.HulheError, match="Skipped 1, as another game"):
+        reviewed(other)
+    joined = reviewed(other + ROYAL, "joined.log")
+    (tmp_path / "b.log").write_text(ROYAL)
+    beside = hulhe.review(tmp_path / "a.log", tmp_path / "b.log", player="Ann", strategy=caller)
+    for result in (joined, beside):
+        assert (result.hands, result.skipped_by_reason) == (1, {"it is another game": 1})
+
+
+@pytest.mark.parametrize("written", ["Jos\xe9", "Jose\u0301"])
+@pytest.mark.parametrize("typed", ["Jos\xe9", "Jose\u0301"])
+def test_a_name_matches_in_either_unicode_form(tmp_path, caller, written, typed):
+    (tmp_path / "a.log").write_text(ROYAL.replace("Ann", written), "utf-8")
+    assert hulhe.review(tmp_path / "a.log", player=typed, strategy=caller).hands == 1

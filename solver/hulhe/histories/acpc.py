@@ -1,16 +1,20 @@
 """The ACPC dealer's notation for cards, and its logs."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
 from hulhe.cards.notation import parse_cards
+from hulhe.game.acpc import format_definition, parse_definition
+from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.rules import Game
-from hulhe.histories.record import Money, Skipped
+from hulhe.histories.record import Money, Skipped, composed
 from hulhe.runtime.errors import HulheError
 from hulhe.storage.text import printable, read_lines
 
@@ -18,6 +22,13 @@ LINE_LIMIT = 4096
 #: A hand, the closing score, or a line of the dealer's traffic.
 LOG_LINE = re.compile(r"(STATE|SCORE) *:|(TO|FROM) \d+ at |(STARTED|FINISHED) at ", re.IGNORECASE)
 
+_RULES_VERSION = 1
+_TITLE = re.compile(r"# name/game/hands/seed \S+ (?P<game>\S+) [0-9]+ (?P<seed>[0-9]{1,19})")
+_RULES = re.compile(r"# hulhe-game (?P<version>[0-9]{1,9}) (?P<rules>.*)")
+#: A name in a log may have a # in it, but has no space.
+_COMMENT = re.compile(r"(\s[#;]|\s//|#\s).*")
+#: Ten such names still fit in a line of a log.
+_LONGEST_NAME = 200
 _MOST_TITLE_LINES = 1000
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,18}(\.[0-9]{1,18})?")
 
@@ -47,9 +58,14 @@ def read_cards(game: Game, text: str, round_: int) -> tuple[list[list[int]], lis
     return hands, [card for deal in deals for card in deal]
 
 
+def shown_name(name: str) -> str:
+    """A player's name as results give it: on one line, with no control codes, and never empty."""
+    return printable(name)[:_LONGEST_NAME].strip() or "bot"
+
+
 def log_name(name: str) -> str:
     """A name with no character that a log uses to part its fields, or that a terminal obeys."""
-    return printable(re.sub(r"[\s|]", "_", name).replace(":", ".")) or "_"
+    return printable(re.sub(r"[\s|]", "_", composed(name)).replace(":", ".")) or "_"
 
 
 class LogNames:
@@ -90,6 +106,54 @@ def score_line(totals: Sequence[float | Money], names: Sequence[str]) -> str:
     return f"SCORE:{_chips(totals)}:{'|'.join(names)}\n"
 
 
+def header_lines(path: Path, game: Game, hands: int, seed: int) -> str:
+    """The ACPC dealer's first line, and then the rules unless the game is a built-in one."""
+    title, game_name = (log_name(shown_name(name)) for name in (path.stem, game.name))
+    lines = f"# name/game/hands/seed {title} {game_name} {hands} {seed}\n"
+    if GAMES.get(game.name) != game:
+        rules = {"name": game_name, "ranking": game.ranking, "definition": format_definition(game)}
+        lines += f"# hulhe-game {_RULES_VERSION} {json.dumps(rules)}\n"
+    return lines
+
+
+class Header(NamedTuple):
+    """What a log says of itself. Each part is None where the log does not say."""
+
+    game: Game | None = None
+    seed: int | None = None
+
+    def after(self, line: str, name: Path | str) -> "Header":
+        """What the log called `name` has said once it has one more line.
+
+        Raises:
+            HulheError: If the line states rules, but they are damaged or in a newer format.
+        """
+        if title := _TITLE.fullmatch(line):
+            return Header(GAMES.get(title["game"]), int(title["seed"]))
+        if stated := _RULES.fullmatch(line):
+            return self._replace(game=_stated_game(name, int(stated["version"]), stated["rules"]))
+        return self
+
+    def excludes(self, game: Game) -> bool:
+        """Whether the log says that it is of other rules than these, at a table of any size."""
+        if self.game is None:
+            return False
+        with suppress(HulheError):  # the game cannot be dealt to so many
+            return self.game != game.for_seats(self.game.seats)
+        return True
+
+
+def _stated_game(path: Path | str, version: int, text: str) -> Game:
+    if version > _RULES_VERSION:
+        raise HulheError(f"{path} states its game in a newer format. Upgrade hulhe, or give it.")
+    try:
+        rules = json.loads(text)
+        name = shown_name(rules["name"])
+        return parse_definition(rules["definition"], name, rules["ranking"], any_seats=True)
+    except (HulheError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise HulheError(f"The line of {path} that states its game is damaged. Give it.") from None
+
+
 class LoggedHand(NamedTuple):
     """Lists are by seat."""
 
@@ -101,25 +165,29 @@ class LoggedHand(NamedTuple):
     names: list[str]
 
 
-def hand_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """The lines of a log that should be hands, each with its number from 1.
+def hand_lines(lines: Iterable[str]) -> Iterator[tuple[int, str, Header]]:
+    """The lines of a log that should be hands, each with its number from 1 and the header above it.
 
     Comments, the score, the dealer's traffic and a title above all those are passed over.
     """
-    title: list[tuple[int, str]] = []
-    started = False
+    title: list[tuple[int, str, Header]] = []
+    started, header = False, Header()
     for number, line in enumerate(lines, 1):
         if not line or line[0] in "#;":
+            with suppress(HulheError):  # the caller has given the game, so it need not be stated
+                header = header.after(line, "")
             continue
         known = LOG_LINE.match(line)
         if not started:
             is_damaged_hand = line.count(":") > 2 and line.count("|") > 1
             if not (known or is_damaged_hand) and len(title) < _MOST_TITLE_LINES:
-                title.append((number, line))
+                title.append((number, line, header))
                 continue
             started = True
         if not known or line[:5].upper() == "STATE":
-            yield number, line
+            yield number, _COMMENT.sub("", line), header
+        elif line[:5].upper() == "SCORE":  # another log may be joined on
+            header = Header()
     if not started:  # then it was no title
         yield from title
 
@@ -130,8 +198,10 @@ def read_log(path: Path, game: Game) -> Iterator[LoggedHand]:
     Raises:
         HulheError: The file cannot be read, or a line is not a whole hand of the game.
     """
-    for number, line in hand_lines(read_lines(path, "match log", LINE_LIMIT)):
+    for number, line, header in hand_lines(read_lines(path, "match log", LINE_LIMIT)):
         try:
+            if header.game and header.excludes(game):
+                raise HulheError(f"the log's game is {header.game.name}, which is not {game.name}")
             if not all((hand := read_state_line(game, number, line)).hands):
                 raise HulheError("a player's cards are missing")
         except HulheError as error:
@@ -141,7 +211,7 @@ def read_log(path: Path, game: Game) -> Iterator[LoggedHand]:
 
 def read_state_line(game: Game, number: int, line: str) -> LoggedHand:
     """One hand, checked against a game's betting and deck at the line's table size."""
-    fields = [field.strip() for field in line.split(":")]
+    fields = [field.strip() for field in composed(line).split(":")]
     if fields[0].upper() != "STATE" or len(fields) != 6:
         raise HulheError(f"{line[:60]!r} is not STATE:hand:betting:cards:chips:names")
     betting, cards = fields[2:4]

@@ -32,9 +32,9 @@ def read_acpc(name: str, lines: Iterable[str], game: Game) -> Iterator[Hand | Sk
     opening = list(islice(lines, _LINES_TO_JUDGE))
     # A no-limit hand with no raise looks like a limit one, so the file is judged as a whole.
     no_limit = any(map(_SIZED_RAISE.match, opening))
-    for number, line in hand_lines(chain(opening, lines)):
+    for number, line, header in hand_lines(chain(opening, lines)):
         source = f"{name}, line {number}"
-        if no_limit or _has_other_hole_cards(game, line):
+        if no_limit or header.excludes(game) or _has_other_hole_cards(game, line):
             yield Skipped(source, "another game", False)
             continue
         try:

@@ -14,7 +14,7 @@ from hulhe.histories.acpc_hands import read_acpc
 from hulhe.histories.archives import ARCHIVE_ERRORS, is_archive, members
 from hulhe.histories.irc import month_of, read_month
 from hulhe.histories.phh import PHH_LINE, read_phh
-from hulhe.histories.record import RECORD_LIMIT, Hand, Skipped
+from hulhe.histories.record import RECORD_LIMIT, Hand, Skipped, composed
 from hulhe.histories.sites import hand_start, plain_line, read_sites
 from hulhe.runtime.arguments import as_paths, wrong_type
 from hulhe.runtime.errors import HulheError
@@ -55,7 +55,7 @@ def read_hands(
     def hands() -> Iterator[Hand]:
         for record in chain.from_iterable(_read_file(path, rules) for path in paths):
             if isinstance(record, Hand):
-                yield record
+                yield record._replace(players=tuple(map(composed, record.players)))
             elif on_skip is not None:
                 on_skip(record)
             elif record.broken:

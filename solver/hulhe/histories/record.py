@@ -1,5 +1,6 @@
 """One recorded hand, whatever wrote it."""
 
+import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -89,6 +90,15 @@ class Skipped(NamedTuple):
         """The place and the reason, as one line that is safe to print."""
         stop = "" if self.reason.endswith("?") else "."
         return printable(f"{self.source}: {self.reason}{stop}")
+
+
+def composed(name: str) -> str:
+    r"""A player's name in the one Unicode form that records use, however its accents were typed.
+
+    >>> composed("Jose\u0301") == "Jos\xe9"
+    True
+    """
+    return unicodedata.normalize("NFC", name)
 
 
 def holdem_bets(small_bet: Money, big_bet: Money) -> tuple[Money, ...]:

@@ -4,17 +4,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hulhe.game.betting import ACTION_NAMES
-from hulhe.game.dealing import NOBODY, opening
 from hulhe.game.rules import Game
-from hulhe.histories.acpc_hands import history_in
+from hulhe.histories.following import follow, forced_bets
 from hulhe.histories.reading import read_hands
-from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
+from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike
 from hulhe.storage.text import printable
 
-_NAMES = dict(zip(DECISIONS, (ACTION_NAMES[i] for i in (0, 1, 1, 2, 2)), strict=True))
 _PLAYERS_OFFERED = 20
 
 
@@ -60,7 +57,7 @@ class ObservedHands:
 
 def read_observed_hands(files: tuple[PathLike, ...], player: str, game: Game) -> ObservedHands:
     """A player's hands in some files. At least one can be used."""
-    observed, players = ObservedHands(), Counter[str]()
+    observed, players, player = ObservedHands(), Counter[str](), composed(player)
     for hand in read_hands(*files, game=game, on_skip=observed.note_skipped):
         players.update(hand.players)
         if player not in hand.players:
@@ -69,7 +66,7 @@ def read_observed_hands(files: tuple[PathLike, ...], player: str, game: Game) ->
             observed.left_out["more than two players"] += 1
             continue
         seats = _seats(game, hand)
-        history, reason = ("", "other blinds") if seats is None else _betting(game, hand, seats)
+        history, reason = ("", "other blinds") if seats is None else follow(game, hand, seats)[1:]
         own = hand.players.index(player)
         if len(hand.board) < 2 * game.board_size(history.rstrip("/").count("/")):
             history, reason = "", "the board is missing"
@@ -96,38 +93,10 @@ def read_observed_hands(files: tuple[PathLike, ...], player: str, game: Game) ->
 
 def _seats(game: Game, hand: Hand) -> tuple[int, int] | None:
     """Our seat for each of the hand's, by their blinds; None if those are not the game's."""
-    posted = [
-        sum(a.chips for a in hand.actions if a.seat == seat and a.kind in ("ante", "blind"))
-        for seat in (0, 1)
-    ]
+    posted = forced_bets(hand)
     if len(set(game.blinds)) == 1:
         return (0, 1) if posted[0] == posted[1] else None
     # Sites round a small blind, as in 2/5, which changes little.
     if max(posted) != hand.big_blind or not 0 < min(posted) < max(posted):
         return None
     return (0, 1) if (posted[0] > posted[1]) == (game.blinds[0] > game.blinds[1]) else (1, 0)
-
-
-def _betting(game: Game, hand: Hand, seats: tuple[int, int]) -> tuple[str, str]:
-    """The history as far as it keeps to the rules, and why it goes no further, if it does not."""
-    if seats == (0, 1) and (whole := history_in(game, hand)):
-        return whole, ""
-    state, short = opening(game), "an all-in, or another size of bet"
-    paid: list[Money] = [0, 0]
-    for action in hand.actions:
-        paid[action.seat] += action.chips
-        if action.kind in ("ante", "blind") or state.seat == NOBODY:
-            continue
-        if action.kind == "leave":
-            return state.history, "a player left"
-        if (seats[action.seat], action.round) != (state.seat, state.round):
-            return state.history, "another order of play"
-        if (after := state.after(_NAMES[action.kind])) is None:
-            free = action.kind == "fold"
-            why = "a fold with nothing owed" if free else "a raise past the cap"
-            return state.history, why
-        in_full = paid[action.seat] * game.big_blind == after.paid[state.seat] * hand.big_blind
-        if not in_full and action.kind != "fold":
-            return state.history, short
-        state = after
-    return state.history, "" if state.seat == NOBODY else short

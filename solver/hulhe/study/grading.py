@@ -42,7 +42,9 @@ class Grader:
         evaluation = self._evaluator.at(board, place, hand, goes_on)
         estimates = evaluation.estimates.copy()
         estimates[:, 0] = -state.paid[state.seat]  # sites allow a fold when nothing is owed
-        losses = game.to_mbb(1) * (np.nanmax(estimates.mean(axis=0)) - estimates.mean(axis=0))
+        values = estimates.mean(axis=0)
+        most = max(values[ACTION_NAMES.index(name)] for name in state.legal)
+        losses = game.to_mbb(1) * np.maximum(most - values, 0)
         loss_mbb = dict(zip(ACTION_NAMES, losses.tolist(), strict=True))
         best = min(state.legal, key=lambda name: (loss_mbb[name], name != action))
         gaps = estimates[:, ACTION_NAMES.index(best)] - estimates[:, ACTION_NAMES.index(action)]

@@ -13,8 +13,9 @@ from hulhe.cards.notation import parse_cards
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import log_name
+from hulhe.histories.following import Followed, follow, other_rules
 from hulhe.histories.reading import Sources, list_files, read_hands
-from hulhe.histories.record import Hand, Skipped
+from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_progress, as_text
 from hulhe.runtime.arrays import Array
@@ -24,7 +25,6 @@ from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.names import FIXED_PLAYERS
 from hulhe.strategy.table import Strategy
 from hulhe.study.grading import Grader
-from hulhe.study.recorded import Followed, follow, other_rules
 
 #: By the name of each total, the key of a decision that it is split by.
 SPLITS = {"round": "round", "position": "position", "action": "played", "kind": "kind"}
@@ -129,7 +129,7 @@ def review(
     if not paths:
         raise HulheError("There is no file to review. Give hand histories, or a folder of them.")
     table = _strategy_for(paths, strategy, game)
-    reader = _Reader(table.game, as_text("player", player))
+    reader = _Reader(table.game, composed(as_text("player", player)))
     hands = list(reader.read(paths))
     decisions, least_mistake = [], 0.0
     if hands:
@@ -197,7 +197,11 @@ class _Reader:
             else:
                 yield _Reviewable(hand, seat, follow(self._game, hand))
         if not names:
-            why = self.faults[0] if self.faults else "Give limit hand histories of that game."
+            why = "Give limit hand histories of that game."
+            if self.faults:
+                why = self.faults[0]
+            elif self.skipped:
+                why = f"Skipped {self.skipped.total():,}, as another game. {why}"
             raise HulheError(f"There is no hand of {self._game.name} to review. {why}")
         if not any(name in names for name in spellings):
             raise unknown("player", self._player, dict(names.most_common(_NAMES_OFFERED)))
