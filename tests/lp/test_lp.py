@@ -1,7 +1,7 @@
 import signal
 import subprocess
+import sys
 import time
-from contextlib import suppress
 
 import numpy as np
 import pandas
@@ -14,6 +14,7 @@ from hulhe.lp.solvers import LP_SOLVERS, Optimum
 from hulhe.lp.summing import bucket_game
 from tests.helpers import REFERENCE, command, make_game, reference_game, write_recipe
 from tests.naive import play as naive
+from tests.parallel.children import assert_ended
 
 #: By solver, the most sequences of a reference game that it solves in about a second.
 QUICK = {"glop": 2_000, "pdlp": 2_000, "highs": 20_000}
@@ -53,7 +54,8 @@ def test_the_time_limit_ends_the_solver(solver, minutes):
 
 @pytest.mark.parametrize(
     ("solver", "stop", "status"),
-    [("glop", signal.SIGINT, 130), ("pdlp", signal.SIGTERM, 130), ("highs", signal.SIGKILL, -9)],
+    [("glop", signal.SIGINT, 130), ("pdlp", signal.SIGTERM, 130)]
+    + [(solver, signal.SIGKILL, -9) for solver in LP_SOLVERS],
 )
 def test_stopping_the_command_ends_the_solver(solver, stop, status, tmp_path):
     (tmp_path / "hard.game").write_text(format_definition(HARD))
@@ -64,22 +66,30 @@ def test_stopping_the_command_ends_the_solver(solver, stop, status, tmp_path):
             assert process.poll() is None
             time.sleep(0.05)
         process.send_signal(stop)
+        assert_ended(busy)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == status
-    with suppress(psutil.NoSuchProcess):
-        while busy[0].status() != psutil.STATUS_ZOMBIE:
-            assert busy[0].cpu_times().user < 10, "the solver went on"
-            time.sleep(0.05)
     assert not list(tmp_path.glob("*.h5"))
+
+
+def test_or_tools_stays_out_of_the_callers_process():
+    """There it would clash with a user's highspy."""
+    program = f"""
+import sys, hulhe
+for solver in {list(LP_SOLVERS)}:
+    hulhe.solve(game="kuhn", lp_solver=solver)
+assert "ortools" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_wrong_answer_is_refused(monkeypatch):
     def careless(program):
         return Optimum(np.ones(len(program.objective)), np.ones(program.upper.shape[0]))
 
-    monkeypatch.setitem(LP_SOLVERS, "glop", LP_SOLVERS["glop"]._replace(solve=careless))
+    monkeypatch.setitem(LP_SOLVERS, "highs", LP_SOLVERS["highs"]._replace(solve=careless))
     with pytest.raises(hulhe.RunError, match=r"loses 0\.46 chips"):  # uniform play loses 11/24
-        hulhe.solve(game="kuhn", lp_solver="glop")
+        hulhe.solve(game="kuhn", lp_solver="highs")
 
 
 def plan_by_labels(strategy, labels, seat):

@@ -7,13 +7,11 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 import time
 from typing import NamedTuple
 
-import psutil
-
 from hulhe.lp.solvers import LP_SOLVERS, LinearProgram, Optimum
+from hulhe.parallel.parent import end_with
 
 OUT_OF_TIME = "Time limit reached"
 #: The system's timers cannot hold a wait of many weeks.
@@ -31,8 +29,8 @@ def solve_within(solver: str, program: LinearProgram, seconds: float) -> Outcome
     """Solve, or give up after `seconds`. Ctrl-C ends the solver too."""
     if seconds <= 0:
         return Outcome(OUT_OF_TIME)
-    if program.upper.nnz + program.equal.nnz < LP_SOLVERS[solver].instant_below:
-        return Outcome(LP_SOLVERS[solver].solve(program))  # sooner than a process could start
+    if program.upper.nnz + program.equal.nnz < LP_SOLVERS[solver].in_process_below:
+        return Outcome(LP_SOLVERS[solver].solve(program))
     try:
         ended = subprocess.run(
             [sys.executable, "-P", "-m", __name__, str(os.getpid())],
@@ -49,15 +47,8 @@ def solve_within(solver: str, program: LinearProgram, seconds: float) -> Outcome
     return Outcome(*pickle.loads(ended.stdout))
 
 
-def _end_with(parent: int) -> None:
-    try:
-        psutil.Process(parent).wait()
-    finally:
-        os._exit(1)
-
-
 def _serve() -> None:
-    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+    end_with(int(sys.argv[1]))
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # a solver's own printing must not get into the answer
         solver, program = pickle.load(sys.stdin.buffer)

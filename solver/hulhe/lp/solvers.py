@@ -37,8 +37,9 @@ class LpSolver(NamedTuple):
     solve: Callable[[LinearProgram], Optimum | str]
     #: An answer is refused if it can be exploited for more than this share of the largest stake.
     tolerance: float
-    #: It ends in a fraction of a second on programs with fewer entries than this.
-    instant_below: int
+    #: A program with fewer entries than this is solved in the caller's process, sooner than
+    #: another could start.
+    in_process_below: int = 0
 
 
 def _highs(program: LinearProgram) -> Optimum | str:
@@ -86,10 +87,12 @@ _PDLP_PARAMETERS = """termination_criteria {
     simple_optimality_criteria { eps_optimal_absolute: 1e-6 eps_optimal_relative: 1e-6 }
 }"""
 
+#: OR-Tools is never loaded in the caller's process. Its HiGHS library has the name of highspy's,
+#: so whichever of the two is imported second fails.
 LP_SOLVERS = {
-    "glop": LpSolver(partial(_or_tools, "glop", ""), 1e-7, 10_000),
-    # A first-order method: its answers are less exact, and its time has no bound in the size.
-    "pdlp": LpSolver(partial(_or_tools, "pdlp", _PDLP_PARAMETERS), 1e-5, 0),
+    "glop": LpSolver(partial(_or_tools, "glop", ""), 1e-7),
+    # A first-order method, whose answers are less exact.
+    "pdlp": LpSolver(partial(_or_tools, "pdlp", _PDLP_PARAMETERS), 1e-5),
     "highs": LpSolver(_highs, 1e-7, 10_000),
 }
 DEFAULT_LP_SOLVER = "highs"
