@@ -69,13 +69,13 @@ def local_best_response(
     """
     progress = as_progress(progress)
     source = find_bot(bot)
-    target = Entrant(source, load_game(game_of([source], game)))
-    whole_number("passive_rounds", passive_rounds, 0, target.game.rounds - 1)
-    if target.known_policy() is None:
-        raise HulheError(
-            f"{target.name} learns or has no ask_board, so a response cannot follow its range."
-        )
     with Workers(threads) as workers:
+        target = Entrant(source, load_game(game_of([source], game)))
+        whole_number("passive_rounds", passive_rounds, 0, target.game.rounds - 1)
+        if target.known_policy() is None:
+            raise HulheError(
+                f"{target.name} learns or has no ask_board, so a response cannot follow its range."
+            )
         target.prepare(workers, progress)
     won = match(
         partial(_Responder, target, passive_rounds),

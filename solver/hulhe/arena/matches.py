@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations, count
@@ -23,7 +23,7 @@ from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
 from hulhe.histories.acpc import log_name
 from hulhe.parallel.processes import map_in_processes
-from hulhe.parallel.workers import ClusterLike, Workers
+from hulhe.parallel.workers import ClusterLike, Workers, default_threads
 from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, RunError, one_of, whole_number
@@ -41,6 +41,7 @@ _MOST_HANDS_IN_ORDER = 10_000_000
 _LABEL_BYTES = 80
 
 _Outcome: TypeAlias = tuple[Played, BaseException | None]
+_Scored: TypeAlias = tuple[MatchJob, _Outcome, tuple[Array, Array]]
 
 
 def match(
@@ -70,7 +71,8 @@ def match(
         log: A file for the hands, in the ACPC dealer's format. A round robin writes one for each
             pairing, named after this. Whatever stops the match, it has the hands so far.
         seed: Fixes the cards, and every draw from a bot's probabilities.
-        threads: How many threads or processes play. The default is all cores.
+        threads: How many threads or processes play, counting those that a player searches with.
+            The default is all cores.
         cluster: A Dask scheduler's address, or a client, whose workers then play.
         progress: A function that is called with each `Progress`, or True to log them.
 
@@ -92,7 +94,8 @@ def match(
         raise HulheError(f"A match needs at least two bots, but {len(bots)} was given.")
     sources = [find_bot(bot) for bot in bots]
     rules = game_of(sources, game).for_seats(2 if round_robin else len(bots))
-    entrants = _told_apart([Entrant(source, rules) for source in sources])
+    with default_threads(threads):
+        entrants = _told_apart([Entrant(source, rules) for source in sources])
     plan = _Plan(entrants, round_robin, hands, estimator, repeats, seed)
     paths = plan.log_paths(as_optional_path("log", log))
     for path in paths.values():
@@ -217,7 +220,7 @@ def _play(entrants: list[Entrant], match_job: MatchJob) -> _Outcome:
 
 def _score(
     reducers: dict[tuple[int, ...], VarianceReducer], job: tuple[MatchJob, _Outcome]
-) -> tuple[MatchJob, _Outcome, tuple[Array, Array]]:
+) -> _Scored:
     match_job, played = job[0], job[1][0]
     estimates = chips = played.by_player(played.winnings)
     if reducer := reducers.get(match_job.players):
@@ -240,7 +243,14 @@ class _Run:
         self, logs: dict[tuple[int, ...], Log], interrupts: HeldInterrupts
     ) -> BaseException | None:
         """Return what stopped the match, if anything did, so that the logs are closed in order."""
-        done, jobs = 0, self._scored()
+        # Closed here, or the traceback of an error would keep the worker processes alive.
+        with closing(self._scored()) as jobs:
+            return self._take(jobs, logs, interrupts)
+
+    def _take(
+        self, jobs: Iterator[_Scored], logs: dict[tuple[int, ...], Log], interrupts: HeldInterrupts
+    ) -> BaseException | None:
+        done = 0
         while True:
             try:
                 with interrupts.allowed():
@@ -270,14 +280,15 @@ class _Run:
                 self._overall.add(first, *self._over_all(self._same_deals), size)
                 self._same_deals.clear()
 
-    def _scored(self) -> Iterator[tuple[MatchJob, _Outcome, tuple[Array, Array]]]:
+    def _scored(self) -> Generator[_Scored]:
         plan, workers, play = self._plan, self._workers, partial(_play, self._plan.entrants)
         score = partial(_score, self._reducers)
         if workers.cluster or all(bot.table for bot in plan.entrants):
-            return workers.spread(lambda job: score((job, play(job))), plan.match_jobs())
+            yield from workers.spread(lambda job: score((job, play(job))), plan.match_jobs())
+            return
         processes = workers.threads if all(bot.portable for bot in plan.entrants) else 1
-        outcomes = map_in_processes(play, plan.match_jobs(), plan.jobs, processes)
-        return map(score, zip(plan.match_jobs(), outcomes, strict=True))
+        with closing(map_in_processes(play, plan.match_jobs(), plan.jobs, processes)) as outcomes:
+            yield from map(score, zip(plan.match_jobs(), outcomes, strict=True))
 
     def _over_all(self, together: list[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Each player's mean over its opponents, hand by hand."""

@@ -50,7 +50,7 @@ class Adaptive:
         start: The strategy to begin with, and to fall back on. By default, the blueprint.
         budget: The most exploitability to allow, in mbb/g. By default, that of `start` plus 100.
         seed: Picks the sampled cards when it thinks.
-        threads: How many threads to think with. By default, all cores.
+        threads: How many threads to think with. By default, its match's, or else all cores.
         on_change: Called with each strategy that it moves to.
 
     Raises:
@@ -72,7 +72,8 @@ class Adaptive:
             raise wrong_type("on_change", on_change, "a function that takes a Strategy")
         self._start = self.strategy = _blueprint() if start is None else load(start)
         self.game, self._on_change = self._start.game, on_change
-        self._seed, self._threads = whole_number("seed", seed, 0), thread_count(threads)
+        self._seed = whole_number("seed", seed, 0)
+        self._threads = None if threads is None else thread_count(threads)
         measured = self._start.measured or exploitability(self._start, threads=threads).to_dict()
         self._floor: float = measured["exploitability_mbb"]
         self.budget = self._floor + _EXTRA_BUDGET_MBB

@@ -30,6 +30,7 @@ def ask(
     as_json: options.Json = False,
 ) -> None:
     """Show how a strategy plays one decision, and what each action is worth."""
+    from hulhe.parallel.workers import default_threads
     from hulhe.response.pairs import load_pair
     from hulhe.strategy.loading import load
     from hulhe.strategy.names import SEARCH_PLAYERS
@@ -37,7 +38,8 @@ def ask(
     if against is not None and not values:
         raise hulhe.HulheError("--against names the opponent for --values. Add --values.")
     if strategy.strip().lower() in SEARCH_PLAYERS and not values:
-        _print_play(hulhe.load(strategy, game).ask(hand, board, history), None, as_json)
+        with default_threads(threads):
+            _print_play(hulhe.load(strategy, game).ask(hand, board, history), None, as_json)
         return
     table, opponent = (
         (load(strategy, game), None) if against is None else load_pair(strategy, against, game)

@@ -1,13 +1,18 @@
 """Running jobs that hold the GIL in processes, with results in job order."""
 
+import os
 import pickle
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor
+from functools import partial
 from typing import Any
 
-from hulhe.parallel.workers import Job, Result, in_order
+import loky
+
+from hulhe.parallel.parent import end_with
+from hulhe.parallel.workers import Job, Result, in_order, on_threads
 from hulhe.runtime.errors import RunError
 from hulhe.runtime.memory import memory_limit
 
@@ -19,27 +24,27 @@ _installed: list[Any] = []
 
 
 def map_in_processes(
-    function: Callable[[Job], Result], jobs: Iterator[Job], count: int, processes: int
-) -> Iterator[Result]:
+    function: Callable[[Job], Result], jobs: Iterator[Job], count: int, threads: int
+) -> Generator[Result]:
     """The first of `count` jobs runs here, and shows whether the rest are worth sending elsewhere.
 
-    `function` travels once to each. If it cannot, all jobs run here.
+    The processes share `threads`. `function` travels once to each. If it cannot, all jobs run here.
     """
     start = time.perf_counter()
     first = function(next(jobs))
     worth_it = (time.perf_counter() - start) * (count - 1) > _WORTH_SECONDS
     yield first
-    packed = _pack(function) if worth_it and processes > 1 and count > 2 else None
+    packed = _pack(function) if worth_it and threads > 1 and count > 2 else None
     if packed is None:
         yield from map(function, jobs)
         return
-    import loky  # unlike multiprocessing, it does not run the user's script again
-
     fitting = memory_limit() // (3 * len(packed) + _BYTES_A_PROCESS)
-    processes = max(1, min(processes, count - 1, fitting))
-    pool = loky.ProcessPoolExecutor(processes, initializer=_install, initargs=(packed,))
+    processes = max(1, min(threads, count - 1, fitting))
+    # Unlike multiprocessing, loky does not run the user's script again.
+    pool = loky.ProcessPoolExecutor(processes, initializer=_install, initargs=(os.getpid(), packed))
+    run = partial(on_threads, threads // processes, _run)
     try:
-        yield from in_order(pool, _run, jobs, 2 * processes)
+        yield from in_order(pool, run, jobs, 2 * processes)
     except BrokenExecutor:
         raise RunError("A worker process died. Try one thread, to see why.") from None
     finally:
@@ -55,7 +60,8 @@ def _pack(function: Callable[..., Any]) -> bytes | None:
         return None
 
 
-def _install(packed: bytes) -> None:
+def _install(parent: int, packed: bytes) -> None:
+    end_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to all; the caller ends us
     _installed.append(pickle.loads(packed))
 

@@ -1,14 +1,17 @@
 """Running independent jobs on threads or a cluster, with results in job order."""
 
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from itertools import chain, pairwise
-from math import ceil
+from math import ceil, inf
 from typing import Any, Self, TypeAlias, TypeVar
 
+import loky
 import proclimits
 
 from hulhe.parallel.cluster import Cluster
@@ -19,32 +22,58 @@ Result = TypeVar("Result")
 #: A scheduler's address, a `dask.distributed.Client`, or None.
 ClusterLike: TypeAlias = Any
 
+_default_threads: ContextVar[int | None] = ContextVar("default_threads", default=None)
+
 
 def thread_count(threads: int | None) -> int:
-    """The number asked for, or else every core that this process may use, within its CPU quota."""
+    """The number asked for, or else that of the enclosing call, or else every core on offer."""
     if threads is not None:
         return whole_number("threads", threads, 1, 4096)
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return min(cores, ceil(proclimits.get_cpu_limit() or cores))
+    # loky sees a container's CPU quota, but not that of a service or a batch job.
+    return _default_threads.get() or ceil(min(loky.cpu_count(), proclimits.get_cpu_limit() or inf))
+
+
+@contextmanager
+def default_threads(threads: int | None) -> Iterator[None]:
+    """Inside, whatever is not given a number of threads, such as a player, uses this one."""
+    token = _default_threads.set(
+        _default_threads.get() if threads is None else thread_count(threads)
+    )
+    try:
+        yield
+    finally:
+        _default_threads.reset(token)
+
+
+def on_threads(threads: int, function: Callable[[Job], Result], job: Job) -> Result:
+    """Run a job in another process, with its share of the threads as the default."""
+    with default_threads(threads):
+        return function(job)
 
 
 class Workers:
     """A pool of threads. Kernels release the GIL, so their jobs run side by side.
 
-    Given a cluster, the jobs of `spread` run there.
+    Its number of threads is the default inside its `with` block and its jobs. Given a cluster, the
+    jobs of `spread` run there, each on one of a worker's threads.
     """
 
     def __init__(self, threads: int | None = None, cluster: ClusterLike = None) -> None:
         self.threads = thread_count(threads)
         self.cluster = None if cluster is None else Cluster(cluster)
         self.client: ClusterLike = self.cluster.client if self.cluster else None
-        self._pool = ThreadPoolExecutor(self.threads, "hulhe") if self.threads > 1 else None
+        self._pool = None
+        if self.threads > 1:
+            self._pool = ThreadPoolExecutor(
+                self.threads, "hulhe", _default_threads.set, (self.threads,)
+            )
 
     def __enter__(self) -> Self:
+        self._outer_default = _default_threads.set(self.threads)
         return self
 
     def __exit__(self, *_: object) -> None:
+        _default_threads.reset(self._outer_default)
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
         if self.cluster:
@@ -60,7 +89,9 @@ class Workers:
 
     def spread(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """`map`, for jobs that can run on another machine: they change nothing outside them."""
-        return self.cluster.map(function, jobs) if self.cluster else self.map(function, jobs)
+        if self.cluster:
+            return self.cluster.map(partial(on_threads, 1, function), jobs)
+        return self.map(function, jobs)
 
     def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """Results in job order, so that a sum never depends on the number of threads."""

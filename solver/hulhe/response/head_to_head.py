@@ -79,8 +79,8 @@ def value(
     if boards is not None and whole_number("boards", boards, 2) and exact:
         raise HulheError("Ask for a number of boards or for the exact figure, not both.")
     start = time.process_time()
-    responder, target = _both(strategy, opponent, game)
     with Workers(threads, cluster) as workers:
+        responder, target = _both(strategy, opponent, game)
         responder.prepare(workers, progress)
         target.prepare(workers, progress)
         walk = Walk(target, responder)
@@ -112,7 +112,9 @@ def self_play_value(
 def _both(
     strategy: PlayerLike, opponent: PlayerLike, game: GameLike | None
 ) -> tuple[Player, Player]:
-    """Functions and fixed players take their game from the other strategy."""
+    """Functions and fixed players take their game from the other, unless they have their own."""
+    if game is None and callable(strategy):
+        game = getattr(strategy, "game", None)
     if callable(strategy) or (isinstance(strategy, str) and strategy.lower() in FIXED_PLAYERS):
         target = as_player(opponent, game)
         return as_player(strategy, target.game), target

@@ -10,7 +10,7 @@ from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
 from hulhe.game.betting import ACTIONS
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
-from hulhe.parallel.workers import Workers
+from hulhe.parallel.workers import Workers, default_threads
 from hulhe.response.matchups import orbit_means
 from hulhe.response.one_round import action_probs_in, opponent_reach, payoffs, values_by_action
 from hulhe.response.players import PlayerLike
@@ -43,7 +43,7 @@ def best_response(
     Args:
         strategy: A strategy, its name or path, or a function such as `exploitability` takes.
         game: The game, for a fixed player or a function.
-        threads: How many threads build the strategy's buckets. By default, one for each core.
+        threads: How many threads build buckets, or search. By default, one for each core.
         progress: Called with each `Progress` report.
 
     Returns:
@@ -59,7 +59,8 @@ def best_response(
     if callable(strategy):
         rules = load_game(getattr(strategy, "game", "holdem") if game is None else game)
         _require_small(rules, bool(getattr(strategy, "suit_symmetric", False)))
-        target = tabulate(strategy, rules)
+        with default_threads(threads):
+            target = tabulate(strategy, rules)
     else:
         target = load(strategy, game)
         _require_small(target.game, target.buckets.symmetric)

@@ -7,7 +7,7 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.game.betting import ACTION_NAMES, Place
-from hulhe.parallel.workers import Workers, thread_count
+from hulhe.parallel.workers import Workers, default_threads, thread_count
 from hulhe.response.walk import Walk
 from hulhe.runtime.arguments import as_texts
 from hulhe.runtime.arrays import Array
@@ -35,7 +35,8 @@ class Resolver:
         seconds: The work for a spot, as the time that it takes one core of a typical laptop.
         iterations: The most iterations for a spot. With neither this nor `seconds`, the work suits
             the size of the spot, and is less on rare lines.
-        threads: How many to solve with, by default all cores.
+        threads: How many to solve with. The default is the `threads` of the match or measure that
+            it is in, or else all cores.
 
     Attributes:
         name: What matches and reports call it.
@@ -65,7 +66,8 @@ class Resolver:
             None if iterations is None else whole_number("iterations", iterations, 1),
             None if seconds is None else positive_number("seconds", seconds),
         )
-        self._cache = SpotCache(self._search, thread_count(threads))
+        self._threads = None if threads is None else thread_count(threads)
+        self._cache = SpotCache(self._search, self._threads)
 
     def __repr__(self) -> str:
         return f"<Resolver {self.name!r}, from {self.game.round_name(self._search.round)} on>"
@@ -132,7 +134,9 @@ class Resolver:
         key, (permutation,) = canonical(deck, one_board(cards[:size]), game.deals(round_))
         ways = game.betting.entry_count(place.round) // game.betting.entry_count(round_)
         entry, later = divmod(place.entry, ways)
-        if (tree := self._cache.solved(boards_of(key, size)[0], entry, place.seat)) is None:
+        with default_threads(self._threads):
+            tree = self._cache.solved(boards_of(key, size)[0], entry, place.seat)
+        if tree is None:
             return None
         boards, tables = tree.boards, tree.rounds[place.round - round_]
         located = boards.find(tables.depth, deck.card_maps[permutation, cards].tolist())
