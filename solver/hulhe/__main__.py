@@ -11,7 +11,9 @@ def main() -> None:
         stop_on_signals()
         try:
             from hulhe.cli import main as command_line
+            from hulhe.cli.pipes import watch_pipes
 
+            watch_pipes()
             command_line.main()
         finally:
             die_on_signals()

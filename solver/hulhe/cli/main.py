@@ -1,11 +1,12 @@
 """The `hulhe` command: its signals, and its exit status."""
 
 import io
-import os
 import sys
 import warnings
+from contextlib import suppress
 from typing import NoReturn
 
+from hulhe.cli.pipes import discard
 from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.interrupts import is_interrupt, stop_on_signals, was_signalled
 
@@ -31,9 +32,10 @@ def _flush_output() -> None:
     """Now, and not as Python ends, where a full disk would give a traceback."""
     try:
         if sys.stdout:
-            sys.stdout.flush()
+            with suppress(SystemExit):  # a closed pipe, too late to change the command's status
+                sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             raise
 
