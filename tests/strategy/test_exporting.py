@@ -1,5 +1,7 @@
 import csv
 import json
+import math
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +26,24 @@ def test_a_whole_strategy_has_a_row_for_each_information_set(leduc, suffix, tmp_
     for row in rows:
         asked = leduc.ask(row["hand"], row["board"], row["history"])
         assert {name: float(row[name]) for name in asked} == pytest.approx(asked, abs=1e-6)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json"])
+def test_a_whole_export_says_its_size_and_its_progress(
+    short_strategy, suffix, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("hulhe.strategy.exporting._ROWS_A_REPORT", 100)
+    path, reports = tmp_path / f"a.{suffix}", []
+    hulhe.export(short_strategy, path, progress=reports.append)
+    count, megabytes = len(rows_of(path)), math.ceil(path.stat().st_size / 1e6)
+    assert [report.fraction for report in reports] == [n / count for n in range(0, count, 100)]
+    assert {report.note for report in reports} == {f"{count:,} rows, about {megabytes} MB"}
+
+
+def test_the_command_shows_an_exports_size(cli, monkeypatch):
+    monkeypatch.setattr("hulhe.cli.display._QUIET_SECONDS_AT_FIRST", 0)
+    said = cli("export", "uniform", "--game", "kuhn", "-o", "a.csv").err
+    assert f"Writing 0% ({len(rows_of(Path('a.csv')))} rows, about 1 MB)" in said
 
 
 def test_one_decision_lists_possible_hands_and_marks_the_unreached(tmp_path):

@@ -1,6 +1,7 @@
 """`hulhe export`."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,8 @@ from typer import Argument, Option
 
 import hulhe
 from hulhe.cli import options
+from hulhe.cli.display import shown_progress
+from hulhe.runtime.progress import silent
 
 
 def export(
@@ -30,7 +33,20 @@ def export(
     from hulhe.strategy.exporting import export_lines
 
     kind = kind or ("json" if as_json else None)
-    if output:
-        hulhe.export(strategy, output, game=game, board=board, history=history, format=kind)
-    else:
-        sys.stdout.writelines(export_lines(strategy, game, board, history, kind or "csv"))
+    # On a terminal, or through a pager, progress would be mixed with the rows.
+    to_file = output or (sys.stdout.seekable() and not sys.stdout.isatty())
+    with shown_progress() if to_file else nullcontext(silent) as progress:
+        if output:
+            hulhe.export(
+                strategy,
+                output,
+                game=game,
+                board=board,
+                history=history,
+                format=kind,
+                progress=progress,
+            )
+        else:
+            sys.stdout.writelines(
+                export_lines(strategy, game, board, history, kind or "csv", progress)
+            )

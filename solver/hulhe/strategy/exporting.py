@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from math import ceil
 
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.efg import efg_lines
-from hulhe.runtime.arguments import as_path, as_text
+from hulhe.runtime.arguments import as_path, as_progress, as_text
 from hulhe.runtime.errors import HulheError, one_of
+from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.rows import COLUMNS, Row, all_rows, node_rows
 from hulhe.strategy.table import Strategy
 
 FORMATS = ("csv", "json", "efg")
+
+#: The mean length of the blueprint's rows.
+_BYTES_A_ROW = {"csv": 48, "json": 147}
+_ROWS_A_REPORT = 10_000
 
 
 def export(
@@ -23,6 +29,7 @@ def export(
     board: str | None = None,
     history: str | None = None,
     format: str | None = None,
+    progress: OnProgress = silent,
 ) -> None:
     """Write a whole strategy or, given a `board` or a `history`, that one decision.
 
@@ -34,6 +41,8 @@ def export(
         history: The betting before the one decision, in ACPC letters.
         format: "csv", "json", or "efg" for the game itself in Gambit's format. The default is the
             path's suffix.
+        progress: A function that is called with each `Progress`, or True to log them. For a whole
+            strategy, each gives the number of rows and roughly the file's size.
 
     Raises:
         HulheError: If an argument is wrong, the path is one of the inputs, or the game is too
@@ -43,7 +52,7 @@ def export(
     target = as_path("path", path)
     check_output(target, strategy, game, folders=False)
     format = target.suffix[1:] if format is None else format
-    lines = export_lines(strategy, game, board, history, format)
+    lines = export_lines(strategy, game, board, history, format, as_progress(progress))
     with replacing(target) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         file.writelines(lines)
 
@@ -54,6 +63,7 @@ def export_lines(
     board: str | None,
     history: str | None,
     format: str,
+    progress: OnProgress,
 ) -> Iterator[str]:
     """The lines that `export` writes."""
     kind, whole = one_of("format", format, FORMATS), board is None and history is None
@@ -68,8 +78,17 @@ def export_lines(
     table = load(strategy, game)
     board = "" if board is None else as_text("board", board)
     history = "" if history is None else as_text("history", history)
-    rows = all_rows(table) if whole else node_rows(table, board, history)
+    rows = _reported_rows(table, kind, progress) if whole else node_rows(table, board, history)
     return _csv(rows) if kind == "csv" else _json(table, rows)
+
+
+def _reported_rows(strategy: Strategy, kind: str, progress: OnProgress) -> Iterator[Row]:
+    count = strategy.info()["information_sets"]
+    size = f"{count:,} rows, about {ceil(count * _BYTES_A_ROW[kind] / 1e6):,} MB"
+    for done, row in enumerate(all_rows(strategy)):
+        if done % _ROWS_A_REPORT == 0:
+            progress(Progress("Writing", done / count, size))
+        yield row
 
 
 def _csv(rows: Iterable[Row]) -> Iterator[str]:
