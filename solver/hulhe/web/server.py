@@ -1,6 +1,7 @@
 """A Flask application that only this machine's own pages can use."""
 
 import logging
+import mimetypes
 import socket
 import threading
 from collections.abc import Callable, Mapping
@@ -16,6 +17,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+#: Windows' registry may give Python others, and a browser then refuses the file.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 Call: TypeAlias = Callable[[dict[str, str]], dict[str, Any]]
 
@@ -31,6 +34,8 @@ def local_app(page: str, calls: Mapping[str, Call], at_once: Mapping[str, Call] 
         TRUSTED_HOSTS=[_LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=_MOST_REQUEST_BYTES
     )
     app.json.sort_keys = False
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
     def refuse_other_sites() -> None:
         own = flask.request.host_url.rstrip("/")
