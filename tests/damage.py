@@ -1,9 +1,13 @@
 """Seeded damage to text and to HDF5 files."""
 
+import errno
 import re
+from contextlib import contextmanager
 
 import h5py
 import numpy as np
+
+from hulhe.storage.checksum import BLOCK_BYTES
 
 NUMBERS = ("0", "-1", "1", "2", "7", "0.5", "1e999", "nan", "inf", "9" * 30, "9" * 5000, "٣", "²")
 WORDS = ("", " ", '""', "[]", "{}", "true", "é", "\ufeff", "\t", "[" * 2000, "As", "??", "1,,2")
@@ -34,6 +38,15 @@ def damage_bytes(path, rng):
     path.write_bytes(data)
 
 
+@contextmanager
+def altered(path):
+    """A new file, open for changes and with its checksum blanked, as the manual says."""
+    with open(path, "r+b") as raw:
+        raw.write(bytes(BLOCK_BYTES))
+    with h5py.File(path, "r+") as file:
+        yield file
+
+
 def damage_hdf5(path, rng):
     """Change one dataset or attribute, in a file that stays valid HDF5."""
     with h5py.File(path, "r+") as file:
@@ -57,3 +70,8 @@ def _changed(old, rng):
     poked.flat[rng.randrange(old.size)] = rng.choice([*extremes, old.max()])
     reshaped = (old[:-1], old[..., :0], old[..., :-1], old[None], old.T, np.concatenate([old, old]))
     return rng.choice([poked] * 4 + [*reshaped, old.astype("i8"), old.astype(">f4")])
+
+
+def refuse(*_, **__):
+    """As Windows does, when a file that is open elsewhere is to be replaced."""
+    raise PermissionError(errno.EACCES, "Permission denied")

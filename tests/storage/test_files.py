@@ -2,20 +2,25 @@ import errno
 import os
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 from subprocess import PIPE
+from types import SimpleNamespace
 
 import h5py
+import numpy as np
 import pytest
 
 import hulhe
 from hulhe import HulheError, RunError
 from hulhe.storage import files
-from hulhe.storage.files import check_output, replacing
+from hulhe.storage.cache import store_cached
+from hulhe.storage.files import check_output, check_writable, replacing
 from hulhe.storage.locking import in_use, sole_use
 from hulhe.storage.text import read_text
+from tests.damage import refuse
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -132,3 +137,33 @@ def test_a_strategy_that_is_open_elsewhere_is_not_called_damaged(folder, leduc, 
         other.stdout.readline()
         assert hulhe.load("mine.h5").digest == leduc.digest
         other.communicate(b"\n")
+
+
+def test_a_file_that_cannot_take_its_place_is_kept_beside_it(folder, leduc, monkeypatch):
+    Path("a.h5").write_text("old"), Path("a-2.h5").write_text("other")
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(RunError, match=r"Could not write a.h5.*The new one is .*a-3.h5"):
+        leduc.save("a.h5")
+    assert hulhe.load("a-3.h5").digest == leduc.digest
+    store_cached("x", {"a": np.zeros(1)}, folder)
+    assert sorted(os.listdir()) == ["a-2.h5", "a-3.h5", "a.h5", "hands"]
+    assert (Path("a.h5").read_text(), Path("a-2.h5").read_text()) == ("old", "other")
+    monkeypatch.setattr(Path, "rename", refuse)
+    with pytest.raises(RunError) as error:
+        leduc.save("a.h5")
+    assert str(error.value.path) in str(error.value)
+    assert hulhe.load(error.value.path).digest == leduc.digest
+
+
+def test_a_forbidden_folder_is_tried_once_even_on_windows(folder, monkeypatch):
+    tries = []
+
+    def forbidden(*arguments):
+        tries.append(arguments)
+        assert len(tries) == 1
+        refuse()
+
+    with monkeypatch.context() as patch, pytest.raises(HulheError, match="Permission denied"):
+        patch.setattr(os, "open", forbidden)
+        patch.setattr(tempfile, "_os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+        check_writable(Path("a.h5"))

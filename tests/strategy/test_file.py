@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import hulhe
+from tests.damage import altered
 from tests.helpers import TESTS
 
 STORED = TESTS / "stored"
@@ -52,7 +53,7 @@ def test_stored_strategies_open_whole(path):
 def test_a_measure_of_other_tables_is_not_reported(leduc, tmp_path):
     leduc.save(tmp_path / "a.h5")
     assert hulhe.load(tmp_path / "a.h5").info()["exploitability"]["exact"]
-    with h5py.File(tmp_path / "a.h5", "r+") as file:
+    with altered(tmp_path / "a.h5") as file:
         file["rounds/0/probabilities"][0, 0] = [0, 0, 1]
     assert hulhe.load(tmp_path / "a.h5").info()["exploitability"] is None
 
@@ -75,7 +76,7 @@ def replace(file, name, value):
     ],
 )
 def test_an_altered_file_is_refused(saved, alter, message):
-    with h5py.File(saved, "r+") as file:
+    with altered(saved) as file:
         alter(file)
     with pytest.raises(hulhe.HulheError, match=message):
         hulhe.load(saved)

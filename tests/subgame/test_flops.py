@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import h5py
 import numpy as np
 import pytest
 
@@ -10,6 +9,7 @@ import hulhe
 from hulhe.cards.notation import format_cards
 from hulhe.subgame import api, file, layout, solving
 from hulhe.subgame.spot import range_on
+from tests.damage import altered
 from tests.helpers import TESTS, make_game
 from tests.naive import play as naive
 
@@ -138,7 +138,7 @@ def test_a_saved_spot_answers_as_it_did(large, monkeypatch, tmp_path, in_bytes):
 @pytest.mark.parametrize("part", ["ranges", "rounds/2/seat0", "rounds/2/shared", "rounds/1/boards"])
 def test_a_spot_file_that_was_altered_is_refused(tmp_path, part):
     solve("symmetric", iterations=2).save(tmp_path / "spot.h5")
-    with h5py.File(tmp_path / "spot.h5", "r+") as stored:
+    with altered(tmp_path / "spot.h5") as stored:
         stored[part][0] = -5 if stored[part].dtype.kind != "u" else 7
     with pytest.raises(hulhe.HulheError, match="Cannot use"):
         hulhe.load_spot(tmp_path / "spot.h5")

@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 from _thread import interrupt_main
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any, Self
@@ -78,16 +78,19 @@ def deferred_interrupt() -> Iterator[threading.Event]:
 
 
 class HeldInterrupts:
-    """Holds back Ctrl-C and SIGTERM until it is left, except within `allowed`."""
+    """Holds back Ctrl-C and SIGTERM until it is left, except within `allowed`.
+
+    Each then does what it would have done. Work that can stop early looks at `is_pending`.
+    """
 
     def __init__(self) -> None:
-        self._handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
+        self._handlers: dict[int, Any] = {}
         self._held: list[int] = []
         self._allowed = False
 
     def __enter__(self) -> Self:
-        for kind in _SIGNALS:
-            if _can_handle_signals() and callable(handler := signal.getsignal(kind)):
+        for kind in _SIGNALS if _can_handle_signals() else ():
+            if (handler := signal.getsignal(kind)) not in (None, signal.SIG_IGN):
                 self._handlers[kind] = handler
                 signal.signal(kind, self._receive)
         return self
@@ -96,6 +99,11 @@ class HeldInterrupts:
         for kind, handler in self._handlers.items():
             signal.signal(kind, handler)
         self._deliver()
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether a signal is being held."""
+        return bool(self._held)
 
     @contextmanager
     def allowed(self) -> Iterator[None]:
@@ -115,4 +123,8 @@ class HeldInterrupts:
     def _deliver(self) -> None:
         while self._held:
             kind = self._held.pop()
-            self._handlers[kind](kind, None)
+            if callable(handler := self._handlers[kind]):
+                handler(kind, None)
+            else:
+                signal.signal(kind, handler)
+                signal.raise_signal(kind)

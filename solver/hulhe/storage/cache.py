@@ -10,7 +10,8 @@ from platformdirs import user_cache_path
 
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import RunError
-from hulhe.storage.files import replacing
+from hulhe.runtime.interrupts import HeldInterrupts
+from hulhe.storage.files import KeptElsewhere, replacing
 
 _CONTENTS = "_contents"
 
@@ -47,8 +48,12 @@ def store_cached(name: str, arrays: dict[str, Array], folder: Path | None = None
     path = _path(name, folder)
     with suppress(OSError, RunError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
+        try:
+            # A zip file that Ctrl-C cuts short can raise another error in its place.
+            with HeldInterrupts(), replacing(path) as temporary, temporary.open("wb") as file:
+                np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
+        except KeptElsewhere as kept:
+            kept.path.unlink()
 
 
 def _path(name: str, folder: Path | None) -> Path:

@@ -2,19 +2,20 @@
 
 import glob
 import os
+import re
 import shutil
 import stat
 import sys
-import tempfile
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import TypeAlias
 
 from hulhe.runtime.errors import HulheError, RunError
+from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.runtime.plugins import names_code
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -22,7 +23,13 @@ PathLike: TypeAlias = str | os.PathLike[str]
 _SECONDS_UNTIL_ABANDONED = 86_400
 _SHIPPED = {"strategies": ".h5", "abstractions": ".toml"}
 #: How HDF5 files and reports begin. A folder is read only for hand histories, so these are safe.
-_NEVER_READ_FROM_FOLDERS = (b"\x89hdf", b"<!doctype html")
+_NEVER_READ_FROM_FOLDERS = re.compile(rb"\x89hdf|hulhe-\w+ crc32 |<!doctype html")
+
+
+class KeptElsewhere(RunError):
+    """A file was written whole but could not take its place, and is at `path`."""
+
+    path: Path
 
 
 def is_file(path: PathLike) -> bool:
@@ -50,7 +57,10 @@ def check_writable(path: Path) -> None:
                 raise HulheError(
                     f"Cannot write {path}: it is not a plain file. Give a file's name."
                 )
-        tempfile.TemporaryFile(dir=real_path(path).parent).close()
+        # Not `tempfile`: on Windows it tries name after name in a forbidden folder.
+        with HeldInterrupts():
+            (probe := _temporary_for(real_path(path))).touch()
+            probe.unlink(missing_ok=True)
     except OSError as error:
         raise HulheError(
             f"Cannot write {path}: {error.strerror}. Choose a folder that exists and is writable."
@@ -118,7 +128,7 @@ def _shipped(name: str) -> list[Path]:
 
 def _is_read_from(folder: Path, path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
-        if file.read(16).lower().startswith(_NEVER_READ_FROM_FOLDERS):
+        if _NEVER_READ_FROM_FOLDERS.match(file.read(32).lower()):
             return False
     if any(same_file(folder, parent) for parent in real_path(path).parents):
         return True
@@ -131,24 +141,49 @@ def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path, and move it to `path` once it is whole and on the disk.
 
     A symbolic link is followed, and an earlier file's permissions are kept.
+
+    Raises:
+        RunError: If the file could not be written.
+        KeptElsewhere: If it could not be moved, as on Windows while the earlier one is open.
     """
     target = real_path(path)
     clear_leftovers(target, _SECONDS_UNTIL_ABANDONED)
-    temporary = target.with_name(f".{short_name(target)}.{uuid.uuid4().hex[:12]}.tmp")
+    temporary, is_whole = _temporary_for(target), False
     try:
         if is_file(target):  # it may be private, so nobody else may open its successor early
             temporary.touch(0o600)
         yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        _copy_permissions(target, temporary)
+        with HeldInterrupts():
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
+            _copy_permissions(target, temporary)
+            is_whole = True
+            _put_in_place(temporary, target, path)
+    except OSError as error:
+        raise RunError(_not_written(path, error)) from None
+    finally:
+        if not is_whole and is_file(temporary):
+            temporary.unlink()
+
+
+def _put_in_place(temporary: Path, target: Path, path: Path) -> None:
+    try:
         temporary.replace(target)
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else str(error)
-        raise RunError(f"Could not write {path}: {reason}. Any earlier file is intact.") from None
-    finally:
-        if is_file(temporary):
-            temporary.unlink()
+        with suppress(OSError):
+            temporary = temporary.rename(unused_path(target))
+        kept = KeptElsewhere(f"{_not_written(path, error)} The new one is {temporary}.")
+        kept.path = temporary
+        raise kept from None
+
+
+def _not_written(path: Path, error: OSError) -> str:
+    reason = os.strerror(error.errno) if error.errno else str(error)
+    return f"Could not write {path}: {reason}. Any earlier file is intact."
+
+
+def _temporary_for(target: Path) -> Path:
+    return target.with_name(f".{short_name(target)}.{uuid.uuid4().hex[:12]}.tmp")
 
 
 def _copy_permissions(source: Path, target: Path) -> None:
@@ -179,6 +214,12 @@ def numbered_paths(stem: str, suffix: str) -> Iterator[Path]:
     """`stem` + `suffix` in the current folder, then the same numbered from 2."""
     yield Path(stem + suffix)
     yield from (Path(f"{stem}-{number}{suffix}") for number in count(2))
+
+
+def unused_path(path: Path) -> Path:
+    """The first free name beside a path: for `a.h5`, one of `a-2.h5`, `a-3.h5` and so on."""
+    names = islice(numbered_paths(short_name(Path(path.stem)), path.suffix), 1, None)
+    return next(path.parent / name for name in names if not os.path.lexists(path.parent / name))
 
 
 def shipped_folder(name: str) -> Path:

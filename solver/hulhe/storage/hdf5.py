@@ -1,16 +1,19 @@
 """Opening our HDF5 files safely."""
 
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from operator import index
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 
 from hulhe.runtime.errors import HulheError
+from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.runtime.memory import require_memory
+from hulhe.storage.checksum import BLOCK_BYTES, add_checksum, check_bytes, stated_format
 from hulhe.storage.files import replacing
 
 _SIGNS_OF_DAMAGE = (
@@ -24,17 +27,66 @@ _SIGNS_OF_DAMAGE = (
 )
 
 
+class _Unfailing(io.FileIO):
+    """Keeps a write's error from HDF5, which would drop it or crash, and raises it on leaving."""
+
+    _error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        whole = left = memoryview(data).cast("B")
+        while left and not self._error:
+            left = left[self._attempt(super().write, left) :]
+        return len(whole)
+
+    def truncate(self, size: int | None = None) -> int:
+        return self._attempt(super().truncate, size)
+
+    def _attempt(self, call: Callable[[Any], int], argument: object) -> int:
+        try:
+            return call(argument)
+        except OSError as error:
+            self._error = self._error or error
+            return 0
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        if self._error:
+            raise self._error
+
+
 @contextmanager
 def writing(path: Path, kind: str, version: int) -> Iterator[Any]:
-    """A new file that takes the place of `path` only once it is whole."""
-    # Through a Python file, a full disk raises OSError and not an error inside HDF5's clean-up.
-    with (
-        replacing(path) as temporary,
-        temporary.open("w+b") as raw,
-        h5py.File(raw, "w", libver=("v110", "v110")) as file,
-    ):
-        file.attrs.update(format=f"hulhe-{kind}", version=version)
-        yield file
+    """A new file that takes the place of `path` only once it is whole.
+
+    Ctrl-C waits until then, since HDF5 would drop it along with the bytes being written.
+    """
+    with HeldInterrupts(), replacing(path) as temporary:
+        with (
+            _Unfailing(temporary, "w+") as raw,
+            h5py.File(raw, "w", libver=("v110", "v110"), userblock_size=BLOCK_BYTES) as file,
+        ):
+            file.attrs.update(format=f"hulhe-{kind}", version=version)
+            yield file
+        with temporary.open("rb+") as whole:
+            add_checksum(whole, f"hulhe-{kind}")
+
+
+def is_kind(path: Path, kind: str) -> bool:
+    """Whether a path is that of one kind of our files. It may yet be damaged."""
+    try:
+        with path.open("rb") as raw:
+            if (stated := stated_format(raw)) is not None:
+                return stated == f"hulhe-{kind}".encode()
+            with _opened(raw) as file:
+                return str(file.attrs.get("format")) == f"hulhe-{kind}"
+    except _SIGNS_OF_DAMAGE:
+        return False
+
+
+def _opened(raw: BinaryIO) -> Any:
+    check_bytes(raw)
+    # Through a Python file, HDF5 takes no lock and does not mind who else has it open.
+    return h5py.File(raw, "r")
 
 
 @contextmanager
@@ -48,8 +100,7 @@ def reading(path: Path, kind: str, newest: int) -> Iterator[Any]:
     if not h5py.is_hdf5(os.fspath(path)):
         raise HulheError(f"{path} is not an HDF5 file, so it is not a hulhe {kind}.")
     try:
-        # Through a Python file, HDF5 takes no lock and does not mind who else has it open.
-        with path.open("rb") as raw, h5py.File(raw, "r") as file:
+        with path.open("rb") as raw, _opened(raw) as file:
             stated = file.attrs.get("format")
             if not isinstance(stated, str) or stated != f"hulhe-{kind}":
                 holds = f" It is a {stated}." if str(stated).startswith("hulhe-") else ""

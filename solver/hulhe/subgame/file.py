@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 
 from hulhe.cards.notation import format_cards
@@ -19,7 +18,7 @@ from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.parsing import require_kinds
 from hulhe.storage.files import PathLike, is_file
-from hulhe.storage.hdf5 import reading, writing
+from hulhe.storage.hdf5 import is_kind, reading, writing
 from hulhe.strategy.query import cards_in
 from hulhe.subgame.layout import tree_of
 from hulhe.subgame.locks import read_locks
@@ -28,8 +27,9 @@ from hulhe.subgame.spot import Spot
 
 FORMAT_VERSION = 1
 
-#: A round with more probabilities than this is stored in bytes.
-_MOST_FLOATS = 1_000_000
+#: A flop's river with more probabilities than this is stored in bytes. No earlier round is, since
+#: rounding there would change who gets to every later decision.
+_MOST_FLOATS = 10_000_000
 #: Rounding costs in proportion to the player's own reach, so rare lines get fewer levels.
 _LEVELS = np.array([15, 31, 63, 127, 255])
 _CHUNK = 1 << 18
@@ -47,11 +47,7 @@ _NOTES = {
 
 def is_spot_file(path: PathLike) -> bool:
     """Whether a path is that of a solved spot, and not of a strategy or of anything else."""
-    try:
-        with Path(path).open("rb") as raw, h5py.File(raw, "r") as file:
-            return is_file(path) and str(file.attrs.get("format")) == "hulhe-spot"
-    except (OSError, ValueError, RuntimeError, KeyError):
-        return False
+    return is_file(path) and is_kind(Path(path), "spot")
 
 
 def write_spot(
@@ -79,7 +75,7 @@ def write_spot(
 def _write_play(group: Any, tables: RoundTables, seat: int, share: Array, workers: Workers) -> None:
     parts = list(stored_parts(tables, seat))
     size, levels = parts[-1].place.stop, None
-    if size > _MOST_FLOATS:
+    if tables.depth > 1 and size > _MOST_FLOATS:
         levels = _LEVELS[np.searchsorted(_LEVELS[:-1], _LEVELS[-1] * np.sqrt(share))]
     stored = group.create_dataset(
         f"seat{seat}",

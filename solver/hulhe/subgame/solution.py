@@ -187,7 +187,8 @@ class Solution:
     def save(self, path: PathLike) -> None:
         """Write an HDF5 file, which `hulhe.load_spot` reads.
 
-        A large spot's probabilities are rounded to bytes, and more coarsely on rare lines.
+        It answers as this does, but for the river of a large flop. There the probabilities are
+        rounded to bytes, and more coarsely on rare lines.
 
         Args:
             path: The file. An existing one is replaced only once the new one is whole.

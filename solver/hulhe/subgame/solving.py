@@ -12,7 +12,7 @@ from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.interrupts import deferred_interrupt
+from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.runtime.memory import memory_limit
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.subgame.layout import deal_weight, is_affordable, unshared_bytes
@@ -88,7 +88,7 @@ class SpotSolver:
         return _WARM_SLOPE if self.learner.is_warm else _COLD_SLOPE
 
     def _iterate(self, t: int) -> None:
-        with deferred_interrupt():
+        with HeldInterrupts():
             if self._shares_rows and not self._split_at and self._is_time_to_split(t):
                 self._split(t)
             for seat in (0, 1):
@@ -108,7 +108,7 @@ class SpotSolver:
         return self._curve[-1][1]
 
     def _check(self) -> float:
-        with deferred_interrupt():
+        with HeldInterrupts():
             gap = self._measure()
         if not self._shares_rows:
             return gap
