@@ -1,6 +1,8 @@
 """Drills: what is dealt, how it is graded, and what is remembered."""
 
+import gzip
 import io
+import re
 import shutil
 from collections import Counter
 from itertools import permutations
@@ -9,6 +11,7 @@ import numpy as np
 import pytest
 
 import hulhe
+from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, opening, replay
 from hulhe.study.drilling import Drill
 from hulhe.study.questions import Filter, Question, deal_questions
@@ -116,8 +119,8 @@ def test_a_stored_score_is_read_past_a_line_cut_short_and_other_files_are_spared
     with path.open("a") as file:
         file.write('\n{"time": "2026-')
     graded = dict.fromkeys(("hand", "board", "history", "action", "best"), "")
-    Scorebook(path).add("other", graded | {"loss_mbb": 0.0, "mistake": False})
-    score = Scorebook(path).score()
+    Scorebook(path, GAMES["kuhn"]).add("other", graded | {"loss_mbb": 0.0, "mistake": False})
+    score = Scorebook(path, GAMES["kuhn"]).score()
     assert (score["answers"], score["right"], score["loss_mbb"]) == (3, 2, 1000)
     for text, cause in (
         ("notes", "not a drill"),
@@ -126,7 +129,44 @@ def test_a_stored_score_is_read_past_a_line_cut_short_and_other_files_are_spared
     ):
         path.write_text(text)
         with pytest.raises(hulhe.HulheError, match=cause):
-            Scorebook(path)
+            Scorebook(path, GAMES["kuhn"])
+
+
+RIGHT = dict.fromkeys(("hand", "board", "history", "action", "best"), "")
+RIGHT |= {"loss_mbb": 0.0, "mistake": False}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_score_is_continued_however_it_was_saved(encoding, pack, tmp_path):
+    path, text = tmp_path / "score", (TESTS / "stored/v1-drill.jsonl").read_text()
+    path.write_bytes(pack(text.replace("\n", "\r\n").encode(encoding)))
+    for answers in (3, 4):
+        Scorebook(path, GAMES["kuhn"]).add("other", RIGHT)
+        assert Scorebook(path, GAMES["kuhn"]).score()["answers"] == answers
+    data = path.read_bytes() if pack is bytes else gzip.decompress(path.read_bytes())
+    assert data.decode().splitlines()[:3] == text.splitlines()
+
+
+def test_games_that_share_a_file_keep_their_own_scores(tmp_path):
+    path = shutil.copy(TESTS / "stored/v1-drill.jsonl", tmp_path / "score")
+    assert not Scorebook(path, GAMES["holdem"]).due
+    Scorebook(path, GAMES["holdem"]).add("other", RIGHT)
+    Scorebook(path, GAMES["leduc"]).add("other", RIGHT | {"hand": "Ks"})
+    assert [Scorebook(path, GAMES[game]).score()["answers"] for game in ("kuhn", "holdem")] == [
+        2,
+        1,
+    ]
+
+
+def test_answers_that_name_no_rules_all_count_in_their_own_game(leduc, tmp_path):
+    drill = Drill(leduc, Filter(), path := tmp_path / "score", seed=0)
+    for _ in range(30):
+        drill.answer("call")
+        drill.deal(Filter())
+    text, count = re.subn(r', "rules": "\w+"', "", path.read_text())
+    path.write_text(text)
+    assert Scorebook(path, leduc.game).score()["answers"] == count == 30
 
 
 def test_drilling_in_the_terminal(cli, leduc, monkeypatch):

@@ -13,7 +13,8 @@ from hulhe.game.rules import Game
 from hulhe.histories.acpc import LINE_LIMIT, read_log
 from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.interrupts import HeldInterrupts
-from hulhe.storage.files import check_writable, is_file, numbered_paths, replacing
+from hulhe.storage.compression import rewrite_text
+from hulhe.storage.files import KeptElsewhere, check_writable, is_file, numbered_paths
 from hulhe.storage.text import printable, read_lines
 
 _STEM, _SUFFIX = "hands", ".log"
@@ -45,6 +46,8 @@ class TableLog:
         self.saved_to: Path | None = None
         #: What the person should know about the last write, or "".
         self.trouble = ""
+        #: Whether the log lacks some hands. They may be in a spare file.
+        self.is_behind = False
 
     def resume(self) -> list[TableHand]:
         """The hands that the file has already. New ones will follow them."""
@@ -79,21 +82,40 @@ class TableLog:
         """Save one more hand. If that goes wrong, `trouble` says where the hands are."""
         with HeldInterrupts():
             self._lines.append(hand.log_line(*self._names))
-            self.trouble = ""
-            if self._path and _stamp(self._path) not in (None, self._stamp):
-                self.trouble, self._path = f"Another program has changed {self._path}. ", None
-            unused = (path for path in numbered_paths(_STEM, _SUFFIX) if not os.path.lexists(path))
-            self._path = self._path or next(unused)
-            try:
-                self._write(self._path)
-                self._stamp = _stamp(self._path)
-            except RunError as error:
-                self.trouble += f"{error} "
-                if not self._write_spare():
-                    self.trouble += "The hands will be saved with the next one, if that can be."
-                    return
-            if self.trouble:
-                self.trouble += f"All your hands are in {self.saved_to}."
+            self._save("The hands will be saved with the next one, if that can be.")
+
+    def close(self) -> None:
+        """Try once more to write a log that is behind.
+
+        Raises:
+            RunError: If it still cannot be written.
+        """
+        if self.is_behind:
+            with HeldInterrupts():
+                self._save("The latest hands are not saved.")
+        if self.is_behind:
+            raise RunError(self.trouble)
+
+    def _save(self, if_unsaved: str) -> None:
+        self.trouble = ""
+        if self._path and _stamp(self._path) not in (None, self._stamp):
+            self.trouble, self._path = f"Another program has changed {self._path}. ", None
+        unused = (path for path in numbered_paths(_STEM, _SUFFIX) if not os.path.lexists(path))
+        self._path = self._path or next(unused)
+        try:
+            self._write(self._path)
+            self._stamp, self.is_behind = _stamp(self._path), False
+        except KeptElsewhere as kept:  # it is the log from now on, or each hand would leave a copy
+            self.trouble += f"{self._path} could not be replaced. "
+            self._path = self.saved_to = kept.path
+            self._stamp, self.is_behind = _stamp(kept.path), False
+        except RunError as error:
+            self.trouble, self.is_behind = f"{self.trouble}{error} ", True
+            if not self._write_spare():
+                self.trouble += if_unsaved
+                return
+        if self.trouble:
+            self.trouble += f"All your hands are in {self.saved_to}."
 
     def _write_spare(self) -> bool:
         with suppress(OSError, RunError):
@@ -103,8 +125,7 @@ class TableLog:
         return False
 
     def _write(self, path: Path) -> None:
-        with replacing(path) as temporary:
-            temporary.write_text("".join(self._lines), "utf-8", "replace", "\n")
+        rewrite_text(path, "".join(self._lines))
         self.saved_to = path
 
 

@@ -6,7 +6,7 @@ from typer import Option
 
 import hulhe
 from hulhe.cli import options
-from hulhe.cli.display import print_json, print_table, shown_progress
+from hulhe.cli.display import print_json, print_line, print_table, shown_progress
 
 
 def abstract(
@@ -33,7 +33,8 @@ def abstract(
         print_json(summary)
         return
     recall = "perfect" if summary["perfect_recall"] else "imperfect"
-    print(f"{summary['recipe']}: {summary['game']}, with {recall} recall\n")
+    print_line(f"{summary['recipe']}: {summary['game']}, with {recall} recall")
+    print()
     rounds = zip(
         summary["rounds"], summary["cards"], summary["buckets"], summary["decisions"], strict=True
     )
@@ -43,7 +44,8 @@ def abstract(
         [head, *rows, ("all", "", "", "", f"{summary['information_sets']:,}")], right=(2, 3, 4)
     )
     memory = readable_size(summary["memory_bytes"])
-    print(f"\nSolving it by {summary['method']} takes about {memory} of memory.")
+    print()
+    print_line(f"Solving it by {summary['method']} takes about {memory} of memory.")
     if summary["examples"]:
         print()
         examples = [

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.text import printable
@@ -24,22 +24,23 @@ def shown_progress() -> Iterator[OnProgress]:
     from rich.console import Console
 
     columns = (
-        bars.TextColumn("{task.description}"),
+        bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(bar_width=20),
         bars.TaskProgressColumn(),
         bars.TimeRemainingColumn(),
-        bars.TextColumn("{task.fields[note]}"),
+        bars.TextColumn("{task.fields[note]}", markup=False),
     )
     with bars.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
 
         def show(report: Progress) -> None:
-            if bar.tasks and bar.tasks[0].description != report.stage:
+            stage, note = printable(report.stage), printable(report.note)
+            if bar.tasks and bar.tasks[0].description != stage:
                 bar.remove_task(bar.tasks[0].id)
             if not bar.tasks:
-                bar.add_task(report.stage, total=None if report.fraction is None else 1, note="")
-            bar.update(bar.tasks[0].id, completed=report.fraction, note=report.note)
+                bar.add_task(stage, total=None if report.fraction is None else 1, note="")
+            bar.update(bar.tasks[0].id, completed=report.fraction, note=note)
 
         yield show
 
@@ -55,11 +56,7 @@ class _Lines:
         self._due = now + _SECONDS_BETWEEN_LINES
         share = "" if report.fraction is None else f" {report.fraction:.0%}"
         note = f" ({report.note})" if report.note else ""
-        print(
-            f"[{duration(now - self._start)}] {report.stage}{share}{note}",
-            file=sys.stderr,
-            flush=True,
-        )
+        print_line(f"[{duration(now - self._start)}] {report.stage}{share}{note}", sys.stderr)
 
 
 def duration(seconds: float) -> str:
@@ -74,6 +71,11 @@ def duration(seconds: float) -> str:
 def print_json(result: dict[str, Any]) -> None:
     """The one object of `--json`."""
     print(json.dumps(result, indent=2))
+
+
+def print_line(text: str, file: TextIO | None = None) -> None:
+    """One line that may hold a user's text, such as a file's name. Control codes are escaped."""
+    print(printable(text), file=file, flush=True)
 
 
 def print_table(rows: Iterable[Sequence[object]], right: Sequence[int] = ()) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from hulhe.cli import options
-from hulhe.cli.display import print_table, shown_progress
+from hulhe.cli.display import print_line, print_table, shown_progress
 from hulhe.cli.serving import serve
 from hulhe.runtime.errors import HulheError
 
@@ -57,16 +57,15 @@ def play(
 
             serve(table_app(session), port, browser)
     finally:
+        session.log.close()
         if session.log.trouble:
             _warn(session.log.trouble)
         elif session.log.saved_to:
-            print(f"The hands are in {session.log.saved_to}. Add --resume to continue them.")
+            print_line(f"The hands are in {session.log.saved_to}. Add --resume to continue them.")
 
 
 def _warn(fault: str) -> None:
-    from hulhe.storage.text import printable
-
-    print(printable(fault), file=sys.stderr)
+    print_line(fault, sys.stderr)
 
 
 def _play_in_text(session: "Session") -> None:

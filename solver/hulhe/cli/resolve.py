@@ -1,5 +1,6 @@
 """`hulhe resolve`."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -71,7 +72,7 @@ def resolve(
     as_json: options.Json = False,
 ) -> None:
     """Solve a flop, a turn or a river, from both players' ranges."""
-    from hulhe.storage.files import check_output
+    from hulhe.storage.files import check_output, is_file, unused_path
 
     if output:
         check_output(output, strategy, game, folders=False)
@@ -93,6 +94,9 @@ def resolve(
             progress=progress,
         )
         if output:
+            if solution.stopped_by == "interrupt" and is_file(output):
+                earlier, output = output, unused_path(output)
+                warnings.warn(f"{earlier} is kept. The solution so far is {output}.", stacklevel=1)
             progress(hulhe.Progress("Saving"))
             solution.save(output)
     decision = solution.decision(every_hand=chosen is not None)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import hulhe
-from hulhe.cli.display import duration, print_json, print_table
+from hulhe.cli.display import duration, print_json, print_line, print_table
 
 if TYPE_CHECKING:
     from hulhe.arena.results import Match
@@ -41,8 +41,9 @@ def show_match(result: "Match", report: Path | None, as_json: bool, stopped: str
         print()
         print_table([["mbb/g won from", *names], *cells], right=range(1, len(names) + 1))
     written = f" Report: {report}" if report else ""
-    print(
-        f"\nEstimates ({result.estimator}) from {played}, in {duration(result.seconds)}.{written}"
+    print()
+    print_line(
+        f"Estimates ({result.estimator}) from {played}, in {duration(result.seconds)}.{written}"
     )
 
 

@@ -6,7 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from hulhe.cli import options
-from hulhe.cli.display import duration, measure_rows, print_json, print_table, shown_progress
+from hulhe.cli.display import (
+    duration,
+    measure_rows,
+    print_json,
+    print_line,
+    print_table,
+    shown_progress,
+)
 
 
 def solve(
@@ -73,7 +80,7 @@ def solve(
             result = solve_and_save(job, outputs, Run(workers, progress))
     except KeyboardInterrupt:
         if outputs.checkpoint.exists():
-            print(
+            print_line(
                 f"Stopped. The run is saved in {outputs.checkpoint}; add --resume to go on.",
                 file=sys.stderr,
             )

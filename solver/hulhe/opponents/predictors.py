@@ -85,7 +85,14 @@ def fit_network(inputs: Array, targets: Array, hidden: tuple[int, ...], seed: in
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
-        network.fit((inputs - centre) / scale, targets)
+        # scikit-learn catches Ctrl-C, warns, and keeps the half-trained network.
+        warnings.filterwarnings("error", "Training interrupted by user")
+        try:
+            network.fit((inputs - centre) / scale, targets)
+        except UserWarning as warning:
+            if isinstance(warning.__context__, KeyboardInterrupt):
+                raise warning.__context__ from None
+            raise
     return Network.from_sklearn(network, centre, scale)
 
 

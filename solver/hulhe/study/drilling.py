@@ -32,7 +32,7 @@ class Drill:
     ) -> None:
         self.strategy, self.game = strategy, strategy.game
         self._rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
-        self.scorebook = Scorebook(score or usual_path(self.game))
+        self.scorebook = Scorebook(score or usual_path(self.game), self.game)
         self._grader = Grader(strategy, None, progress)
         self.deal(wanted)
 

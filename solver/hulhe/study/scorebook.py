@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,8 +15,10 @@ from hulhe.game.rules import Game
 from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.parsing import require_kinds
 from hulhe.storage.cache import digest
+from hulhe.storage.compression import rewrite_text
 from hulhe.storage.files import check_writable, is_file
 from hulhe.storage.text import read_lines
+from hulhe.strategy.query import read_hand, read_spot
 
 FORMAT, FORMAT_VERSION = "hulhe drill", 1
 #: The score gives a figure for each run of this many answers.
@@ -31,31 +34,39 @@ _RUNS_SHOWN, _WEAKEST_SHOWN = 20, 5
 
 def usual_path(game: Game) -> Path:
     """Where a game's score is kept by default: with the user's data, not in the cache."""
-    rules = digest(format_definition(game), game.ranking)[:8]
     name = "".join(letter for letter in game.name[:40] if letter.isalnum() or letter == "-")
-    return user_data_path("hulhe", ensure_exists=True) / f"drill-{name}-{rules}.jsonl"
+    return user_data_path("hulhe", ensure_exists=True) / f"drill-{name}-{_rules_of(game)}.jsonl"
+
+
+def _rules_of(game: Game) -> str:
+    return digest(format_definition(game), game.ranking)[:8]
 
 
 class Scorebook:
-    """All the answers so far, and which kinds of spot are due to come back."""
+    """One game's answers so far, and which kinds of spot are due to come back.
 
-    def __init__(self, path: Path) -> None:
+    The file may hold other games' answers too.
+    """
+
+    def __init__(self, path: Path, game: Game) -> None:
         self.path, self.due = path, Counter[str]()
+        self._game, self._rules = game, _rules_of(game)
         self._answers: list[dict[str, Any]] = []
         check_writable(path)
-        if is_file(path) and path.stat().st_size:
-            self._read()
+        self._read()
 
     def add(self, spot: str, graded: dict[str, Any]) -> None:
         """Record an answer to a kind of spot."""
         answer = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "spot": spot}
         answer |= {key: graded[key] for key in (*_ALSO_WRITTEN, "loss_mbb", "mistake")}
+        line = json.dumps(answer | {"rules": self._rules})
         try:
-            with self.path.open("a", encoding="utf-8") as file:
-                if not file.tell():
-                    file.write(json.dumps({"format": FORMAT, "version": FORMAT_VERSION}))
-                # The line end comes first, so that a line cut short by a crash spoils no other.
-                file.write("\n" + json.dumps(answer))
+            if self._is_plain():
+                with self.path.open("a", encoding="utf-8") as file:
+                    # The line end comes first, so that a line cut short by a crash spoils no other.
+                    file.write("\n" + line)
+            else:
+                rewrite_text(self.path, "\n".join([*self._lines(), line]))
         except OSError as error:
             raise RunError(
                 f"Could not add to the score in {self.path}: {error.strerror}."
@@ -78,8 +89,29 @@ class Scorebook:
         change = _DUE_A_MISS if answer["mistake"] else -1
         self.due[answer["spot"]] = min(_MOST_DUE, max(0, self.due[answer["spot"]] + change))
 
+    def _is_plain(self) -> bool:
+        """Whether a line can be appended: the file is there, and not compressed or in UTF-16."""
+        with suppress(FileNotFoundError), self.path.open("rb") as file:
+            return file.read(2) == b'{"'
+        return False
+
+    def _lines(self) -> Iterator[str]:
+        if is_file(self.path) and self.path.stat().st_size:
+            return read_lines(self.path, "drill's score", _LINE_LIMIT)
+        return iter([json.dumps({"format": FORMAT, "version": FORMAT_VERSION})])
+
+    def _is_of_this_game(self, answer: dict[str, Any]) -> bool:
+        """An answer that names no rules counts if its decision is one of this game's."""
+        if "rules" in answer:
+            return bool(answer["rules"] == self._rules)
+        hand, board, history = (str(answer.get(key)) for key in ("hand", "board", "history"))
+        with suppress(HulheError):
+            read_hand(self._game, hand, read_spot(self._game, board, history)[0])
+            return True
+        return False
+
     def _read(self) -> None:
-        lines = read_lines(self.path, "drill's score", _LINE_LIMIT)
+        lines = self._lines()
         header = _object_in(next(lines, ""))
         if header.get("format") != FORMAT or not isinstance(header.get("version"), int):
             raise HulheError(f"{self.path} is not a drill's score. Choose another file.")
@@ -95,7 +127,8 @@ class Scorebook:
                 raise HulheError(
                     f"{self.path}, line {number}: {error}. Delete that line."
                 ) from None
-            self._count(answer)
+            if self._is_of_this_game(answer):
+                self._count(answer)
 
 
 def _object_in(line: str) -> dict[str, Any]:
