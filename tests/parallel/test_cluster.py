@@ -17,7 +17,7 @@ import pytest
 from distributed import Client, LocalCluster, Status
 
 import hulhe
-from hulhe.parallel.workers import Workers
+from hulhe.parallel.workers import Workers, thread_count
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +96,21 @@ def test_tables_reach_each_worker_once_and_a_new_one_too_and_are_freed(client, t
     unpacked = [int(path.name.split("-")[1]) for path in tmp_path.glob("got-*")]
     assert sorted(unpacked) == sorted(pid for pid, _ in before | after)
     assert all((tmp_path / f"freed-{pid}").exists() for pid in client.run(os.getpid).values())
+
+
+@pytest.mark.filterwarnings("ignore:Waiting up to")
+def test_tables_outlive_every_worker(client):
+    client.wait_for_workers(2)
+    with Workers(1, client) as workers:
+        table = workers.share(np.arange(10))
+        for pid in client.run(os.getpid).values():
+            psutil.Process(pid).kill()
+        assert list(workers.spread(lambda job: table()[job], range(10))) == [*range(10)]
+
+
+def test_a_job_has_one_of_a_workers_threads(client):
+    with Workers(5, client) as workers:
+        assert list(workers.spread(thread_count, [None])) == [1]
 
 
 @pytest.fixture

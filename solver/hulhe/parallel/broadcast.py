@@ -1,4 +1,8 @@
-"""A value that many jobs need, cut into pieces for a worker, which holds it outside Dask's care."""
+"""A value that many jobs need, cut into pieces for a worker, which holds it outside Dask's care.
+
+Dask's own `scatter` needs twice the memory on a worker. It also fails if a worker dies meanwhile or
+all are paused, and cancels every job once the last copy is lost.
+"""
 
 import pickle
 import threading

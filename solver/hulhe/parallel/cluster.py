@@ -91,8 +91,8 @@ class Cluster:
         self.client = self._connect(given.strip()) if self._owned else given
         self._release = version("hulhe")
         self._broadcasts: dict[Broadcast, list[Piece]] = {}
-        #: What the workers have spent on finished jobs, and what they have been sent.
-        self.cpu_seconds, self.bytes_sent = 0.0, 0
+        #: What the workers have spent on finished jobs.
+        self.cpu_seconds = 0.0
         try:
             patience = _Patience(_SECONDS_FOR_A_FIRST_WORKER)
             while not self._workers():
@@ -203,12 +203,11 @@ class Cluster:
     def _deliver(self, broadcast: Broadcast, workers: list[str] | None) -> None:
         """A worker that misses a piece says so when it is given a job."""
 
-        def deliver(piece: Piece) -> int:
-            got = self.client.run(receive, broadcast, piece, workers=workers, on_error="ignore")
-            return len(piece.data) * len(got)
+        def deliver(piece: Piece) -> None:
+            self.client.run(receive, broadcast, piece, workers=workers, on_error="ignore")
 
         with self._watched(), ThreadPoolExecutor(_PIECES_AT_ONCE) as pool:
-            self.bytes_sent += sum(pool.map(deliver, self._broadcasts[broadcast]))
+            list(pool.map(deliver, self._broadcasts[broadcast]))
 
     def _take_back(self, broadcast: Broadcast) -> None:
         if self._broadcasts.pop(broadcast, None) is not None and self.client.status == "running":
