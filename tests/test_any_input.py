@@ -153,7 +153,7 @@ def test_public_hands(site, trials, command):
     trials(trial, 30)
 
 
-@pytest.mark.parametrize("site", ["stars", "party", "888"])
+@pytest.mark.parametrize("site", ["stars", "party", "888", "bovada", "everest"])
 def test_each_sites_layout(site, trials, command):
     texts = [path.read_text("utf-8") for path in sorted(FILES.glob(f"{site}-*"))]
     Path("a").write_text("\n".join(texts), "utf-8")

@@ -13,6 +13,8 @@ from tests.helpers import TESTS
 RELEASED = json.loads((TESTS / "stored/interface-0.1.0.json").read_text())
 #: `play` still meets the blueprint in hold'em, but now finds an opponent in other games too.
 CHOSEN_BY_GAME = ("play", "'blueprint'", "None")
+#: Histories are still read as hold'em, but for logs that all state another game.
+STATED_BY_LOGS = {"read_hands": "game", "summarise_hands": "game", "histories": "--game"}
 POSITIONAL = ("positional_only", "positional_or_keyword", "var_positional")
 
 
@@ -31,6 +33,7 @@ def test_a_released_call_takes_what_it_took(name):
     assert [key for key, kind, _ in today if kind in POSITIONAL][: len(positions)] == positions
     for key, kind, default in released:
         assert by_name[key][0] in (kind, "positional_or_keyword"), key
+        default = "None" if STATED_BY_LOGS.get(name) == key else default
         assert default in ("required", by_name.pop(key)[1]), key
     assert all(default != "required" or "var" in kind for kind, default in by_name.values())
 
@@ -52,5 +55,6 @@ def test_a_released_command_takes_what_it_took(name):
     defaults = {flag: row[2] for row in today if row[1] == "option" for flag in row[0].split()}
     for spellings, kind, default in released:
         for flag in spellings.split() if kind == "option" else ():
-            assert default in ("required", defaults.pop(flag)), flag
+            expected = "None" if STATED_BY_LOGS.get(name) == flag else default
+            assert expected in ("required", defaults.pop(flag)), flag
     assert "required" not in defaults.values()

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 import hulhe
-from hulhe.arena.log import game_of_log
 from hulhe.game.catalog import GAMES
+from hulhe.histories.acpc import game_of_log
 from tests.helpers import TESTS, data_file, make_game
 
 LOG = """# a comment
@@ -138,3 +138,18 @@ def test_other_files_state_no_game_and_a_damaged_statement_is_refused(tmp_path):
         with pytest.raises(hulhe.HulheError, match=told):
             hulhe.score(path)
         assert hulhe.score(path, game="leduc").hands == 3
+
+
+def test_a_log_is_not_scored_as_another_game_than_it_states(tmp_path):
+    hulhe.match("uniform", "always-call", game="royal-holdem", hands=4, log=tmp_path / "a.log")
+    with pytest.raises(hulhe.HulheError, match="game is royal-holdem"):
+        hulhe.score(tmp_path / "a.log", game="holdem")
+
+
+def test_a_known_players_name_matches_in_either_unicode_form(tmp_path):
+    path, forms = tmp_path / "a.log", ("Jos\xe9", "Jose\u0301")
+    hulhe.match("uniform", "always-call", game="kuhn", hands=20, log=path)
+    text, expected = path.read_text(), hulhe.score(path, known={"uniform": "uniform"})
+    for written, typed in (forms, forms[::-1]):
+        path.write_text(text.replace("uniform", written), "utf-8")
+        assert hulhe.score(path, known={typed: "uniform"}).players[0].mbb == expected.players[0].mbb

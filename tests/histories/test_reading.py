@@ -159,7 +159,7 @@ def test_sites_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
     ("content", "options", "told"),
     [
         (b"\n", "", "it is empty"),
-        (b"words", "", "not an IRC archive"),
+        (b"words", "", "PokerStars, Full Tilt, PartyPoker, 888, Bovada"),
         (b"\x89PNG\0\0", "", "not a text file"),
         (b"variant = 'FT'\n", "", "no antes"),
         (b"variant = 'FT\n", "", "a, line 1"),
@@ -249,3 +249,72 @@ def test_an_argument_of_the_wrong_kind_is_refused_at_the_call(call, tmp_path):
     (tmp_path / "a").write_text(STARS, "utf-8")
     with pytest.raises(hulhe.HulheError):
         call(tmp_path / "a")
+
+
+@pytest.mark.parametrize("comment", [" # checked: later|or not", "\t; 3", " // x", "# so"])
+def test_a_comment_after_a_hand_is_no_part_of_a_name(tmp_path, comment):
+    lines = f"STATE:0:f:9d9c|7c2d:5|-5:ann|bob#2{comment}\nSTATE:1:f:8d8c|7h2s:5|-5:bob#2|ann\n"
+    (tmp_path / "a").write_text(lines)
+    players = hulhe.summarise_hands(tmp_path / "a")["players"]
+    assert [(player["name"], player["chips"]) for player in players] == [("ann", 0), ("bob#2", 0)]
+    assert hulhe.score(tmp_path / "a").hands == 2
+
+
+def test_logs_are_read_in_the_game_that_they_all_state(cli):
+    for game in ("leduc", "royal-holdem", "holdem"):
+        cli("match", "uniform", "always-call", "--game", game, "--hands", 6, "--log", f"{game}.log")
+    for asked, counts in {
+        "leduc.log": (6, 0),
+        "leduc.log royal-holdem.log holdem.log": (6, 12),
+        "royal-holdem.log --game holdem": (0, 6),
+    }.items():
+        result = cli("histories", *asked.split(), "--json")
+        assert (result["hands"], result["other_games"]) == counts
+
+
+def test_a_name_is_one_player_in_either_unicode_form(tmp_path):
+    (tmp_path / "a").write_text(STARS + STARS.replace("é", "e\u0301"), "utf-8")
+    assert [player["hands"] for player in hulhe.summarise_hands(tmp_path / "a")["players"]] == [
+        2
+    ] * 3
+
+
+@pytest.mark.parametrize("inner", [archive, zipped])
+@pytest.mark.parametrize("outer", [archive, zipped])
+def test_archives_are_read_inside_archives_to_a_depth(inner, outer, tmp_path):
+    data = STARS.encode()
+    for depth, pack in enumerate([inner, outer] * 3, 1):
+        data = pack(tmp_path / "a", {"first": STARS, "next": data}).read_bytes()
+        summary = hulhe.summarise_hands(tmp_path / "a")
+        if depth <= 4:
+            assert (summary["hands"], summary["broken"]) == (depth + 1, 0)
+        else:
+            assert summary["hands"] == 4 and "more than 4 archives deep" in summary["faults"][0]
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+@pytest.mark.parametrize("damage", ["cut before", "cut inside", "changed", "zeroed"])
+def test_a_tar_that_is_damaged_in_a_later_header_says_so(compress, damage, tmp_path):
+    data = gzip.decompress(archive(tmp_path / "a", {"one": STARS, "two": STARS}).read_bytes())
+    at = data.index(b"two\0")
+    data = (
+        data[:at]
+        + {
+            "cut before": b"",
+            "cut inside": data[at : at + 200],
+            "changed": b"x" + data[at + 1 :],
+            "zeroed": bytes(512) + data[at + 512 :],
+        }[damage]
+    )
+    (tmp_path / "a").write_bytes(compress(data))
+    summary = hulhe.summarise_hands(tmp_path / "a")
+    assert (summary["hands"], summary["broken"]) == (1, 1)
+    assert f"cut off or damaged at byte {at:,}" in summary["faults"][0]
+
+
+def test_a_compressed_tar_is_checked_against_its_sum(tmp_path):
+    data = gzip.decompress(archive(tmp_path / "a", {"one": STARS}).read_bytes())
+    stored = gzip.compress(data, compresslevel=0)
+    (tmp_path / "a").write_bytes(stored.replace(b"[Ah Kd]", b"[Ah Qd]"))
+    with pytest.raises(hulhe.HulheError, match="cannot be read"):
+        list(hulhe.read_hands(tmp_path / "a"))

@@ -15,6 +15,12 @@ def sample(name):
     ("name", "nets"),
     {
         "888-dot-thousands": "bob -600, ann 600",
+        "bovada": "Big Blind -4, Dealer 4",
+        "bovada-no-streets": "Small Blind -11, Big Blind -2, UTG -3, Dealer 15",
+        "everest-tracker-export": "bob -80, ann 80",
+        "party-converted": "bob -2, ann 2",
+        "stars-converted-walk": "bob 2, ann -2",
+        "stars-fixed-limit": "bob -6, ann 5.5",
         "fulltilt-2016-header": "bob -2, ann 2",
         "party-balance-summary": "bob -2, ann 2",
         "party-chat": "Müller -2000, Zoé 2000",
@@ -106,6 +112,11 @@ def test_a_name_is_never_an_amount_or_an_action(name, player, tmp_path):
         ("party-two-winners", "bob calls [$1 USD]\n", "", "neither calls nor folds"),
         ("party-two-winners", "calls [$1 ", "calls [$0.90 ", "limits do not allow"),
         ("party-chat", "Müller checks", "Müller folds\nMüller checks", "after folding"),
+        ("bovada", "Calls $2", "Calls two", "cannot be read"),
+        ("bovada", "Big Blind : Calls $2", "", "neither calls nor folds"),
+        ("bovada", "Hand result $8", "Hand result $11", "does not balance"),
+        ("bovada", "Total Pot($8)", "Seat 1: Dealer ($9 in chips)", "runs into"),
+        ("stars-converted-walk", "collected $2", "collected $1", "does not balance"),
         ("stars-rupees", "on the Flop", "\nOther Hand #1:\n*** HOLE CARDS ***", "runs into"),
     ],
 )
@@ -187,3 +198,46 @@ def test_a_name_reaches_no_terminal_or_file_with_its_control_codes(cli, tmp_path
         assert "[2J" in output and output.replace("\n", "").isprintable()
     if to == "phh":
         assert name in next(hulhe.read_hands("b")).players
+
+
+def test_bovadas_rounds_are_found_from_the_play_where_no_line_deals_them(tmp_path):
+    (hand,), _ = read(sample("bovada-no-streets"), tmp_path)
+    assert story(hand) == (
+        "0:0:blind:1 0:1:blind:2 0:2:ante:1 0:2:blind:2 0:2:check:0 0:3:raise:4 0:0:call:3 "
+        "0:1:fold:0 0:2:fold:0 1:0:check:0 1:3:bet:2 1:0:call:2 2:0:check:0 2:3:check:0 "
+        "3:0:bet:4 3:3:raise:5 3:0:call:1"
+    )
+    assert (hand.hands, hand.board) == (("AsJs", "8d3h", "9c4d", "QsQh"), "Jd7c2s6h3c")
+
+
+@pytest.mark.parametrize(
+    ("play", "opening", "nets"),
+    [
+        ("Big Blind : All-in $1.50|Dealer : Calls $0.50", "0:0:blind:1.50 0:1:call", (-1.5, 1.5)),
+        (
+            "Big Blind : Big blind $2|Dealer : Calls $1|Big Blind : All-in(raise) $1 to $3"
+            "|Dealer : Calls $1",
+            "0:0:blind:2 0:1:call:1 0:0:raise:1 0:1:call:1",
+            (-3, 3),
+        ),
+    ],
+    ids=["as the blind", "after a limp"],
+)
+def test_an_all_in_before_the_flop_at_bovada(play, opening, nets, tmp_path):
+    blind, *actions = play.split("|")
+    top, deal = sample("bovada").splitlines()[:5], sample("bovada").splitlines()[6:9]
+    lines = [*top, blind, *deal, *actions, f"Dealer : Hand result ${2 * nets[1]:g}"]
+    (hand,), _ = read("\n".join(lines), tmp_path)
+    assert story(hand).startswith(f"0:1:blind:1 {opening}")
+    assert (hand.big_blind, hand.winnings) == (2, nets)
+
+
+def test_heads_up_the_small_blind_is_the_button_where_no_line_says_so(tmp_path):
+    text = sample("stars-fixed-limit")
+    assert read(text.replace(" Seat #1 is the button", ""), tmp_path) == read(text, tmp_path)
+
+
+def test_a_raise_may_count_a_short_all_in_as_a_whole_bet(tmp_path):
+    text = STARS.replace("€0.50 to €1.30", "€0.70 to €1.50")
+    assert read(text, tmp_path)[0][0].winnings == read(STARS, tmp_path)[0][0].winnings
+    assert "limits do not allow" in read(STARS.replace("to €1.30", "to €1.60"), tmp_path)[1][0]

@@ -6,7 +6,6 @@ import tracemalloc
 import pytest
 
 from hulhe import HulheError
-from hulhe.storage import text as text_module
 from hulhe.storage.text import printable, read_lines, read_text
 
 NAMES = ("Zoé", "Müller", "£5", "€1 ₹2", "张三", "Иван", "Łukasz", "“x”", "😀", "a")
@@ -26,13 +25,40 @@ def test_short_files_are_read_rightly(encoding, tmp_path):
 
 @pytest.mark.parametrize("compress", [bytes, gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-be"])
-def test_no_character_or_line_end_is_split_between_blocks(
-    encoding, compress, tmp_path, monkeypatch
+def test_compressed_lines_with_any_ends(encoding, compress, tmp_path):
+    lines = ["plain text comes first"] * 20 + [f"Zoé calls €{n}" for n in range(3000)]
+    for end in ("\r\n", "\r"):
+        (tmp_path / "a").write_bytes(compress(end.join(lines).encode(encoding)))
+        assert [*read_lines(tmp_path / "a", "log", 99)] == lines
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "before", "after"),
+    [
+        ("José", "utf-8", 0, b"Jos\xc3"),
+        ("José", "utf-8-sig", 0, b"Jos\xc3"),
+        ("José", "utf-16", 0, b"\n"),
+        ("José", "utf-16-le", 0, b"\n"),
+        ("Дмитрий", "cp1251", 0, b""),
+        ("José", "cp1252", 3_000_000, b""),
+        ("José", "utf-8", 3_000_000, b""),
+        ("José", "utf-8", 9_000_000, b""),
+    ],
+)
+def test_a_name_survives_a_damaged_end_or_a_long_plain_start(
+    name, encoding, before, after, tmp_path
 ):
-    monkeypatch.setattr(text_module, "_BLOCK_BYTES", 128)
-    lines = ["plain text comes first"] * 20 + [f"Zoé calls €{n}" for n in range(300)]
-    (tmp_path / "a").write_bytes(compress("\r\n".join(lines).encode(encoding)))
-    assert [*read_lines(tmp_path / "a", "log", 99)] == lines
+    plain, line = "# a comment " * 50 + "\n", f"{name}: raises $2 to $4"
+    text = plain * (before // len(plain)) + f"{line}\n" * 20
+    (tmp_path / "a").write_bytes(text.encode(encoding) + after)
+    assert [*read_lines(tmp_path / "a", "log", 999)].count(line) == 20
+
+
+def test_a_line_may_be_as_long_as_the_limit(tmp_path):
+    (tmp_path / "a").write_bytes(b"abc\r\nabc")
+    assert [*read_lines(tmp_path / "a", "log", 3)] == ["abc", "abc"]
+    with pytest.raises(HulheError, match=r"Line 1 .* over 2 characters"):
+        next(read_lines(tmp_path / "a", "log", 2))
 
 
 def test_a_huge_file_of_zeros_is_refused_from_its_start(tmp_path):
@@ -40,7 +66,7 @@ def test_a_huge_file_of_zeros_is_refused_from_its_start(tmp_path):
         file.truncate(5 * 10**9)
     tracemalloc.start()
     try:
-        with pytest.raises(HulheError, match="not text"):
+        with pytest.raises(HulheError, match="not a text file"):
             next(read_lines(tmp_path / "a", "log", 10**6))
         assert tracemalloc.get_traced_memory()[1] < 50_000_000
     finally:

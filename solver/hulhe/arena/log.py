@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -12,53 +11,25 @@ from hulhe.arena.played import Played
 from hulhe.cards.notation import format_cards
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import (
-    LINE_LIMIT,
     Header,
     header_lines,
     log_name,
+    read_header,
     score_line,
     shown_name,
     state_line,
     write_cards,
 )
-from hulhe.runtime.errors import HulheError
-from hulhe.storage.files import check_writable, is_file, replacing
-from hulhe.storage.text import read_lines
+from hulhe.storage.files import check_writable, replacing
 
 __all__ = [
     "Header",
     "Log",
-    "game_of_log",
     "header_lines",
     "logging_to",
     "read_header",
     "shown_name",
 ]
-
-_HEADER_LINES = 10
-
-
-def read_header(path: Path) -> Header:
-    """The header of a log. Any other file, and a pipe, which can be read only once, has none."""
-    lines: list[str] = []
-    if is_file(path):
-        with suppress(HulheError):  # whoever reads the hands will say what is wrong
-            lines.extend(islice(read_lines(path, "match log", LINE_LIMIT), _HEADER_LINES))
-    header = Header()
-    for line in lines:
-        if line and not line.startswith(("#", ";")) and header != Header():
-            break
-        header = header.after(line, path)
-    return header
-
-
-def game_of_log(path: Path) -> Game | None:
-    """The game of a log that hulhe wrote, or None for any other file.
-
-    Raises:
-        HulheError: If the log states its rules, but they are damaged or in a newer format.
-    """
-    return read_header(path).game
 
 
 class Log:

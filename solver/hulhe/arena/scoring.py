@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from hulhe.arena.log import game_of_log, shown_name
 from hulhe.arena.played import Played
 from hulhe.arena.results import ESTIMATORS, Match, RunningTotals
 from hulhe.arena.variance import VarianceReducer, reducers
@@ -16,7 +15,8 @@ from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
 from hulhe.game.rules import Game
-from hulhe.histories.acpc import LoggedHand, read_log
+from hulhe.histories.acpc import LoggedHand, game_of_log, read_log, shown_name
+from hulhe.histories.record import composed
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_paths, as_progress, as_text, wrong_type
 from hulhe.runtime.errors import HulheError, one_of, unknown, whole_number
@@ -65,7 +65,8 @@ def score(
     if game is None and paths:
         game = game_of_log(paths[0])
     sources = {
-        as_text("A name in known", name): find_bot(bot) for name, bot in (known or {}).items()
+        composed(as_text("A name in known", name)): find_bot(bot)
+        for name, bot in (known or {}).items()
     }
     usual = "aivat" if sources else "duplicate" if len(paths) > 1 else "raw"
     estimator = one_of("estimator", usual if estimator is None else estimator, ESTIMATORS)

@@ -17,8 +17,13 @@ def histories(
         Argument(metavar="FILE...", help="Histories of any format, archives, or folders."),
     ],
     game: Annotated[
-        str, Option("--game", metavar="GAME", help="The rules of ACPC logs, read or written.")
-    ] = "holdem",
+        str | None,
+        Option(
+            "--game",
+            metavar="GAME",
+            help="The rules of ACPC logs, read or written. [default: their own, or holdem]",
+        ),
+    ] = None,
     to: Annotated[str | None, Option(metavar="phh|acpc", help="Also write the hands.")] = None,
     output: Annotated[
         Path | None,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.rules import Game
 from hulhe.histories.record import Money, Skipped, composed
 from hulhe.runtime.errors import HulheError
+from hulhe.storage.files import is_file
 from hulhe.storage.text import printable, read_lines
 
 LINE_LIMIT = 4096
@@ -29,6 +30,7 @@ _RULES = re.compile(r"# hulhe-game (?P<version>[0-9]{1,9}) (?P<rules>.*)")
 _COMMENT = re.compile(r"(\s[#;]|\s//|#\s).*")
 #: Ten such names still fit in a line of a log.
 _LONGEST_NAME = 200
+_HEADER_LINES = 10
 _MOST_TITLE_LINES = 1000
 _AMOUNT = re.compile(r"[-+]?[0-9]{1,18}(\.[0-9]{1,18})?")
 
@@ -65,7 +67,7 @@ def shown_name(name: str) -> str:
 
 def log_name(name: str) -> str:
     """A name with no character that a log uses to part its fields, or that a terminal obeys."""
-    return printable(re.sub(r"[\s|]", "_", composed(name)).replace(":", ".")) or "_"
+    return printable(re.sub(r"[\s|\ufeff]", "_", composed(name)).replace(":", ".")) or "_"
 
 
 class LogNames:
@@ -109,11 +111,15 @@ def score_line(totals: Sequence[float | Money], names: Sequence[str]) -> str:
 def header_lines(path: Path, game: Game, hands: int, seed: int) -> str:
     """The ACPC dealer's first line, and then the rules unless the game is a built-in one."""
     title, game_name = (log_name(shown_name(name)) for name in (path.stem, game.name))
-    lines = f"# name/game/hands/seed {title} {game_name} {hands} {seed}\n"
-    if GAMES.get(game.name) != game:
-        rules = {"name": game_name, "ranking": game.ranking, "definition": format_definition(game)}
-        lines += f"# hulhe-game {_RULES_VERSION} {json.dumps(rules)}\n"
-    return lines
+    line = f"# name/game/hands/seed {title} {game_name} {hands} {seed}\n"
+    return line if GAMES.get(game.name) == game else line + rules_line(game)
+
+
+def rules_line(game: Game) -> str:
+    """The comment that states a game in full."""
+    name = log_name(shown_name(game.name))
+    rules = {"name": name, "ranking": game.ranking, "definition": format_definition(game)}
+    return f"# hulhe-game {_RULES_VERSION} {json.dumps(rules)}\n"
 
 
 class Header(NamedTuple):
@@ -141,6 +147,36 @@ class Header(NamedTuple):
         with suppress(HulheError):  # the game cannot be dealt to so many
             return self.game != game.for_seats(self.game.seats)
         return True
+
+
+def read_header(path: Path) -> Header:
+    """The header of a log. Any other file, and a pipe, which can be read only once, has none."""
+    lines: list[str] = []
+    if is_file(path):
+        with suppress(HulheError):  # whoever reads the hands will say what is wrong
+            lines.extend(islice(read_lines(path, "match log", LINE_LIMIT), _HEADER_LINES))
+    header = Header()
+    for line in lines:
+        if line and not line.startswith(("#", ";")) and header != Header():
+            break
+        header = header.after(line, path)
+    return header
+
+
+def game_of_log(path: Path) -> Game | None:
+    """The game of a log that hulhe wrote, or None for any other file.
+
+    Raises:
+        HulheError: If the log states its rules, but they are damaged or in a newer format.
+    """
+    return read_header(path).game
+
+
+def game_of_logs(paths: Iterable[Path]) -> Game:
+    """The game that all of some files state, or else hold'em."""
+    stated = map(game_of_log, paths)
+    first = next(stated, None)
+    return first if first and all(game == first for game in stated) else GAMES["holdem"]
 
 
 def _stated_game(path: Path | str, version: int, text: str) -> Game:

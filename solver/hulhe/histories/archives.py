@@ -3,9 +3,9 @@
 import tarfile
 import zipfile
 from collections.abc import Iterator
-from io import BufferedReader
+from io import BufferedReader, BytesIO
 from pathlib import PurePosixPath
-from typing import NamedTuple, cast
+from typing import IO, NamedTuple, Self, cast
 
 from hulhe.runtime.errors import HulheError
 from hulhe.storage.text import READ_ERRORS, decompressed
@@ -18,6 +18,11 @@ ARCHIVE_ERRORS = (
     *(tarfile.TarError, zipfile.BadZipFile, RuntimeError, NotImplementedError, ValueError),
 )
 
+_DEEPEST = 4
+#: A zip file is read from its end, so one inside an archive is held in memory.
+_INNER_ZIP_LIMIT = 1_000_000_000
+#: More than the zeros that any program pads a tar file with.
+_PADDING_BYTES = 2**24
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 
 
@@ -26,38 +31,54 @@ class Member(NamedTuple):
 
     name: str
     size: int  #: in bytes, as the archive states it
-    data: BufferedReader
+    data: BufferedReader  #: decompressed
 
 
 def is_archive(file: BufferedReader) -> bool:
     """Whether a file, already decompressed, starts as a tar or zip archive does."""
-    return file.peek(4).startswith(_ZIP_STARTS) or _is_tar(file)
+    return _is_zip(file) or _is_tar(file)
 
 
 def members(file: BufferedReader) -> Iterator[Member]:
-    """An archive's files but for hidden ones, and those of any tar archive within it.
+    """An archive's files but for hidden ones, and those of the archives within it.
 
     Raises:
-        HulheError: The archive expands to over `ARCHIVE_LIMIT`.
+        HulheError: The archive expands to over `ARCHIVE_LIMIT`, or holds others too deeply.
     """
     expanded = 0
 
-    def visible(archive: BufferedReader) -> Iterator[Member]:
+    def visible(archive: BufferedReader, folder: str, depth: int) -> Iterator[Member]:
         nonlocal expanded
-        is_zip = archive is file and file.peek(4).startswith(_ZIP_STARTS)
-        for member in _zip_members(archive) if is_zip else _tar_members(archive):
-            expanded += member.size
+        if depth > _DEEPEST:
+            raise HulheError(f"{folder[:-1]} is more than {_DEEPEST} archives deep")
+        entries = _tar_members(archive)
+        if _is_zip(archive):
+            entries = _zip_members(_in_memory(archive, folder[:-1]) if folder else archive)
+        for name, size, stored in entries:
+            expanded += size
             if expanded > ARCHIVE_LIMIT:
                 raise HulheError("it expands to over 20 GB")
-            parts = PurePosixPath(member.name).parts
-            if not any(part.startswith(".") and part != ".." for part in parts):
-                yield member
+            if any(part.startswith(".") and part != ".." for part in PurePosixPath(name).parts):
+                continue
+            if is_archive(data := decompressed(stored)):
+                yield from visible(data, f"{folder}{name}/", depth + 1)
+            else:
+                yield Member(folder + name, size, data)
 
-    for member in visible(file):
-        if member.name.lower().endswith((".tgz", ".tar.gz", ".tar")):
-            yield from visible(decompressed(member.data))
-        else:
-            yield member
+    return visible(file, "", 1)
+
+
+def _in_memory(file: BufferedReader, name: str) -> BytesIO:
+    held = BytesIO()
+    while more := file.read(2**20):
+        held.write(more)
+        if held.tell() > _INNER_ZIP_LIMIT:
+            raise HulheError(f"{name} is over 1 GB, so take it out of the archive first")
+    return held
+
+
+def _is_zip(file: BufferedReader) -> bool:
+    return file.peek(4).startswith(_ZIP_STARTS)
 
 
 def _is_tar(file: BufferedReader) -> bool:
@@ -69,8 +90,24 @@ def _is_tar(file: BufferedReader) -> bool:
     return True
 
 
+class _TarEntry(tarfile.TarInfo):
+    """tarfile takes any header that it cannot read, but the first, for the archive's end."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.EOFHeaderError:  # type: ignore[attr-defined]
+            # Reading on also makes a compressed file check its sum.
+            if not archive.fileobj.read(_PADDING_BYTES).strip(b"\0"):
+                raise
+        except tarfile.HeaderError:
+            pass
+        raise tarfile.ReadError(f"it is cut off or damaged at byte {archive.offset:,}")
+
+
 def _tar_members(file: BufferedReader) -> Iterator[Member]:
-    with tarfile.open(fileobj=file, mode="r|", bufsize=2**16) as archive:
+    with tarfile.open(fileobj=file, mode="r:", tarinfo=_TarEntry) as archive:
         for entry in archive:
             if entry.isfile():
                 yield Member(
@@ -78,7 +115,7 @@ def _tar_members(file: BufferedReader) -> Iterator[Member]:
                 )
 
 
-def _zip_members(file: BufferedReader) -> Iterator[Member]:
+def _zip_members(file: IO[bytes]) -> Iterator[Member]:
     with zipfile.ZipFile(file) as archive:
         for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
             if not entry.filename.endswith("/"):

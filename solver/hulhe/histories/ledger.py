@@ -1,9 +1,19 @@
 """The money of one hand from a poker site: each bet checked by the limits, and the pot balanced."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
-from hulhe.histories.record import MOST_RAKE, Money, holdem_bets
+from hulhe.histories.record import (
+    DECISIONS,
+    MOST_RAKE,
+    Action,
+    Hand,
+    Money,
+    checked_cards,
+    holdem_bets,
+)
 from hulhe.runtime.errors import HulheError
 
 
@@ -54,11 +64,23 @@ class Ledger:
         if name in self.stacks and self.paid[name] >= self.stacks[name]:
             self.excused.add(name)
 
+    def post(self, name: str, chips: Money, has_dead_part: bool) -> None:
+        """Record a blind. One who missed the blinds may post more, which is then an ante."""
+        live = min(chips, self.bet_sizes[0])
+        if chips > live:
+            if not has_dead_part:
+                raise HulheError(f"{name} posts {chips}, which is more than the big blind")
+            self.add(name, "ante", chips - live)
+        if live:
+            self.add(name, "blind", live)
+
     def bet(self, name: str, kind: str, chips: Money, is_total: bool = False) -> None:
         """Record a call, bet or raise, or an "all-in" that is one of them.
 
         With `is_total`, `chips` is all that the player has put in during this round.
         """
+        if self.round >= len(self.bet_sizes):
+            raise HulheError(f"{name} bets after the river's betting is over")
         own, level = self._in_round[name], max(self._in_round.values())
         total = chips if is_total else own + chips
         if kind == "all-in":
@@ -69,9 +91,19 @@ class Ledger:
         self._check_limits(name, kind, own, total, level)
 
     def _check_limits(self, name: str, kind: str, own: Money, total: Money, level: Money) -> None:
-        full = level if kind == "call" else level + self.bet_sizes[self.round]
-        if not own < total <= full or (total < full and not self.excused):
+        size = self.bet_sizes[self.round]
+        full = level if kind == "call" else level + size
+        # Some sites count an all-in for part of a bet as a whole one, and raise from there.
+        most = full if kind == "call" or not level % size else full + size - level % size
+        if not own < total <= most or (total < full and not self.excused):
             raise HulheError(f"{name}'s {kind} comes to {total}, which the limits do not allow")
+
+    def is_round_over(self, players: Iterable[str]) -> bool:
+        """Whether each of those dealt in who can still act has acted, and owes nothing."""
+        level = max(self._in_round.values(), default=0)
+        acted = {e.name for e in self.entries if e.round == self.round and e.kind in DECISIONS}
+        able = set(players) - self._folded - self.excused
+        return bool(acted) and able <= acted and all(self._in_round[n] == level for n in able)
 
     def next_round(self) -> None:
         """End a round of betting, in which everyone must have matched the bet or folded."""
@@ -103,8 +135,16 @@ class Ledger:
             live[entry.name] += 0 if entry.kind == "ante" else entry.chips
         if len(self.paid) < 2 or not won or not won.keys() <= self.paid.keys():
             raise HulheError("it is cancelled or cut off: no player wins it")
+        blinds = [entry for entry in self.entries if entry.kind == "blind"]
+        has_bets = any(entry.kind in ("call", "raise", "bet") for entry in self.entries)
+        in_full = (e.chips == self.bet_sizes[0] or e.name in self.excused for e in blinds)
+        if has_bets and not any(in_full):
+            raise HulheError(f"nobody posts the big blind of {self.bet_sizes[0]}")
         (most, bettor), (second, _) = sorted(zip(live.values(), live, strict=True))[:-3:-1]
         pot, wins, uncalled = sum(self.paid.values()), sum(won.values()), most - second
+        # When all fold to the big blind, Bovada and its converters hand back the whole of it.
+        if total == pot - most and not has_bets:
+            uncalled = most
         if total is not None and not {total, total + (rake or 0)} & {pot, pot - uncalled}:
             raise HulheError(f"its bets come to {pot - uncalled}, but its pot is {total}")
 
@@ -125,4 +165,31 @@ class Ledger:
         raise HulheError(
             f"its money does not balance: the bets come to {pot - uncalled}, "
             f"but the wins to {wins}{stated}"
+        )
+
+    def hand(
+        self,
+        source: str,
+        time: datetime | None,
+        nets: Mapping[str, Money],
+        cards: Mapping[str, str],
+        board: str,
+    ) -> Hand:
+        """The record, from `nets` in the order of play after the first round.
+
+        Raises:
+            HulheError: The cards do not fit together.
+        """
+        players = list(nets)
+        stacks_known = nets.keys() <= self.stacks.keys()
+        return Hand(
+            source,
+            time,
+            tuple(players),
+            tuple(self.stacks[name] for name in players) if stacks_known else None,
+            *checked_cards([cards.get(name, "") for name in players], board),
+            self.bet_sizes[0],
+            self.bet_sizes,
+            tuple(Action(r, players.index(who), kind, n) for r, who, kind, n in self.entries),
+            tuple(nets.values()),
         )

@@ -9,12 +9,13 @@ from typing import NoReturn, TypeAlias
 
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
-from hulhe.histories.acpc import LOG_LINE
+from hulhe.histories.acpc import LOG_LINE, game_of_logs
 from hulhe.histories.acpc_hands import read_acpc
 from hulhe.histories.archives import ARCHIVE_ERRORS, is_archive, members
 from hulhe.histories.irc import month_of, read_month
 from hulhe.histories.phh import PHH_LINE, read_phh
 from hulhe.histories.record import RECORD_LIMIT, Hand, Skipped, composed
+from hulhe.histories.site_table import SITES
 from hulhe.histories.sites import hand_start, plain_line, read_sites
 from hulhe.runtime.arguments import as_paths, wrong_type
 from hulhe.runtime.errors import HulheError
@@ -25,19 +26,23 @@ from hulhe.storage.text import READ_ERRORS, cannot_read, decompressed, lines_of
 Sources: TypeAlias = PathLike | Iterable[PathLike]
 
 _LINES_TO_DETECT = 1000
-_UNKNOWN_FORMAT = "it is not an IRC archive, an ACPC log, PHH or a poker site's history"
+_UNKNOWN_FORMAT = (
+    "it is not an IRC archive, an ACPC log, PHH, or an English text history from one of "
+    + ", ".join(dict.fromkeys(site.name for site in SITES))
+)
 
 
 def read_hands(
     *files: Sources,
-    game: GameLike = "holdem",
+    game: GameLike | None = None,
     on_skip: Callable[[Skipped], object] | None = None,
 ) -> Iterator[Hand]:
     """Read the limit hold'em hands in some files, archives or folders.
 
     Args:
         *files: Paths, or lists of them. A file that is named twice is read once.
-        game: The rules of ACPC logs, which do not state their own.
+        game: The rules of ACPC logs. By default, those that all the files state, or else hold'em.
+            A log that states other rules is skipped.
         on_skip: Called with each hand that is left out, which has a `source`, a `reason`, and
             whether it is `broken` or only of another game.
 
@@ -48,7 +53,8 @@ def read_hands(
         HulheError: A path does not exist. Without `on_skip`, also a broken hand when its turn
             comes; hands of other games are then passed over.
     """
-    rules, paths = load_game(game, any_seats=True), list_files(files)
+    paths = list_files(files)
+    rules = game_to_read(paths, game)
     if on_skip is not None and not callable(on_skip):
         raise wrong_type("on_skip", on_skip, "a function that takes a skipped hand")
 
@@ -62,6 +68,11 @@ def read_hands(
                 raise HulheError(record.message)
 
     return hands()
+
+
+def game_to_read(paths: Iterable[Path], game: GameLike | None) -> Game:
+    """The game that is given, or else that of the files."""
+    return game_of_logs(paths) if game is None else load_game(game, any_seats=True)
 
 
 def list_files(given: Iterable[Sources]) -> list[Path]:
@@ -109,13 +120,13 @@ def _read_archive(name: str, file: BufferedReader, game: Game) -> Iterator[Hand 
                 yield from read_month(name, month, group)
                 continue
             for member in group:
-                for record in _read_text(f"{name}, {member.name}", decompressed(member.data), game):
+                for record in _read_text(f"{name}, {member.name}", member.data, game):
                     if isinstance(record, Skipped) and record.source == f"{name}, {member.name}":
                         strays.append(record)
                     else:
                         yield record
     except (HulheError, *ARCHIVE_ERRORS) as error:
-        yield Skipped.because(name, f"the archive cannot be read: {error}")
+        yield Skipped.because(name, f"the archive cannot be read to its end: {error}")
     if not is_irc:  # whose notes and programs are not histories, and are not meant to be
         yield from strays
 

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from hulhe.histories.ledger import Ledger, Stakes
 from hulhe.histories.money import MONEY, read_money
-from hulhe.histories.record import DECISIONS, Action, Hand, Money, checked_cards
+from hulhe.histories.record import DECISIONS, Hand, Money
 from hulhe.histories.site_table import Site
 from hulhe.runtime.errors import HulheError
 
@@ -31,7 +31,7 @@ _SEAT = _pattern(
 _BUTTON = _pattern(r"(?:Table .* )?Seat #?(\d\d?) is the button|The button is in seat #(\d\d?)")
 _DEAL = _pattern(r"\*+ (?:Hole cards|Dealing down cards) \*+")
 _DEALT = _pattern(r"Dealt to (.+) \[([^]]*)\]")
-_STREET = _pattern(r"\*+ (?:Dealing )?(flop|turn|river) \*+.*\[([^]]*)\].*")
+_STREET = _pattern(r"\*+ (?:Dealing |First )?(flop|turn|river)(?: 1)? \*+.*\[([^]]*)\].*")
 _SUMMARY = _pattern(r"\*+ Summary \*+")
 _TOTAL = _pattern(rf"Total pot {MONEY}")
 _FEES = _pattern(rf"(?:Rake|Jackpot):? {MONEY}")
@@ -51,10 +51,11 @@ _LOOKS_LIKE_PLAY = _pattern(r"(?:calls|bets|raises|posts|antes) [^:]*\d[^:]*")
 _STOPS = _pattern(r"is all-in\.?|(?:could not respond|leaves|is disconnected).*")
 _NOTICE = _pattern(r"(?:is sitting out|does not show cards|has (?:joined|left) the table)\.? ?")
 _TAKES_PART = _pattern(r":? (?:folds|checks|calls|bets|raises|is all-in|shows|doesn't show|wins)")
-_SHOWS = _pattern(r"(?:shows|mucks|folds|doesn't show|does not show) \[([^]]*)\]")
+_SHOWS = _pattern(r"(?:shows|mucks|mucked|folds|doesn't show|does not show) \[([^]]*)\]")
 _POT = r"(?:the )?(?:main |side )?pot"
 _WINS = _pattern(
-    rf"(?:collected|wins) {_SUM}(?: chips)?(?: from {_POT}.*| with .*|\..*|Game #\d.*|#Game.*)?"
+    rf"(?:collected|collects|wins) {_SUM}(?: chips)?"
+    rf"(?: from {_POT}.*| with .*|\..*|Game #\d.*|#Game.*)?"
     rf"|(?:wins|ties for) {_POT}(?: #?\d+)? \({MONEY}\).*"
 )
 _BALANCE = _pattern(rf"balance .*?(?:, collected {MONEY},.*?)?(?:\[([^]]*)\].*)?")
@@ -217,25 +218,22 @@ class SiteHand:
         return True
 
     def _post(self, name: str, words: str, chips: Money) -> None:
-        live = min(chips, self._stakes.small_bet)
         is_late = any(entry.kind == "blind" for entry in self._ledger.entries)
         is_dead = is_late and self._site.second_small_blind_is_dead and "small blind" in words
         if is_dead or re.search(r"\bantes?\b|dead small", words):
-            live = 0
-        elif chips > live and not re.search("dead|blinds", words):
-            raise HulheError(f"{name} posts {chips}, which is more than the big blind")
-        if chips > live:
-            self._ledger.add(name, "ante", chips - live)
-        if live:
-            self._ledger.add(name, "blind", live)
+            self._ledger.add(name, "ante", chips)
+        else:
+            self._ledger.post(name, chips, has_dead_part=bool(re.search("dead|blinds", words)))
 
     def _clockwise(self, names: Iterable[str]) -> list[str]:
         """From the seat after the button."""
         seats = self._seat_numbers()
-        if (button := self._button) is None:  # then the first to post sits after it
-            return sorted(
-                names, key=lambda n: (seats[n] - seats[self._ledger.entries[0].name]) % 100
-            )
+        if (button := self._button) is None:
+            # The first to post a blind sits after the button, or heads-up on it.
+            entries = self._ledger.entries
+            first = next((e for e in entries if e.kind == "blind"), entries[0]).name
+            order = sorted(names, key=lambda name: (seats[name] - seats[first]) % 100)
+            return order[::-1] if len(order) == 2 else order
         return sorted(names, key=lambda name: (seats[name] <= button, seats[name]))
 
     def _seat_numbers(self) -> dict[str, float]:
@@ -265,16 +263,5 @@ class SiteHand:
         ledger.wins = ledger.wins or self._wins_in_summary
         rake = 0 if self._rake is None and not raked else self._rake
         nets = ledger.nets(self._total, rake, self._site.wins_include_uncalled)
-        players = self._clockwise(nets)
-        stacks_known = nets.keys() <= ledger.stacks.keys()
-        return Hand(
-            source,
-            time,
-            tuple(players),
-            tuple(ledger.stacks[name] for name in players) if stacks_known else None,
-            *checked_cards([self._cards.get(name, "") for name in players], self._board),
-            ledger.bet_sizes[0],
-            ledger.bet_sizes,
-            tuple(Action(r, players.index(who), kind, n) for r, who, kind, n in ledger.entries),
-            tuple(nets[name] for name in players),
-        )
+        in_order = {name: nets[name] for name in self._clockwise(nets)}
+        return ledger.hand(source, time, in_order, self._cards, self._board)

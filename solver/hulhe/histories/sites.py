@@ -8,6 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import product
 
+from hulhe.histories.bovada import BovadaHand
 from hulhe.histories.ledger import Stakes
 from hulhe.histories.money import MONEY, read_money
 from hulhe.histories.record import RECORD_LIMIT, Hand, Money, Skipped
@@ -19,6 +20,11 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _STAKES = re.compile(rf"(?<![\d/:.,]){MONEY}([KM]?) ?/ ?{MONEY}([KM]?)(?![\d/])")
 _MULTIPLES = {"": 1, "K": 1000, "M": 1_000_000}
 _LEVEL = re.compile(r"(?:Blinds|Stakes)(?:-Antes)?\([\d ,./-]{3,60}\)")
+_BLIND = re.compile(
+    rf"(?: posts(?: the)?| :) (?:Ante/)?(small|big) blind(?:/Bring in| of)? \[?{MONEY}",
+    re.IGNORECASE,
+)
+_SAYS_LIMIT = re.compile(r"\b(?:FL|Limit)\b", re.IGNORECASE)
 _START = re.compile(
     "|".join(f"(?P<site{i}>{site.start})" for i, site in enumerate(SITES)), re.IGNORECASE
 )
@@ -67,7 +73,11 @@ def _read(site: Site, source: str, lines: list[str], size: int) -> Hand | Skippe
         return Skipped(source, "another game", False)
     try:
         # When a level ends, PartyPoker's header lags behind the line that follows the seats.
-        possible_stakes = _possible_stakes(next(filter(_LEVEL.fullmatch, body), header))
+        possible_stakes = _stakes_in_header(next(filter(_LEVEL.fullmatch, body), header))
+        if not possible_stakes and _SAYS_LIMIT.search(header):
+            possible_stakes = _stakes_by_blinds(body)
+        if not possible_stakes:
+            raise HulheError("its header does not give the stakes")
     except HulheError as error:
         return Skipped.because(source, error)
     raked, errors = not _TOURNAMENT.search(f"{header} {body[0]}"), []
@@ -75,13 +85,18 @@ def _read(site: Site, source: str, lines: list[str], size: int) -> Hand | Skippe
     dialects = dict.fromkeys([site, replace(site, second_small_blind_is_dead=False)])
     for dialect, stakes in product(dialects, possible_stakes):
         try:
-            return SiteHand(dialect, stakes, body).finish(source, _time(site, header), raked)
+            hand = (
+                BovadaHand(stakes, body)
+                if site.names_positions
+                else SiteHand(dialect, stakes, body)
+            )
+            return hand.finish(source, _time(site, header), raked)
         except HulheError as error:
             errors.append(error)
     return Skipped.because(source, errors[0])
 
 
-def _possible_stakes(header: str) -> list[Stakes]:
+def _stakes_in_header(header: str) -> list[Stakes]:
     """What a header's last pair of amounts can mean, the usual first. The play settles it.
 
     The pair is the two bets or the two blinds, and a tournament's hand may have no small blind.
@@ -89,11 +104,22 @@ def _possible_stakes(header: str) -> list[Stakes]:
     *_, last = [("0", "", "0", ""), *_STAKES.findall(header)]
     small, big = (read_money(last[i]) * _MULTIPLES[last[i + 1]] for i in (0, 2))
     if not small or not big:
-        raise HulheError("its header does not give the stakes")
+        return []
     as_bets, as_blinds = Stakes(_half(small), small, big), Stakes(small, big, 2 * big)
     if re.search(r"\bBlinds\b", header, re.IGNORECASE):
         return [as_blinds, as_blinds._replace(small_blind=0)]
     return [as_bets, as_bets._replace(small_blind=0), as_blinds]
+
+
+def _stakes_by_blinds(lines: list[str]) -> list[Stakes]:
+    """For Bovada and some converters. An all-in big blind may be short, or not called a blind."""
+    posted: dict[str, Money] = {}
+    for blind in filter(None, (_BLIND.search(line[:1000]) for line in lines)):
+        posted.setdefault(blind[1].lower(), read_money(blind[2]))
+    small, big = posted.get("small", 0), posted.get("big", 0)
+    # A small blind is a half of the big one, or at odd stakes two fifths, two thirds or a third.
+    usual = [2 * small, _half(5 * small), _half(3 * small), 3 * small]
+    return [Stakes(small, bet, 2 * bet) for bet in [big, *usual] if bet and bet >= big]
 
 
 def _half(chips: Money) -> Money:

@@ -8,11 +8,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from hulhe.game.catalog import GAMES, GameLike, load_game
-from hulhe.histories.acpc import LogNames
+from hulhe.game.catalog import GAMES, GameLike
+from hulhe.histories.acpc import LogNames, rules_line
 from hulhe.histories.acpc_hands import write_acpc
 from hulhe.histories.phh_writing import write_phh
-from hulhe.histories.reading import Sources, list_files, read_hands
+from hulhe.histories.reading import Sources, game_to_read, list_files, read_hands
 from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
 from hulhe.runtime.arguments import as_optional_path, as_progress
 from hulhe.runtime.errors import HulheError, positive_number, unknown
@@ -99,7 +99,7 @@ class _Counts:
 
 def summarise_hands(
     *files: Sources,
-    game: GameLike = "holdem",
+    game: GameLike | None = None,
     loose: float = LOOSE,
     to: str | None = None,
     output: PathLike | None = None,
@@ -109,7 +109,8 @@ def summarise_hands(
 
     Args:
         *files: Files, archives or folders, or lists of them.
-        game: The rules of ACPC logs, whether read or written.
+        game: The rules of ACPC logs, whether read or written. By default, those that all the files
+            state, or else hold'em.
         loose: The VPIP, from 0 to 1, from which a player is called loose.
         to: "phh" or "acpc", to write the hands in that format too.
         output: Where to write them. By default, a new file in the current folder.
@@ -126,8 +127,8 @@ def summarise_hands(
     """
     if positive_number("loose", loose) > 1:
         raise HulheError(f"loose is {loose}, but it is a share of hands, such as {LOOSE}.")
-    rules, counts, written = load_game(game, any_seats=True), _Counts(), 0
     paths, progress, names = list_files(files), as_progress(progress), LogNames()
+    rules, counts, written = game_to_read(paths, game), _Counts(), 0
     to, path = _output(to, as_optional_path("output", output), [*paths, game])
     if to == "phh" and (rules.board_cards, rules.ranks) != (GAMES["holdem"].board_cards, 13):
         raise HulheError(f"PHH has no variant for {rules.name}. Write it as an ACPC log.")
@@ -136,6 +137,8 @@ def summarise_hands(
         if path:
             temporary = stack.enter_context(replacing(path))
             file = stack.enter_context(temporary.open("w", encoding="utf-8", newline="\n"))
+            if to == "acpc" and rules != GAMES["holdem"]:
+                file.write(rules_line(rules))
         for hand in read_hands(paths, game=rules, on_skip=counts.skip):
             counts.add(hand)
             if file:

@@ -6,7 +6,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Iterator
-from io import BufferedReader
+from io import BufferedReader, RawIOBase, TextIOWrapper
 from pathlib import Path
 from typing import cast
 
@@ -16,12 +16,10 @@ TEXT_LIMIT_BYTES = 1_000_000
 #: What reading a file that may be compressed can raise.
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 
-#: Of the encodings that fit, the lowest number wins. The library's own first choice takes some
-#: UTF-8 with currency signs for Windows-1252, and short Windows-1252 for Chinese.
-_ENCODINGS = {"utf_8": 0, "cp1252": 1, "latin_1": 2, "utf_16": 3, "utf_16_le": 3, "utf_16_be": 3}
-#: The library's score for text of which a quarter is unprintable.
-_MOST_MESS = 2.0
-_BLOCK_BYTES = 2**20
+#: A short text in one of these is too often taken for some other, if all are allowed.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251")
+#: How much of a file decides its encoding.
+_SAMPLE_BYTES = 2**23
 #: Control codes, line breaks, marks that reorder text, and halves of characters.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -44,7 +42,7 @@ def printable(text: str) -> str:
 
 
 def read_text(path: Path, what: str) -> str:
-    """Read a small text file in UTF-8, UTF-16 or Windows-1252.
+    """Read a small text file in UTF-8, UTF-16, Windows-1252 or Windows-1251.
 
     Args:
         path: The file, of up to 1 MB.
@@ -63,9 +61,9 @@ def read_text(path: Path, what: str) -> str:
         raise cannot_read(path, what, error) from None
     if len(data) > TEXT_LIMIT_BYTES:
         raise HulheError(f"{path} is over 1 MB, the limit for a {what}. Check that it is one.")
-    if "\0" in (text := _decode(data, path, what)):
+    if "\0" in (text := data.decode(_encoding(data, path, what), "replace")):
         raise _not_text(path, what)
-    return _plain_line_ends(text)
+    return _without_marks(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_lines(path: Path, what: str, limit: int) -> Iterator[str]:
@@ -105,7 +103,7 @@ def lines_of(file: BufferedReader, name: Path | str, what: str, limit: int) -> I
     NULs are dropped, since PartyPoker writes one after each hand.
 
     Args:
-        file: The bytes, which are read a megabyte at a time.
+        file: The bytes, of which the first 8 MB decide the encoding.
         name: The file's name, for messages.
         what: What it should be, for messages.
         limit: The most characters in a line.
@@ -113,24 +111,15 @@ def lines_of(file: BufferedReader, name: Path | str, what: str, limit: int) -> I
     Raises:
         HulheError: The file is not text, or has a line over the limit.
     """
-    count, unfinished = 0, ""
-    for block in _blocks(file):
-        text = unfinished + _decode(block, name, what)
-        held_back = "\r" if text.endswith("\r") else ""  # the next block may start with its \n
-        *lines, unfinished = _plain_line_ends(text.removesuffix("\r")).split("\n")
-        if len(unfinished) > limit:
-            lines.append(unfinished)
-        unfinished += held_back
-        for line in lines:
-            count += 1
-            if len(line) > limit:
+    buffered = BufferedReader(cast(RawIOBase, file), _SAMPLE_BYTES)
+    with TextIOWrapper(buffered, _encoding(buffered.peek(), name, what), "replace") as text:
+        for count, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
+            if len(line) > limit and not line.endswith("\n"):
                 raise HulheError(
                     f"Line {count} of {name} is not text, or is over {limit:,} characters. "
                     f"Check that the file is a {what}."
                 )
-            yield line.replace("\0", "").strip()
-    if unfinished:
-        yield unfinished.replace("\0", "").strip()
+            yield _without_marks(line).replace("\0", "").strip()
 
 
 def cannot_read(name: Path | str, what: str, error: Exception) -> HulheError:
@@ -139,34 +128,22 @@ def cannot_read(name: Path | str, what: str, error: Exception) -> HulheError:
     return HulheError(f"Cannot read the {what} {name}: {reason}.")
 
 
-def _blocks(file: BufferedReader) -> Iterator[bytes]:
-    """Pieces that split no character, and of which the last is not too short to judge."""
-    data = b""
-    while more := file.read(_BLOCK_BYTES):
-        data += more
-        if len(data) >= 2 * _BLOCK_BYTES:
-            ends = (end for end in range(_BLOCK_BYTES, 0, -2) if data[end - 2 : end].isascii())
-            end = next(ends, _BLOCK_BYTES)
-            yield data[:end]
-            data = data[end:]
-    yield data
+def _encoding(data: bytes, name: Path | str, what: str) -> str:
+    import chardet  # `hulhe --help` does without it
 
-
-def _decode(data: bytes, name: Path | str, what: str) -> str:
-    from charset_normalizer import from_bytes  # `hulhe --help` does without it
-
-    fits = from_bytes(
-        data, threshold=_MOST_MESS, cp_isolation=[*_ENCODINGS], preemptive_behaviour=False
-    )
-    if not fits:
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None and b"\0" in data:
         raise _not_text(name, what)
-    text = str(min(fits, key=lambda fit: _ENCODINGS[fit.encoding]))
+    # The library names none for a text with control codes, and ASCII may go on as UTF-8.
+    return "utf-8" if found is None or found == "ascii" else found
+
+
+def _without_marks(text: str) -> str:
+    """Joined files have byte-order marks and DOS's end mark inside them."""
     return text.replace("\ufeff", "").replace("\x1a", "").replace("\xa0", " ")
 
 
-def _plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def _not_text(name: Path | str, what: str) -> HulheError:
-    return HulheError(f"{name} is not a text file, so it cannot be a {what}.")
+    return HulheError(
+        f"{name} is not text, so it cannot be a {what}. It is damaged, or not a text file."
+    )

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hulhe.arena.log import game_of_log
 from hulhe.cards.notation import parse_cards
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import log_name
 from hulhe.histories.following import Followed, follow, other_rules
-from hulhe.histories.reading import Sources, list_files, read_hands
+from hulhe.histories.reading import Sources, game_to_read, list_files, read_hands
 from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_progress, as_text
@@ -165,10 +164,7 @@ def _strategy_for(
     is_fixed = isinstance(strategy, str) and strategy.strip().lower() in FIXED_PLAYERS
     if strategy is not None and not is_fixed:
         return load(strategy, game)
-    if game is None:
-        logged = {game_of_log(path) for path in paths}
-        game = (logged.pop() if len(logged) == 1 else None) or "holdem"
-    rules = load_game(game, any_seats=True)
+    rules = game_to_read(paths, game)
     if strategy is None and rules != load_game("holdem"):
         raise HulheError(
             f"These are hands of {rules.name}, but the blueprint is for holdem. "
