@@ -12,8 +12,9 @@ from hulhe.game.acpc import format_definition
 from hulhe.game.catalog import GAMES
 from hulhe.histories.record import Hand, Skipped
 from hulhe.histories.sites import read_sites
+from hulhe.opponents.observed_hands import read_observed_hands
 from tests.helpers import data_file
-from tests.histories.samples import PDB, STARS, archive, month, story
+from tests.histories.samples import FILES, PDB, STARS, archive, month, story
 
 
 @pytest.mark.parametrize(
@@ -162,6 +163,7 @@ def test_sites_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
         (b"words", "", "PokerStars, Full Tilt, PartyPoker, 888, Bovada"),
         (b"\x89PNG\0\0", "", "not a text file"),
         (b"variant = 'FT'\n", "", "no antes"),
+        (b"variant = 'FT.'\n", "", "not a code"),
         (b"variant = 'FT\n", "", "a, line 1"),
         (b"STATE:0:f:AsKs|2c2d:50|-50:a|b", "", "Give the log's own game"),
         (b"STATE:0:rc/crf:AsKs|2c2d/7h8h9d:-20|29:a|b", "", "cannot happen"),
@@ -173,7 +175,7 @@ def test_sites_hands_keep_their_money_in_phh_and_misfits_are_counted(cli):
         (STARS.encode(), "--to csv", "Unknown format"),
         (STARS.encode(), "nothing", "no file or folder"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_input_is_explained_and_writes_nothing(cli, tmp_path, content, options, told):
     (tmp_path / "a").write_bytes(content)
@@ -318,3 +320,12 @@ def test_a_compressed_tar_is_checked_against_its_sum(tmp_path):
     (tmp_path / "a").write_bytes(stored.replace(b"[Ah Kd]", b"[Ah Qd]"))
     with pytest.raises(hulhe.HulheError, match="cannot be read"):
         list(hulhe.read_hands(tmp_path / "a"))
+
+
+@pytest.mark.parametrize("written", ["Jos\xe9", "Jose\u0301"])
+@pytest.mark.parametrize("typed", ["Jos\xe9", "Jose\u0301"])
+def test_a_players_hands_are_found_under_either_form_of_the_name(tmp_path, written, typed):
+    text = (FILES / "stars-fixed-limit.txt").read_text("utf-8")
+    (tmp_path / "a").write_text(text.replace("ann", written), "utf-8")
+    (used,) = read_observed_hands((tmp_path / "a",), typed, GAMES["holdem"]).used
+    assert (used.seat, used.history) == (1, "rc/rrc/crc/cc")

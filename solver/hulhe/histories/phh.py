@@ -53,7 +53,10 @@ def _read(source: str, heading: str, lines: list[str], size: int) -> Iterator[Ha
         missing = [key for key in ("variant", *FIELDS) if key not in fields]
         if len(missing) > len(FIELDS) or (missing and _USER_DEFINED.search(heading)):
             return  # a table of metadata
-        if str(fields.get("variant", "FT")).upper() != "FT":
+        variant = str(fields.get("variant", "FT")).strip().upper()
+        if not re.fullmatch("[A-Z0-9/]+", variant):
+            raise HulheError(f"its variant {variant[:20]!r} is not a code, such as FT")
+        if variant != "FT":
             yield Skipped(source, "another game", False)
         elif missing:
             raise HulheError(f"it has no {missing[0]}")
