@@ -155,7 +155,7 @@ def read_solver(given: object, game: Game) -> dict[str, Any]:
         "model_gap": lambda value: positive_number("model_gap", value),
         "threshold": lambda value: _shares("threshold", value, 0.3, game),
         "levels": lambda value: whole_number("levels", value, 1, 256),
-        "least_reach": lambda value: share("least_reach", value, 0.01),
+        "limps": lambda value: share("limps", value, 0.5),
         "bits": lambda value: int(one_of("number of bits", value, ("8", "16", "32"))),
     }
     table = read_table("[solver]", given, readers)

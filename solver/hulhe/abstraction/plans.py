@@ -58,6 +58,7 @@ class SamplingOptions:
     regret_power: float = 1.0  #: the regrets of iteration `t` weigh `t` to this power
     own_reach: bool = False  #: whether a learner's regrets count each hand by its own reach
     baselines: bool = False  #: whether control variates take the luck of boards out of values
+    limps: float = 0.0  #: the share of all hands that open with a call, in training alone
     blend: float = 0.0  #: the average's share in the play that a `cfr-br` adversary faces
     adversary: tuple[tuple[int, CardPlan], ...] = ()  #: rounds in which it has its own buckets
     lines: tuple[int | str, ...] = ()  #: how many lines iterations walk in rotation, or "all"
@@ -83,6 +84,3 @@ class StorageOptions:
     threshold: tuple[float, ...] = ()  #: by round, the probability below which an action is dropped
     bits: int | None = None
     levels: int | None = None  #: steps of probability at a decision that is always reached
-    least_reach: float = (
-        0.0  #: a raise before the last round that is rarer than this becomes a call
-    )

@@ -11,6 +11,7 @@ import numpy as np
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.building import adversary_abstraction, planned_counts
 from hulhe.abstraction.recipe import Recipe
+from hulhe.cfr import limps
 from hulhe.cfr.base import (
     RowKind,
     State,
@@ -26,7 +27,7 @@ from hulhe.cfr.self_play import alternating_passes
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.layout import Layouts
 from hulhe.engine.game_tree.specs import AgentSpec, PassSpec, with_baselines
-from hulhe.engine.game_tree.walker import Tables, Walker
+from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 
@@ -95,14 +96,21 @@ def run_on(sampler: BoardSampler, shard: State) -> Trainer:
     recipe, blocks = sampler.recipe, sampler.blocks
     game, regret = recipe.game, shard["adversary"] | shard["regret"]
     pass_specs = alternating_passes(game.rounds)
+    _, seat = next(iter(shard["regret"]))
     if sampler.scheme.has_adversary:
-        _, seat = next(iter(shard["regret"]))
         pass_specs = [adversarial_pass(recipe, seat, own_reach=recipe.sampling.own_reach)]
     baseline = shard["adversary_baseline"] | shard["baseline"]
     if baseline:
         pass_specs = [with_baselines(spec) for spec in pass_specs]
+    forced: TableSet = {}
+    if share := recipe.sampling.limps:
+        first = blocks.betting.rounds[0].first_seat
+        forced = limps.forced_limps(blocks, share, regret[0, first].shape[1])
+        pass_specs = [limps.with_forced_limps(spec, first) for spec in pass_specs]
+        if (0, first) in shard["regret"]:
+            blocks = limps.without_chosen_limps(blocks)
     walker = Walker(blocks, game.deck(), pass_specs)
-    tables = Tables(regret, regret, shard["average"], baseline=baseline)
+    tables = Tables(regret, regret, shard["average"], forced_probs=forced, baseline=baseline)
 
     def run(steps: Array, layouts: Layouts, helpers: Workers) -> None:
         passes = np.repeat(steps[:, None], len(pass_specs), axis=1)
@@ -155,7 +163,10 @@ class Sampled:
         return self._state
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(self.sampler.blocks, self.state()["average"], self._workers)
+        tables = average_probabilities(self.sampler.blocks, self.state()["average"], self._workers)
+        if self.sampler.recipe.sampling.limps:
+            limps.drop_limps(tables[0])
+        return tables
 
     def advance(self, done: int, count: int) -> None:
         self.sampler.train_state(self._state, self._runs, range(done, done + count), self._workers)

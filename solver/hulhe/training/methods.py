@@ -25,7 +25,7 @@ from hulhe.training.problem import Problem, Run
 _SAMPLING_KEYS = (
     *("boards", "keep_negative", "lines", "refine_at", "start_iterations"),
     *("regret_power", "baselines"),
-    *("replicas", "merge_every", "levels", "least_reach"),
+    *("replicas", "merge_every", "levels", "limps"),
 )
 _ADVERSARY_KEYS = ("blend", "own_reach", "adversary", "adversary_keep_negative")
 

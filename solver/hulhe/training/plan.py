@@ -163,6 +163,7 @@ def identity(recipe: Recipe) -> dict[str, str]:
         "choice of own_reach": options.own_reach,
         "choice of baselines": options.baselines,
         "blend": options.blend,
+        "limps": options.limps,
         "lines": options.lines,
         "refine_at": options.refine_at,
         "start_iterations": options.start_iterations,

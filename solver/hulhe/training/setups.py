@@ -101,8 +101,6 @@ def average_play(problem: Problem, solver: IterativeSolver) -> list[Array]:
     """A solver's average strategy, rounded as its recipe says."""
     recipe, blocks = problem.recipe, problem.blocks
     solved = without_rare_actions(recipe, solver.probabilities())
-    if recipe.storage.least_reach and "least_reach" in method_of(recipe).keys:
-        drop_rare_raises(blocks, solved, solver.state()["average"], recipe.storage.least_reach)
     if recipe.storage.levels and "levels" in method_of(recipe).keys:
         # The first round is left as it is: it is tiny, and every hand goes through it.
         for r in range(1, len(solved)):
