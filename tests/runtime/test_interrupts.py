@@ -67,3 +67,15 @@ def test_a_stopped_model_is_not_saved(network, cli, monkeypatch):
     press_ctrl_c_in(monkeypatch, network, "_backprop")
     cli("model", "a.log", "-o", "a.model", "--threads", 1, status=130)
     assert Path("a.model").read_text() == "earlier"
+
+
+def test_a_stopped_match_keeps_the_earlier_log_and_its_own(tmp_path):
+    def stop(report):
+        if report.stage == "Playing":
+            raise KeyboardInterrupt
+
+    (log := tmp_path / "a.log").write_text("earlier")
+    with pytest.raises(KeyboardInterrupt), pytest.warns(UserWarning, match="a-2.log"):
+        hulhe.match("uniform", "uniform", game="kuhn", hands=10**7, log=log, progress=stop)
+    assert log.read_text() == "earlier" and "SCORE" in (tmp_path / "a-2.log").read_text()
+    assert len(list(tmp_path.iterdir())) == 2

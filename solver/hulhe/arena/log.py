@@ -1,5 +1,6 @@
 """Writing a match's hands as an ACPC log, and reading the header that names its game."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ from hulhe.histories.acpc import (
     state_line,
     write_cards,
 )
-from hulhe.storage.files import check_writable, replacing
+from hulhe.storage.files import check_writable, is_file, replacing, unused_path
 
 __all__ = [
     "Header",
@@ -38,6 +39,8 @@ class Log:
     def __init__(self, file: TextIO, game: Game, names: Sequence[str]) -> None:
         self._file, self._game, self._names = file, game, [log_name(name) for name in names]
         self.hands, self._totals = 0, np.zeros(len(names))
+        #: Whether the match stopped before its end.
+        self.is_cut_short = False
 
     def add(self, played: Played) -> None:
         """Write some more hands. The caller holds back Ctrl-C, so that the totals match them."""
@@ -62,7 +65,7 @@ class Log:
         self._file.write(score_line(self._totals.tolist(), self._names))
 
 
-class _NoHands(Exception):
+class _KeepEarlier(Exception):
     """Leaves `replacing` without replacing anything."""
 
 
@@ -70,10 +73,10 @@ class _NoHands(Exception):
 def logging_to(
     path: Path, game: Game, names: Sequence[str], hands: int, seed: int
 ) -> Iterator[Log]:
-    """A log that takes the place of any earlier file only if it is closed with hands in it."""
+    """A log that takes the place of any earlier file only if its match is played to the end."""
     check_writable(path)
     with (
-        suppress(_NoHands),
+        suppress(_KeepEarlier),
         replacing(path) as temporary,
         temporary.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
     ):
@@ -81,5 +84,11 @@ def logging_to(
         log = Log(file, game, names)
         yield log
         if not log.hands:
-            raise _NoHands
+            raise _KeepEarlier
         log.finish()
+        if log.is_cut_short and is_file(path):
+            file.close()
+            with replacing(beside := unused_path(path)) as moved:
+                temporary.replace(moved)
+            warnings.warn(f"{path} is kept. The hands so far are in {beside}.", stacklevel=1)
+            raise _KeepEarlier

@@ -114,6 +114,8 @@ def match(
                 for lineup, path in paths.items()
             }
             failure = run.play(logs, interrupts)
+            for written in logs.values():
+                written.is_cut_short = failure is not None
     if failure:
         _stop(failure, run.result())
     result = run.result()
