@@ -126,9 +126,14 @@ def test_a_run_stops_at_the_first_limit_and_is_measured_there():
 
     def run(**limits):
         done.clear()
-        return run_until(StopRule(**limits), done.append, lambda: 1 / len(done))
 
-    assert run(iterations=7) == (7, 1 / 7, False)
-    assert run(iterations=100, target=0.06) == (20, 1 / 20, True)
-    assert run(iterations=15, target=0.06) == (15, 1 / 15, False)
-    assert run(seconds=1e-12).iterations == 1
+        def advance(count, limit):
+            done.append(count + 1)
+            return count + 1
+
+        return run_until(StopRule(**limits), advance, lambda: 1 / len(done), lambda t: t + 10)
+
+    assert run(iterations=7) == 7
+    assert run(iterations=100, target=0.06) == 20
+    assert run(iterations=15, target=0.06) == 15
+    assert run(seconds=1e-12) == 1

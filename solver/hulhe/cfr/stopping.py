@@ -1,13 +1,18 @@
-"""When an iterative solver stops."""
+"""When an iterative solver is measured, and when it stops."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
-from math import inf
-from typing import NamedTuple
+from math import inf, log
+from typing import TypeAlias
 
-_FEWEST_BETWEEN_CHECKS = 10
+#: An iteration, and the exploitability that was measured after it.
+Measure: TypeAlias = tuple[float, float]
+
+#: CFR's bound has exploitability fall as the iterations to this power.
+LEAST_SLOPE = 0.5
+#: Aiming a little past the target costs less than measuring once more.
+_MARGIN = 1.03
 
 
 @dataclass(frozen=True)
@@ -27,39 +32,49 @@ class StopRule:
         return self.target is not None and exploitability <= self.target
 
 
-class Stopped(NamedTuple):
-    """How a run ended."""
+def iterations_to_reach(
+    target: float, last: Measure, earlier: Measure | None = None, usual_slope: float = LEAST_SLOPE
+) -> float:
+    """Where a power law through two measures meets a target.
 
-    iterations: int
-    exploitability: float  #: measured after the last iteration
-    converged: bool  #: whether that meets the target
+    Without an `earlier` measure that is higher than the last, the power is `usual_slope`.
 
-
-def spaced_checks(t: int) -> int:
-    """The iteration to measure at after `t`, so that measuring takes a small share of a run."""
-    return t + max(_FEWEST_BETWEEN_CHECKS, t // 8)
+    >>> round(iterations_to_reach(1, last=(100, 4), earlier=(50, 8)))
+    412
+    """
+    (t, exploitability), slope = last, usual_slope
+    if earlier and 0 < exploitability < earlier[1]:
+        slope = max(LEAST_SLOPE, log(earlier[1] / exploitability) / log(t / earlier[0]))
+    return float(t * _MARGIN * (max(exploitability, 0) / target) ** (1 / slope))
 
 
 def run_until(
     stop: StopRule,
-    iterate: Callable[[int], object],
+    advance: Callable[[int, float], int],
     measure: Callable[[], float],
-    next_check: Callable[[int], int] = spaced_checks,
-    report: Callable[[int, float], object] | None = None,
-) -> Stopped:
-    """Call `iterate` with 1, 2, ... until the rule says to stop.
+    next_check: Callable[[int], float],
+    done: int = 0,
+    seconds: Callable[[], float] | None = None,
+) -> int:
+    """Run a solver until the rule says to stop, and return its count of iterations.
 
-    With a target, `measure` is called at `next_check(0)`, at `next_check` of that, and so on. It
-    is always called at the end. `report` is told each iteration, and the last measure or infinity.
+    Args:
+        stop: The rule.
+        advance: Given the iterations so far and a limit, it runs one or more, up to that limit.
+            It returns the new count.
+        measure: Gives the exploitability now.
+        next_check: Given the iterations so far, the one to measure after, or infinity.
+        done: The iterations of a run that is resumed.
+        seconds: The time that the run has taken. By default it is counted from this call, and
+            one iteration is run however short the limit is.
     """
-    start, due, exploitability = time.perf_counter(), next_check(0), inf
-    for t in count(1):
-        iterate(t)
-        is_last = stop.fraction_done(t, time.perf_counter() - start) >= 1
-        if is_last or (t >= due and stop.target is not None):
-            exploitability, due = measure(), next_check(t)
-            if is_last or stop.is_met(exploitability):
+    start, due = time.perf_counter(), next_check(done)
+    taken = seconds() if seconds else 0.0
+    while stop.fraction_done(done, taken) < 1:
+        done = advance(done, min(due, stop.iterations or inf))
+        if done >= due:
+            if stop.is_met(measure()):
                 break
-        if report:
-            report(t, exploitability)
-    return Stopped(t, exploitability, stop.is_met(exploitability))
+            due = next_check(done)
+        taken = seconds() if seconds else time.perf_counter() - start
+    return done

@@ -19,7 +19,7 @@ def solve_by_cfr(game: BucketGame, rule: RegretRule, stop: StopRule) -> list[Arr
     learner = _Learner(game, rule)
     run_until(
         stop,
-        learner.iterate,
+        learner.advance,
         lambda: float(np.mean(game.best_responses(game.normalised(learner.average)))),
         lambda t: t + _ITERATIONS_BETWEEN_CHECKS,
     )
@@ -39,7 +39,8 @@ class _Learner:
             for table, legal in zip(game.blank(), self._legal, strict=True)
         ]
 
-    def iterate(self, t: int) -> None:
+    def advance(self, done: int, _: float) -> int:
+        t = done + 1
         weight = schedule(self._rule, range(t, t + 1))[2, 0]
         for seat in (0, 1):
             reach = self._game.reaches(self._policy, 1 - seat)
@@ -51,6 +52,7 @@ class _Learner:
                         played = weight * reach[r][decision + action]
                         self.average[r][:, index, :, ACTIONS.index(action)] += played
             self._game.winnings(seat, reach, partial(self._learn, t))
+        return t
 
     def _learn(self, t: int, round_: int, index: int, values: Array) -> Array:
         regret, policy = self._regret[round_][:, index], self._policy[round_][:, index]

@@ -1,12 +1,12 @@
 """Solving one spot to a target: when to measure, and when to stop sharing rows."""
 
 import time
-from math import ceil, inf, log
+from math import ceil, inf
 
 import numpy as np
 
 from hulhe.cfr.rules import RegretRule
-from hulhe.cfr.stopping import StopRule, run_until
+from hulhe.cfr.stopping import StopRule, iterations_to_reach, run_until
 from hulhe.engine.spot.filling import split_rows
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
@@ -59,7 +59,7 @@ class SpotSolver:
         """Solve until a rule, or Ctrl-C, says to stop."""
         self._start, reason = time.perf_counter(), ""
         try:
-            run_until(self._stop, self._iterate, self._check, self._next_check, self._report)
+            run_until(self._stop, self._advance, self._check, self._next_check)
         except KeyboardInterrupt:
             reason = "interrupt"
         except _LevelledOff:
@@ -87,7 +87,8 @@ class SpotSolver:
     def _usual_slope(self) -> float:
         return _WARM_SLOPE if self.learner.is_warm else _COLD_SLOPE
 
-    def _iterate(self, t: int) -> None:
+    def _advance(self, done: int, _: float) -> int:
+        t = done + 1
         with HeldInterrupts():
             if self._shares_rows and not self._split_at and self._is_time_to_split(t):
                 self._split(t)
@@ -95,6 +96,8 @@ class SpotSolver:
                 reach = self._ranges[1 - seat][None]
                 self._tree.learn(seat, reach, self.learner.learning(t), self._workers)
             self._iterations = t
+        self._report(t)
+        return t
 
     def _winnings(self, seat: int, responds_from: int) -> float:
         reach = self._ranges[1 - seat][None]
@@ -119,16 +122,17 @@ class SpotSolver:
             raise _LevelledOff
         return gap
 
-    def _next_check(self, t: int) -> int:
+    def _next_check(self, t: int) -> float:
         """A measure costs several iterations, so it is taken where the target should be met."""
-        if not self._curve or self._stop.target is None:
+        if (target := self._stop.target) is None:
+            return inf
+        if not self._curve:
             return t + (_FIRST_CHECK if self._is_affordable else _FIRST_LARGE_CHECK)
-        gap, slope, target = self._curve[-1][1], self._usual_slope, self._stop.target
-        if len(self._curve) > 1 and 0 < gap < self._curve[-2][1]:
-            slope = max(0.5, log(self._curve[-2][1] / gap) / log(t / self._curve[-2][0]))
         if self._shares_rows and not self._split_at:
             target = max(target, _SPLIT_SHARE_OF_POT * (0.45 if self._is_affordable else 0.9))
-        return max(t + 3, ceil(t * min(1.03 * (gap / target) ** (1 / slope), 2)))
+        earlier = self._curve[-2] if len(self._curve) > 1 else None
+        needed = iterations_to_reach(target, self._curve[-1], earlier, self._usual_slope)
+        return max(t + 3, ceil(min(needed, 2 * t)))
 
     def _is_time_to_split(self, t: int) -> bool:
         stop, gap = self._stop, self._curve[-1][1] if self._curve else inf
@@ -155,7 +159,7 @@ class SpotSolver:
             stems = stems[last.stem_bytes(BY_HAND)[stems].cumsum() <= spare]
         split_rows(last, stems, self._workers)
 
-    def _report(self, t: int, _: float) -> None:
+    def _report(self, t: int) -> None:
         note, fraction = f"{t:,} iterations", None
         if self._curve:
             note += f", last measured {self._curve[-1][1]:.3%} of the pot"

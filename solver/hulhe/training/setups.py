@@ -7,7 +7,7 @@ from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.base import IterativeSolver
-from hulhe.cfr.coarsening import coarsen, drop_rare_raises, entry_reach
+from hulhe.cfr.coarsening import coarsen, entry_reach
 from hulhe.cfr.continuing import inertia_after, steered_pots
 from hulhe.cfr.warm_start import project, warm_start
 from hulhe.engine.game_tree.walker import compile_engine
