@@ -14,7 +14,7 @@ import hulhe
 from hulhe.bots.registry import BOTS
 from hulhe.game.betting import ACTIONS
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import certainty, quantise
+from hulhe.strategy.quantising import quantise, scale
 
 STYLES = ["tight-passive", "loose-passive", "loose-aggressive", "tight-aggressive", "random"]
 HANDS = 10_000
@@ -36,7 +36,7 @@ def distorted(strategy: hulhe.Strategy, seed: int) -> hulhe.Strategy:
     for rules, table in zip(strategy.game.betting.rounds, strategy.contents.tables, strict=True):
         legal = np.array([[a in rules.actions(one) for a in ACTIONS] for one in rules.decisions])
         factors = (legal * rng.lognormal(size=legal.shape))[:, None].astype(np.float32)
-        weights = ((entry / np.float32(certainty(table)) + 0.05) * factors for entry in table)
+        weights = ((entry / np.float32(scale(table)) + 0.05) * factors for entry in table)
         tables.append(np.array([quantise(w / w.sum(axis=-1, keepdims=True), 8) for w in weights]))
     return hulhe.Strategy("distorted", Contents(strategy.buckets, tables))
 

@@ -35,7 +35,7 @@ from hulhe.response.sampled_lookahead import sampled_values
 from hulhe.response.walk import Walk
 from hulhe.runtime.progress import silent
 from hulhe.storage.cache import digest
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.subgame.measuring import search_walk
 from hulhe.subgame.preflop import with_preflop
 from hulhe.subgame.search import METHODS, Search, Start
@@ -224,7 +224,7 @@ def main() -> None:
     given = parser.parse_args()
     blueprint = hulhe.load("blueprint")
     preflop, table = Preflop(blueprint), blueprint.contents.tables[0]
-    play, tried = table[0] / certainty(table), []
+    play, tried = table[0] / scale(table), []
     with Workers(given.threads) as workers:
         for step in range(given.steps):
             strategy = with_preflop(blueprint, play)

@@ -10,10 +10,10 @@ from open_spiel.python.algorithms import action_value
 
 import hulhe
 from hulhe.cards.notation import parse_cards
+from hulhe.engine.showdown import equities
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.response import evaluator, sampled_lookahead
 from hulhe.response.evaluator import Evaluator, margin
-from hulhe.response.matchups import equities
 from hulhe.strategy.query import read_hand, read_spot
 from tests.helpers import erratic, make_game
 from tests.naive import cards as naive_cards

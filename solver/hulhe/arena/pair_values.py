@@ -10,7 +10,7 @@ from hulhe.cards.places import places
 from hulhe.cards.ranking import strengths
 from hulhe.cards.symmetry import boards_of, canonical_keys, count_orbits
 from hulhe.engine.game_tree.blocks import pay_at
-from hulhe.game.betting import ACTIONS
+from hulhe.game.round_walk import values_up
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 
@@ -38,7 +38,7 @@ class RoundValues:
         #: By decision, [case, i, j, action] probabilities, with a length of 1 for the other seat.
         self.action_probs: dict[str, Array] = {}
         for seat in (0, 1):
-            own = [d for d, history in enumerate(rules.decisions) if rules.actor(history) == seat]
+            own = np.flatnonzero(rules.decides(seat)).tolist()
             by_decision = (
                 known_policies[seat]
                 .action_probs(round_, boards, entries, own, hands[seat])
@@ -47,17 +47,12 @@ class RoundValues:
             for d, action_probs in zip(own, by_decision, strict=True):
                 self.action_probs[rules.decisions[d]] = np.expand_dims(action_probs, 2 - seat)
         stakes = np.array(game.betting.stakes(round_))[entries, None, None]
-        #: By history within the round, values that broadcast to [case, i, j].
-        self.values = {end: pay_at(rules, end, 0, stakes) for end in rules.ends}
+        at_ends = {end: pay_at(rules, end, 0, stakes) for end in rules.ends}
         for way, end in enumerate(rules.continuations):
-            self.values[end] = onward(entries * len(rules.continuations) + way)
-        for decision in reversed(rules.decisions):
-            terms = [
-                self.action_probs[decision][..., ACTIONS.index(action)]
-                * self.values[decision + action]
-                for action in rules.actions(decision)
-            ]
-            self.values[decision] = sum(terms[1:], terms[0])
+            at_ends[end] = onward(entries * len(rules.continuations) + way)
+        by_number = [self.action_probs[decision] for decision in rules.decisions]
+        #: By history within the round, values that broadcast to [case, i, j].
+        self.values = values_up(rules, None, at_ends, by_number)
 
 
 def has_exact_values(game: Game) -> bool:

@@ -8,7 +8,7 @@ from hulhe.cards.notation import format_cards
 from hulhe.game.betting import ACTIONS
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.functions import PlayerFunction
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 
@@ -36,7 +36,7 @@ class TablePolicy:
         table = self._strategy.contents.tables[round_]
         buckets = self._strategy.buckets.along(boards, hands, round_ + 1)[round_]
         stored = table[entries[:, None, None], np.array(decisions)[:, None], buckets[:, None]]
-        return np.asarray(stored / certainty(table))
+        return np.asarray(stored / scale(table))
 
 
 class FunctionPolicy:

@@ -25,7 +25,7 @@ from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.storage.cache import digest
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 #: The passes: the seat against its adversary, against the model, and the adversary's reply.
@@ -70,11 +70,9 @@ class Restricted(ABC):
         for r, table in enumerate(model.contents.tables):
             for seat in (0, 1):
                 if restriction.confidence is None:
-                    self._held[r, seat] = realization_table(
-                        blocks, r, seat, table, certainty(table)
-                    )
+                    self._held[r, seat] = realization_table(blocks, r, seat, table, scale(table))
                 else:
-                    trusted = restriction.trust / certainty(table) * restriction.confidence[r]
+                    trusted = restriction.trust / scale(table) * restriction.confidence[r]
                     self._held[r, seat] = forced_table(blocks, r, seat, table * trusted[..., None])
         self._walkers = [Walker(blocks, game.deck(), self._pass_specs(seat)) for seat in (0, 1)]
 

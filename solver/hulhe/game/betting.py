@@ -9,6 +9,9 @@ from functools import cached_property
 from itertools import product
 from math import prod
 
+import numpy as np
+
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 
 ACTIONS = "fcr"
@@ -46,14 +49,14 @@ class Round:
     def actions(self, history: str) -> str:
         """The legal actions after a history."""
         if history not in self._actions:
-            self._actions[history] = self._legal(history)
+            self._actions[history] = self._allowed(history)
         return self._actions[history]
 
     @cached_property
     def _actions(self) -> dict[str, str]:
         return {}
 
-    def _legal(self, history: str) -> str:
+    def _allowed(self, history: str) -> str:
         if is_over(history):
             return ""
         paid = self.paid(history)
@@ -72,6 +75,15 @@ class Round:
     def decisions(self) -> tuple[str, ...]:
         """Histories at which someone acts: the shortest first, then in alphabetical order."""
         return tuple(history for history in self._histories if not is_over(history))
+
+    def decides(self, seat: int) -> Array:
+        """[decision] whether a seat is the one to act."""
+        return np.array([self.actor(decision) == seat for decision in self.decisions])
+
+    @cached_property
+    def legal(self) -> Array:
+        """[decision, action] whether an action is allowed."""
+        return np.array([[a in self.actions(at) for a in ACTIONS] for at in self.decisions])
 
     @cached_property
     def ends(self) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 _CANDIDATES = 48
@@ -72,7 +72,7 @@ def infer(
     tables = prior.contents.tables
     starts = np.cumsum([0, *(table.size // len(ACTIONS) for table in tables)])
     evidence = list(_evidence(observed, prior.buckets, starts, np.random.default_rng(seed)))
-    usual = np.concatenate([t.reshape(-1, len(ACTIONS)) / certainty(t) for t in tables])
+    usual = np.concatenate([t.reshape(-1, len(ACTIONS)) / scale(t) for t in tables])
     even, contexts = _even_play(prior), _contexts(prior.buckets)
     counts = np.zeros(usual.shape)
     met = np.zeros(len(usual), bool)

@@ -21,7 +21,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.loading import StrategyLike
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 _MOST_EXACT_DEALS = 1_000_000
@@ -203,7 +203,7 @@ def _compare(
 def _stored_row(strategy: Strategy, round_: int, row: int) -> Array:
     """[bucket, action] probabilities at one decision."""
     table = strategy.contents.tables[round_]
-    return np.asarray(table[divmod(row, table.shape[1])].astype(np.float64) / certainty(table))
+    return np.asarray(table[divmod(row, table.shape[1])].astype(np.float64) / scale(table))
 
 
 def _sum_up(

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hulhe.cards.deck import one_board
+from hulhe.engine.showdown import compatible_reach, payoffs
 from hulhe.game.betting import ACTIONS, Place, Round
+from hulhe.game.round_walk import action_values, reach_down, values_up
 from hulhe.parallel.workers import Workers
 from hulhe.response.hand_lookahead import HandLookahead, LastRoundPlans, stakes_after
 from hulhe.response.lookahead import Lookahead
-from hulhe.response.matchups import met
-from hulhe.response.one_round import action_probs_in, opponent_reach, payoffs, values_by_action
 from hulhe.response.sampled_lookahead import needs_sampling, sampled_values
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
@@ -113,14 +113,14 @@ class Evaluator:
         reached, live = ranges_at(self.opponent, cards, place), deck.live(one_board(cards))[0]
         decision = self.game.betting.rounds[place.round].decisions[place.decision]
         reach, asked = reached.ranges[1 - place.seat], slice(None) if hand is None else hand
-        faced = met(deck, reach)
+        faced = compatible_reach(deck, reach)
         blocks_range = live & (faced <= LEAST_MET * reach.sum())
         held = None if hand is None else _Held(hand, goes_on or decision)
         values = self._kept_round(board, self._top(place, reached), False, held)[decision]
         if blocks_range[asked].any():
             against_any = self._kept_round(board, place, True, held)[decision]
             values = np.where(blocks_range[:, None], against_any, values)
-            faced = np.where(blocks_range, met(deck, 1.0 * live), faced)
+            faced = np.where(blocks_range, compatible_reach(deck, 1.0 * live), faced)
         chips = values[:, asked] / np.where(live, faced, np.nan)[asked, None]
         return Evaluation(chips, reached, blocks_range[asked])
 
@@ -150,21 +150,21 @@ class Evaluator:
         if against_any:
             reach = 1.0 * game.deck().live(board)
         theirs, own = (
-            action_probs_in(strategy.contents.tables[top.round], top.entry, buckets[0])
+            strategy.round_probs(top.round, top.entry, buckets[0])
             for strategy, buckets in zip(
                 (self.opponent, self.player),
                 self._lookahead.buckets(top.round, board[None]),
                 strict=True,
             )
         )
-        reaches = opponent_reach(rules, seat, rules.decisions[top.decision], reach, theirs)
+        reaches = reach_down(rules, 1 - seat, reach, theirs, rules.decisions[top.decision])
         stake = stakes_after(game.betting.rounds[: top.round])[top.entry].reshape(1, 1)
         at_ends = payoffs(game, top.round, board, seat, stake, reaches)
         onward = [end for end in rules.continuations if end in reaches and end not in at_ends]
         if top.round == 0 and self._samples_first_round:
             for end in onward:
                 chips = self._first_round_values()[seat, rules.continuations.index(end)]
-                at_ends[end] = chips * met(game.deck(), reaches[end])
+                at_ends[end] = chips * compatible_reach(game.deck(), reaches[end])
         elif onward:
             entering = np.array([reaches[end] for end in onward])
             if held is None:
@@ -181,7 +181,9 @@ class Evaluator:
                 later = np.zeros_like(entering)
                 later[needed, held.hand] = below.values(entries[needed], entering[needed])
             at_ends.update(zip(onward, later[:, None], strict=True))
-        return values_by_action(rules, seat, at_ends, lambda index, _: own[index])[1]
+        values = values_up(rules, seat, at_ends, own)
+        own_decisions = [at for at in rules.decisions if at in values and rules.actor(at) == seat]
+        return {decision: action_values(values, decision) for decision in own_decisions}
 
     def _first_round_values(self) -> Array:
         with self._sampling:

@@ -13,7 +13,7 @@ from hulhe.jit.static import Static
 from hulhe.response.hand_kernel import Classes, Lines, RoundTree, Scratch, advance, classify, finish
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 #: Each addition to a class waits for the one before, so it pays to add several rows at once.
@@ -80,7 +80,7 @@ class LastRoundPlans:
             for sequence in self._sequences[1:]:
                 decision, action = self._rules.decisions.index(sequence[:-1]), sequence[-1]
                 taken = table[entry, decision, :, ACTIONS.index(action)]
-                plan[sequence] = plan[sequence[:-2]] * taken / np.float32(certainty(table))
+                plan[sequence] = plan[sequence[:-2]] * taken / np.float32(scale(table))
             weights[entry].reshape(table.shape[2], -1)[:, : len(plan)] = np.transpose(
                 [*plan.values()]
             )
@@ -171,7 +171,7 @@ class HandLookahead:
         lines = Lines(entries, stakes_after(game.betting.rounds[:round_])[entries], rows, reach)
         own_table, values = self._player.contents.tables[round_], np.zeros(len(entries))
         own_buckets, own_row = np.unique(self._own_buckets[round_][boards], return_inverse=True)
-        own = own_table[entries, :, own_buckets[:, None]] / np.float64(certainty(own_table))
+        own = own_table[entries, :, own_buckets[:, None]] / np.float64(scale(own_table))
         own = np.ascontiguousarray(own)
         if round_ == game.rounds - 1:
             plans, plan_rows = self._plans.covering(entries), _static(self._plans.rows)
@@ -186,7 +186,7 @@ class HandLookahead:
         onward = np.empty((*totals.shape, reach.shape[1]), np.float32)
         live = game.deck().live(self._boards[round_][boards])
         for i, buckets in enumerate(self._their_buckets[round_][boards]):
-            board = (own[own_row[i]], theirs, 1 / certainty(theirs), buckets, live[i])
+            board = (own[own_row[i]], theirs, 1 / scale(theirs), buckets, live[i])
             advance(tree, lines, *board, own_prob, totals, onward, won)
             line, way = np.nonzero(own_prob[:, ends] * totals[:, tree.sequence[ends]])
             later = self._visit(

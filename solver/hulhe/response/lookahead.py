@@ -16,12 +16,12 @@ from hulhe.engine.game_tree.deals import Level, deal_from, strength_on
 from hulhe.engine.game_tree.layout import lay_out
 from hulhe.engine.game_tree.specs import AgentSpec
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
+from hulhe.engine.showdown import orbit_means
 from hulhe.game.betting import Betting
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import slices
-from hulhe.response.matchups import orbit_means
 from hulhe.runtime.arrays import Array
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 #: The agents of a walk, which are also the numbers of their bucketings.
@@ -125,7 +125,7 @@ class Lookahead:
             for agent, own_seat in ((OPPONENT, 1 - seat), (PLAYER, seat)):
                 table = stored_rows(self._strategies[agent], blocks.betting, r)
                 table = table if buckets is None else table.take(buckets[agent], axis=2)
-                plans[r, own_seat] = realization_table(blocks, r, own_seat, table, certainty(table))
+                plans[r, own_seat] = realization_table(blocks, r, own_seat, table, scale(table))
         return plans
 
     def _levels(self, round_: int, board: Array) -> dict[int, Level]:

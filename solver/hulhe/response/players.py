@@ -21,7 +21,7 @@ from hulhe.runtime.progress import OnProgress, silent
 from hulhe.storage.cache import digest
 from hulhe.strategy.functions import PlayerFunction
 from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 PlayerLike: TypeAlias = StrategyLike | Callable[..., Any]
@@ -74,7 +74,7 @@ class TablePlayer:
         keys = [(r, seat) for r in range(self.game.rounds) for seat in (0, 1)]
 
         def convert(key: tuple[int, int]) -> Array:
-            return realization_table(blocks, *key, tables[key[0]], certainty(tables[key[0]]))
+            return realization_table(blocks, *key, tables[key[0]], scale(tables[key[0]]))
 
         self.realization = self.realization or dict(
             zip(keys, workers.map(convert, keys), strict=True)
@@ -92,7 +92,7 @@ class TablePlayer:
             if seat not in self._packed:
                 tables, last = self.strategy.contents.tables, self.game.rounds - 1
                 blocks = Blocks(self.game.betting, _reached(self.game.betting, seat, tables))
-                table = realization_table(blocks, last, seat, tables[last], certainty(tables[last]))
+                table = realization_table(blocks, last, seat, tables[last], scale(tables[last]))
                 self._packed[seat] = blocks, {(last, seat): table}
             return self._packed[seat]
 

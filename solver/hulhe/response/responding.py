@@ -7,12 +7,12 @@ import numpy as np
 from hulhe.abstraction.buckets import Buckets, lossless_count
 from hulhe.cards.symmetry import count_orbits, hand_orbits
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
+from hulhe.engine.showdown import orbit_means, payoffs
 from hulhe.game.betting import ACTIONS
 from hulhe.game.catalog import GameLike, load_game
+from hulhe.game.round_walk import best_actions, reach_down, reach_onward, values_up
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers, default_threads
-from hulhe.response.matchups import orbit_means
-from hulhe.response.one_round import action_probs_in, opponent_reach, payoffs, values_by_action
 from hulhe.response.players import PlayerLike
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
@@ -21,12 +21,10 @@ from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.file import Contents
 from hulhe.strategy.functions import tabulate
 from hulhe.strategy.loading import load
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 _MOST_DECISIONS = 200_000_000
-#: Of equally good actions, as where the opponent never comes, the response takes the first here.
-_PREFERRED = np.array([ACTIONS.index(action) for action in "crf"])
 
 
 def best_response(
@@ -114,23 +112,21 @@ class _Responder:
     def _play(self, seat: int, round_: int, board: Array, reach: Array) -> Array:
         game, rules = self._game, self._game.betting.rounds[round_]
         buckets = self._target.buckets.of(round_, board[None])[0]
-        theirs = action_probs_in(self._target.contents.tables[round_], slice(None), buckets)
-        reaches = opponent_reach(rules, seat, "", reach, theirs)
+        theirs = self._target.round_probs(round_, buckets=buckets).swapaxes(0, 1)
+        reaches = reach_down(rules, 1 - seat, reach, theirs)
         at_ends = payoffs(game, round_, board, seat, self._stakes[round_], reaches)
         if round_ < game.rounds - 1:
-            onward = np.stack([reaches[end] for end in rules.continuations], axis=1)
-            later = self.deal(seat, round_ + 1, board, onward.reshape(-1, len(buckets)))
-            by_end = later.reshape(onward.shape).swapaxes(0, 1)
+            onward = self.deal(seat, round_ + 1, board, reach_onward(rules, reaches))
+            by_end = onward.reshape(len(reach), -1, len(buckets)).swapaxes(0, 1)
             at_ends.update(zip(rules.continuations, by_end, strict=True))
         else:
             self._boards_done += 1
             self._progress(Progress("Storing the best response", self._boards_done / self._boards))
         live = game.deck().live(board)
         choose = partial(self._choose, round_, live, self.buckets.of(round_, board[None])[0, live])
-        return values_by_action(rules, seat, at_ends, choose)[0]
+        return values_up(rules, seat, at_ends, choose)[""]
 
     def _choose(self, round_: int, live: Array, rows: Array, decision: int, values: Array) -> Array:
-        best = _PREFERRED[np.nanargmax(values[..., _PREFERRED], axis=-1)]
-        action_probs, table = np.eye(len(ACTIONS))[best], self.tables[round_]
-        table[:, decision, rows] = action_probs[:, live] * certainty(table)
-        return np.asarray(action_probs)
+        action_probs, table = best_actions(values), self.tables[round_]
+        table[:, decision, rows] = action_probs[:, live] * scale(table)
+        return action_probs

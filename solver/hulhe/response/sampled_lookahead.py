@@ -16,11 +16,11 @@ from hulhe.cards.symmetry import count_orbits, hand_orbits
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, Deals, sampled_deals
 from hulhe.engine.game_tree.walker import Tables
+from hulhe.engine.showdown import compatible_reach, complete_boards, orbit_means
 from hulhe.game.rules import Game
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
 from hulhe.response.lookahead import PLAYER, Lookahead, entry_values, walker_from
-from hulhe.response.matchups import complete_boards, met, orbit_means
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.cache import digest, load_cached, store_cached
@@ -109,7 +109,7 @@ def _estimate(
     batches = values.reshape(len(values), BATCHES, -1, 2, len(places)).mean(axis=2)
     cards = len(deck.cards)
     unblocked = comb(cards - 2 * game.hole_cards, size) / comb(cards, size)
-    faced = unblocked * met(deck, reach).clip(1e-30)
+    faced = unblocked * compatible_reach(deck, reach).clip(1e-30)
     return np.asarray(batches[class_of].transpose(2, 3, 1, 0) / faced[:, :, None])
 
 

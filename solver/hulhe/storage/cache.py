@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -12,6 +14,8 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import RunError
 from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.storage.files import KeptElsewhere, replacing
+
+Job = TypeVar("Job")
 
 _CONTENTS = "_contents"
 
@@ -54,6 +58,28 @@ def store_cached(name: str, arrays: dict[str, Array], folder: Path | None = None
                 np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
         except KeptElsewhere as kept:
             kept.path.unlink()
+
+
+def cached_map(
+    run: Callable[[Sequence[Job]], Iterator[dict[str, Array]]],
+    jobs: Sequence[Job],
+    names: Sequence[str],
+) -> Iterator[tuple[dict[str, Array], bool]]:
+    """Each job's arrays in order, and whether they came from the cache.
+
+    `run` yields the arrays of the jobs that it is given, in order. Each result is kept under its
+    name as soon as it comes, so a run that is stopped goes on from there.
+    """
+    was_kept = [load_cached(name) is not None for name in names]
+    to_do = [job for job, kept in zip(jobs, was_kept, strict=True) if not kept]
+    fresh = run(to_do) if to_do else iter(())
+    for job, name, kept in zip(jobs, names, was_kept, strict=True):
+        if kept and (arrays := load_cached(name)) is not None:
+            yield arrays, True
+        else:
+            arrays = next(run([job]) if kept else fresh)  # the cache may have been emptied since
+            store_cached(name, arrays)
+            yield arrays, False
 
 
 def _path(name: str, folder: Path | None) -> Path:

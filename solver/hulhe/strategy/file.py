@@ -18,7 +18,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.parsing import require_kinds
 from hulhe.storage.hdf5 import reading, writing
-from hulhe.strategy.quantising import DTYPES, certainty
+from hulhe.strategy.quantising import DTYPES, scale
 
 FORMAT_VERSION = 1
 CURVE_COLUMNS = ("iterations", "cpu_seconds", "mbb", "low_mbb", "high_mbb")
@@ -86,7 +86,7 @@ def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
         shuffle=True,
         fletcher32=True,
     )
-    stored.attrs["scale"] = certainty(table)
+    stored.attrs["scale"] = scale(table)
     group.create_dataset(
         "histories", data=np.array(game.betting.histories(r), "S"), compression="gzip"
     )
@@ -158,10 +158,9 @@ def _read_round(stored: Any, game: Game, r: int, count: int) -> Array:
     if stored.shape != shape or stored.dtype not in (*DTYPES.values(), np.float64):
         raise HulheError(f"{stored.name} is {stored.dtype} {stored.shape}, where {shape} is needed")
     table: Array = stored[()].reshape(entries, len(rules.decisions), count, len(ACTIONS))
-    is_legal = np.array([[a in rules.actions(at) for a in ACTIONS] for at in rules.decisions])
     # A few entries at a time, so that the temporaries stay in the cache.
     for part in slices(entries, max(1, _CHUNK_ROWS // (count * len(rules.decisions)))):
-        good = _is_distribution(table[part], is_legal)
+        good = _is_distribution(table[part], rules.legal)
         if not good.all():
             entry, index, bucket = np.argwhere(~good)[0] + [part.start, 0, 0]
             history = game.betting.entries(r)[entry] + rules.decisions[index]
@@ -180,7 +179,7 @@ def _is_distribution(table: Array, is_legal: Array) -> Array:
         good = (np.abs(folds + calls + raises - 1) <= 1e-5) & (table >= 0).all(axis=-1)
     else:
         wider = np.dtype(f"u{2 * table.itemsize}")
-        good = folds.astype(wider) + calls + raises == int(certainty(table))
+        good = folds.astype(wider) + calls + raises == int(scale(table))
     for decision, action in np.argwhere(~is_legal):
         good[:, decision] &= table[:, decision, :, action] == 0
     return np.asarray(good)

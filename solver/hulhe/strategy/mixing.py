@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from hulhe.game.betting import ACTIONS, Round
+from hulhe.game.betting import ACTIONS
+from hulhe.game.round_walk import reach_down, reach_onward
 from hulhe.game.rules import Game
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import certainty, quantise
+from hulhe.strategy.quantising import quantise
 from hulhe.strategy.table import Strategy
 
 _SAMPLED_HANDS = 20_000
@@ -31,34 +32,24 @@ def mix(base: Strategy, other: Strategy, share: float) -> Strategy:
     game, tables = base.game, []
     entering = [_entering(strategy, other) for strategy in (base, other)]
     for r, rules in enumerate(game.betting.rounds):
-        fine, coarse = base.contents.tables[r], other.contents.tables[r]
+        fine = base.contents.tables[r]
         mixed = np.empty_like(fine)
         for entry in range(len(fine)):
-            own = fine[entry].reshape(*coarse.shape[1:3], -1, len(ACTIONS))
-            own = own / np.float32(certainty(fine))
-            theirs = coarse[entry, :, :, None] / np.float32(certainty(coarse))
-            stays = _own_reach(rules, own, entering[0][r][:, entry, :, None])
-            moves = _own_reach(rules, theirs, entering[1][r][:, entry, :, None])
+            theirs = other.round_probs(r, entry, dtype=np.float32)[:, :, None]
+            own = base.round_probs(r, entry, dtype=np.float32)
+            own = own.reshape(*theirs.shape[:2], -1, len(ACTIONS))
             rows = np.empty_like(own)
-            for d, decision in enumerate(rules.decisions):
-                seat = rules.actor(decision)
-                weight = share * moves[decision][seat]
-                weight = weight / (weight + (1 - share) * stays[decision][seat] + _LEAST_REACH)
-                rows[d] = own[d] + weight[..., None] * (theirs[d] - own[d])
+            for seat in (0, 1):
+                stays = reach_down(rules, seat, entering[0][r][seat, entry, :, None], own)
+                moves = reach_down(rules, seat, entering[1][r][seat, entry, :, None], theirs)
+                for d in np.flatnonzero(rules.decides(seat)):
+                    decision = rules.decisions[d]
+                    weight = share * moves[decision]
+                    weight = weight / (weight + (1 - share) * stays[decision] + _LEAST_REACH)
+                    rows[d] = own[d] + weight[..., None] * (theirs[d] - own[d])
             mixed[entry] = quantise(rows, min(32, 8 * fine.itemsize)).reshape(fine.shape[1:])
         tables.append(mixed)
     return Strategy(base.name, Contents(base.buckets, tables, provenance={"method": "mixed"}))
-
-
-def _own_reach(rules: Round, action_probs: Array, entering: Array) -> dict[str, list[Array]]:
-    """By history in a round and by seat, from [decision, ..., action] and [seat, ...] on entry."""
-    reach = {"": list(entering)}
-    for d, decision in enumerate(rules.decisions):
-        for action in rules.actions(decision):
-            after = reach[decision + action] = list(reach[decision])
-            seat = rules.actor(decision)
-            after[seat] = after[seat] * action_probs[d, ..., ACTIONS.index(action)]
-    return reach
 
 
 def _entering(strategy: Strategy, pooled: Strategy) -> list[Array]:
@@ -72,9 +63,7 @@ def _entering(strategy: Strategy, pooled: Strategy) -> list[Array]:
         means = np.array(sums) / np.bincount(group, minlength=count).clip(1)
         by_round.append(means.reshape(2, -1, count).astype(np.float32))
         if r < game.rounds - 1:
-            table = strategy.contents.tables[r]
-            action_probs = table[:, :, own[r].ravel()].swapaxes(0, 1) / np.float32(certainty(table))
-            ends = _own_reach(rules, action_probs, reach)
-            reach = np.stack([ends[end] for end in rules.continuations], axis=2)
-            reach = reach.reshape(2, -1, _SAMPLED_HANDS)
+            played = strategy.round_probs(r, buckets=own[r].ravel(), dtype=np.float32)
+            by_seat = [reach_down(rules, s, reach[s], played.swapaxes(0, 1)) for s in (0, 1)]
+            reach = np.array([reach_onward(rules, one) for one in by_seat])
     return by_round

@@ -9,7 +9,7 @@ DTYPES = {8: np.uint8, 16: np.uint16, 32: np.float32}
 _MOST_UNQUANTISED_ROWS = 2_000_000
 
 
-def certainty(table: Array) -> float:
+def scale(table: Array) -> float:
     """The stored number that means a probability of one."""
     return 1.0 if table.dtype.kind == "f" else float(np.iinfo(table.dtype).max)
 
@@ -31,7 +31,7 @@ def quantise(probabilities: Array, bits: int | None) -> Array:
     if bits == 32:
         return probabilities.astype(np.float32, copy=False)
     out = np.empty(probabilities.shape, DTYPES[bits])
-    certain = np.float32(certainty(out))
+    certain = np.float32(scale(out))
     for entry, rows in enumerate(probabilities):
         folds = np.rint(rows[..., 0] * certain)
         stays = np.minimum(np.rint((rows[..., 0] + rows[..., 1]) * certain), certain)

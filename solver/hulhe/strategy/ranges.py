@@ -8,7 +8,6 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.game.betting import ACTIONS, Betting, Place
 from hulhe.runtime.arrays import Array
-from hulhe.strategy.quantising import certainty
 from hulhe.strategy.table import Strategy
 
 #: An action that less of a range takes than this is one that the strategy never takes.
@@ -57,9 +56,8 @@ def ranges_at(
     for history, at, action in actions_before(game.betting, place):
         if at.round == len(buckets):
             buckets.append(strategy.buckets.of(at.round, boards[-1])[0])
-        table = strategy.contents.tables[at.round]
         before = ranges[at.seat] * game.deck().live(boards[at.round])[0]
-        after = before * table[at.entry, at.decision, buckets[at.round], action] / certainty(table)
+        after = before * strategy.action_probs(at, buckets[at.round])[:, action]
         if after.sum() < LEAST_SHARE * before.sum():
             assumed.append(history)
         else:

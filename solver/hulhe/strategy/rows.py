@@ -8,9 +8,9 @@ import numpy as np
 from hulhe.abstraction.buckets import lossless_names
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
-from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
+from hulhe.game.round_walk import reach_down, reach_onward
 from hulhe.runtime.arrays import Array
-from hulhe.strategy.quantising import certainty
 from hulhe.strategy.query import read_spot
 from hulhe.strategy.table import Strategy
 
@@ -21,7 +21,7 @@ Row: TypeAlias = tuple[Any, ...]
 
 def node_rows(strategy: Strategy, board: str, history: str) -> list[Row]:
     """A row for each possible hand at one decision."""
-    game, tables = strategy.game, strategy.contents.tables
+    game = strategy.game
     cards, place = read_spot(game, board, history)
     whole = game.betting.entries(place.round)[place.entry]
     whole += game.betting.rounds[place.round].decisions[place.decision]
@@ -32,9 +32,9 @@ def node_rows(strategy: Strategy, board: str, history: str) -> list[Row]:
     reached = np.ones(len(buckets[0]), bool)
     for i, action in enumerate(whole):
         if action != "/" and (at := game.betting.locate(whole[:i])).seat == place.seat:
-            played = tables[at.round][at.entry, at.decision, :, ACTIONS.index(action)]
-            reached &= played[buckets[at.round]] > 0
-    action_probs = _rounded(tables[place.round][place.entry, place.decision, buckets[-1]])
+            played = strategy.action_probs(at, buckets[at.round])
+            reached &= played[:, ACTIONS.index(action)] > 0
+    action_probs = _rounded(strategy.action_probs(place, buckets[-1]))
     deck, shown, own = game.deck(), format_cards(cards), buckets[-1].tolist()
     return [
         (whole, place.seat, deck.hand_name(h), shown, own[h], bool(reached[h]), *action_probs[h])
@@ -53,19 +53,16 @@ def all_rows(strategy: Strategy) -> Iterator[Row]:
             names = [name.split("|") for name in lossless_names(game, r, buckets.symmetric)]
         if parents is None:
             entering, parents = entering.max(axis=2, keepdims=True), np.zeros(count, int)
-        reached = {"": entering[:, :, parents]}
-        for index, decision in enumerate(rules.decisions):
-            for action in rules.actions(decision):
-                reached[decision + action] = after = reached[decision].copy()
-                after[rules.actor(decision)] &= table[:, index, :, ACTIONS.index(action)] > 0
+        is_played = table.swapaxes(0, 1) > 0
+        reached = [reach_down(rules, s, entering[s][:, parents], is_played) for s in (0, 1)]
         for entry, earlier in enumerate(game.betting.entries(r)):
             for index, decision in enumerate(rules.decisions):
-                seat, action_probs = rules.actor(decision), _rounded(table[entry, index])
-                for k, flag in enumerate(reached[decision][seat, entry].tolist()):
+                seat = rules.actor(decision)
+                action_probs = _rounded(strategy.action_probs(Place(r, entry, index, seat)))
+                for k, flag in enumerate(reached[seat][decision][entry].tolist()):
                     yield earlier + decision, seat, *names[k], k, flag, *action_probs[k]
-        entering = np.stack([reached[end] for end in rules.continuations], axis=2)
-        entering = entering.reshape(2, -1, count)
+        entering = np.array([reach_onward(rules, one) for one in reached])
 
 
-def _rounded(stored: Array) -> list[list[float]]:
-    return np.round(stored.astype(float) / certainty(stored), 7).tolist()  # type: ignore[no-any-return]
+def _rounded(action_probs: Array) -> list[list[float]]:
+    return np.round(action_probs, 7).tolist()  # type: ignore[no-any-return]

@@ -1,6 +1,6 @@
 """A strategy for both seats, as tables of action probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,10 @@ from hulhe.runtime.errors import HulheError
 from hulhe.storage.cache import digest
 from hulhe.storage.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.query import read_hand, read_spot
+
+_ALL = slice(None)
 
 
 class Strategy:
@@ -60,6 +62,31 @@ class Strategy:
         """A name for how this strategy plays, whatever its file is called."""
         rules = format_definition(self.game)
         return digest(rules, self.buckets.digest(), *self.contents.tables)
+
+    def action_probs(self, place: Place, buckets: Array | slice = _ALL) -> Array:
+        """[..., action] probabilities at one decision, for [...] buckets."""
+        table = self.contents.tables[place.round]
+        return np.divide(table[place.entry, place.decision, buckets], scale(table), dtype=float)
+
+    def round_probs(
+        self,
+        round_: int,
+        entries: int | slice | Array = _ALL,
+        buckets: Array | None = None,
+        dtype: type = float,
+    ) -> Array:
+        """[entry, decision, bucket, action] probabilities. One entry has no axis of its own."""
+        table = self.contents.tables[round_]
+        stored = table[entries] if buckets is None else table[entries].take(buckets, axis=-2)
+        return np.divide(stored, scale(table), dtype=dtype)
+
+    def with_tables(self, tables: Mapping[int, Array], name: str | None = None) -> "Strategy":
+        """The same strategy, but for the tables of some rounds, given by their numbers.
+
+        Each is [entry, decision, bucket, action] probabilities, or what `quantise` makes of them.
+        """
+        merged = [tables.get(r, table) for r, table in enumerate(self.contents.tables)]
+        return Strategy(name or self.name, Contents(self.buckets, merged))
 
     def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
         """The probabilities of `fold`, `call` and `raise` for the player who is to act.
@@ -134,7 +161,7 @@ class Strategy:
         used, groups = np.unique(self._buckets_on(places[0].round, tuple(cards))[held], False, True)
         rows = [place.entry * table.shape[1] + place.decision for place in places]
         stored = table.reshape(-1, *table.shape[2:]).take(used, axis=1)[rows]
-        return stored / np.float32(certainty(table)), groups
+        return stored / np.float32(scale(table)), groups
 
     @cached_property
     def _hand_numbers(self) -> dict[str, int]:

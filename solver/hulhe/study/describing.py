@@ -11,13 +11,12 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.kinds import DRAWS, MADE_HANDS, made_hands
 from hulhe.cards.notation import format_cards
+from hulhe.engine.showdown import compatible_reach, equities
 from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.rules import Game
 from hulhe.game.wording import action_labels, class_name, seat_name
 from hulhe.response.evaluator import Evaluator, margin
-from hulhe.response.matchups import equities, met
-from hulhe.response.one_round import action_probs_in
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.strategy.ranges import history_of, ranges_at
@@ -40,9 +39,9 @@ class Play:
     @classmethod
     def of_strategy(cls, strategy: Strategy, cards: list[int], place: Place) -> Self:
         """With no values, which can take a while."""
-        (ranges, assumed), table = ranges_at(strategy, cards, place), strategy.contents.tables
+        ranges, assumed = ranges_at(strategy, cards, place)
         buckets = strategy.buckets.of(place.round, one_board(cards))[0]
-        action_probs = action_probs_in(table[place.round], place.entry, buckets)[place.decision]
+        action_probs = strategy.action_probs(place, buckets)
         return cls(ranges[place.seat], ranges[1 - place.seat], action_probs, assumed)
 
     def with_values(self, evaluator: Evaluator, cards: list[int], place: Place) -> Self:
@@ -105,7 +104,10 @@ def describe_play(game: Game, cards: list[int], play: Play) -> dict[str, Any]:
         chips[np.isnan(play.action_chips).all(axis=1)] = np.nan
         figures |= {"equity": play.equity, "ev_chips": chips, "action_ev_chips": play.action_chips}
     # A hand gets here as often as it is in range, times the opponent's hands that it leaves.
-    often, facing = play.own * met(deck, play.opponent), play.opponent * met(deck, play.own)
+    often, facing = (
+        play.own * compatible_reach(deck, play.opponent),
+        play.opponent * compatible_reach(deck, play.own),
+    )
     listed = {key: values.tolist() for key, values in figures.items()}
     return {
         "assumed": list(play.assumed),

@@ -14,10 +14,10 @@ from hulhe.cards.deck import CARD_ENTRIES
 from hulhe.cards.places import places
 from hulhe.cards.ranking import strengths, weakest_first
 from hulhe.cards.symmetry import boards_of, canonical_keys
+from hulhe.engine.showdown import compatible_reach, complete_boards
 from hulhe.game.rules import Game
 from hulhe.jit.decorators import kernel
 from hulhe.parallel.workers import Workers, slices
-from hulhe.response.matchups import complete_boards, met
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
 
@@ -110,6 +110,6 @@ def flop_equities(
         progress(Progress("Equities", done / len(parts)))
     left, to_come = len(deck.cards) - size, whole - size
     unblocked = comb(left - 2 * game.hole_cards, to_come) / comb(left, to_come)
-    pairs = unblocked * (ranges[:, 0] * met(deck, ranges[:, 1])).sum(axis=1)
+    pairs = unblocked * (ranges[:, 0] * compatible_reach(deck, ranges[:, 1])).sum(axis=1)
     shares = 0.5 + 0.5 * sums[0] / sums[1] / np.where(pairs > 0, pairs, np.nan)
     return np.asarray(shares[places(deck, flops, (size,))[0]])

@@ -11,11 +11,10 @@ from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.deck import Deck, one_board
 from hulhe.cards.notation import format_cards
 from hulhe.cards.symmetry import boards_of, canonical_keys
+from hulhe.engine.showdown import compatible_reach, equities
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
 from hulhe.parallel.workers import Workers
 from hulhe.response.evaluator import Evaluator
-from hulhe.response.matchups import equities, met
-from hulhe.response.one_round import action_probs_in
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.cache import digest, load_cached, store_cached
@@ -119,8 +118,8 @@ def _reach(strategy: Strategy, cards: list[int], place: Place) -> float:
     """The probability that self-play gets to a decision on a board; 0 if it is only assumed."""
     deck, reached = strategy.game.deck(), ranges_at(strategy, cards, place)
     live = 1.0 * deck.live(one_board(cards))[0]
-    pairs = reached.ranges[0] @ met(deck, reached.ranges[1])
-    return 0.0 if reached.assumed else float(pairs / (live @ met(deck, live)))
+    pairs = reached.ranges[0] @ compatible_reach(deck, reached.ranges[1])
+    return 0.0 if reached.assumed else float(pairs / (live @ compatible_reach(deck, live)))
 
 
 def _played(
@@ -134,14 +133,12 @@ def _played(
     strategy, cards = shared(), board.tolist()
     game, ranges = strategy.game, ranges_at(strategy, cards, place).ranges
     opponent = ranges[1 - place.seat]
-    weights = ranges[place.seat] * met(game.deck(), opponent)
+    weights = ranges[place.seat] * compatible_reach(game.deck(), opponent)
     if not weights.any():
         return Figures(np.nan, np.nan, np.nan, np.nan, np.nan, reach=0.0)
     weights /= weights.sum()
     buckets = strategy.buckets.of(1, board[None])[0]
-    action_probs = action_probs_in(strategy.contents.tables[1], place.entry, buckets)[
-        place.decision
-    ]
+    action_probs = strategy.action_probs(place, buckets)
     if equity is None:
         by_hand = equities(game, 1, cards, opponent, strategy.buckets.symmetric)
         equity = float(np.nansum(weights * by_hand))
@@ -189,6 +186,6 @@ def _means(deck: Deck, solved: dict[str, dict[str, Any]], decision: str) -> list
         opponent = by_hand(decision[:-1], lambda hand: hand["weight"] * hand["strategy"][action])
     else:  # the opponent has not acted yet, and has the same range after a check
         opponent = by_hand("c", itemgetter("weight"))
-    weights = by_hand(decision, itemgetter("weight")) * met(deck, opponent)
+    weights = by_hand(decision, itemgetter("weight")) * compatible_reach(deck, opponent)
     means = [by_hand(decision, itemgetter(key)) @ weights for key in ("equity", "ev_chips")]
     return [*(frequencies[name] for name in ACTION_NAMES), *(means / weights.sum())]

@@ -12,7 +12,7 @@ from hulhe.game.tree import tree_of
 from hulhe.game.wording import seat_name
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.ranges import LEAST_SHARE, history_of
 from hulhe.strategy.table import Strategy
 
@@ -119,7 +119,7 @@ def _play(
             here = np.flatnonzero(nodes["round"][at] == round_)
             entry, decision = np.divmod(nodes["row"][at[here]], table.shape[1])
             bucket = buckets[round_][deals[here], nodes["seat"][at[here]]]
-            rows[here] = table[entry, decision, bucket] / certainty(table)
+            rows[here] = table[entry, decision, bucket] / scale(table)
         return rows
 
     for action in map(ACTIONS.index, line.replace("/", "")):

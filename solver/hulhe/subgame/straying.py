@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hulhe.game.betting import ACTIONS, Round
-from hulhe.strategy.quantising import certainty
+from hulhe.strategy.quantising import scale
 from hulhe.strategy.ranges import LEAST_SHARE
 from hulhe.strategy.table import Strategy
 
@@ -20,14 +20,14 @@ def share_allowing(strategy: Strategy, seat: int, history: str) -> float:
     for n, action in enumerate(history):
         if rules.actor(history[:n]) == seat:
             played = table[0, rules.decisions.index(history[:n]), :, ACTIONS.index(action)]
-            reach *= played / certainty(table)
+            reach *= played / scale(table)
     return float(reach.mean())
 
 
 def with_strays(strategy: Strategy, rare_below: float) -> Strategy:
     """For its ranges alone: every hand takes each first-round action with a smaller share."""
     rules, (first, *later) = strategy.game.betting.rounds[0], strategy.contents.tables
-    weights = first.astype(np.float32) / certainty(first)
+    weights = first.astype(np.float32) / scale(first)
     for decision, history in enumerate(rules.decisions):
         for action in rules.actions(history):
             if share_allowing(strategy, rules.actor(history), history + action) < rare_below:

@@ -7,6 +7,7 @@ import numpy as np
 from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, Deck, one_board
 from hulhe.cards.ranking import strengths, weakest_first
 from hulhe.cards.symmetry import boards_of, canonical_keys, hand_orbits, next_boards, stabilisers
+from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.game.rules import Game
 from hulhe.jit.decorators import inlined, kernel
 from hulhe.parallel.workers import slices
@@ -28,7 +29,7 @@ def _apart(sums: Array, card_pairs: Array, hand: int) -> float:
 
 
 @kernel
-def _meet(card_pairs: Array, reach: Array, sums: Array, out: Array) -> None:
+def _add_compatible(card_pairs: Array, reach: Array, sums: Array, out: Array) -> None:
     """Fill float64 [row, hand] sums of the reach of the hands that share no card with each."""
     for k in range(len(reach)):
         sums.fill(0)
@@ -40,7 +41,7 @@ def _meet(card_pairs: Array, reach: Array, sums: Array, out: Array) -> None:
 
 
 @kernel
-def _add_leads(
+def _add_margins(
     keys: Array, weights: Array, card_pairs: Array, reach: Array, sums: Array, out: Array
 ) -> None:
     """Add float64 [row, hand] reach beaten less reach lost to, over weighted boards.
@@ -77,22 +78,41 @@ def _as_rows(reach: Array) -> Array:
     return np.ascontiguousarray(reach, np.float64).reshape(-1, reach.shape[-1])
 
 
-def met(deck: Deck, reach: Array) -> Array:
+def compatible_reach(deck: Deck, reach: Array) -> Array:
     """[..., hand] how much of an opponent's [..., hand] reach can be dealt beside each hand."""
     rows = _as_rows(reach)
     out = np.empty_like(rows)
-    _meet(deck.card_pairs, rows, np.empty(CARD_ENTRIES), out)
+    _add_compatible(deck.card_pairs, rows, np.empty(CARD_ENTRIES), out)
     return out.reshape(reach.shape)
 
 
-def lead(game: Game, boards: Array, weights: Array, reach: Array) -> Array:
+def showdown_margin(game: Game, boards: Array, weights: Array, reach: Array) -> Array:
     """[..., hand] reach that each hand beats, less what it loses to, over some complete boards."""
     deck, rows = game.deck(), _as_rows(reach)
     out, sums = np.zeros_like(rows), np.empty(CARD_ENTRIES)
     for part in slices(len(boards), _BOARDS_AT_ONCE):
         keys = weakest_first(strengths(deck, boards[part], game.three_card))
-        _add_leads(keys, weights[part].astype(np.float64), deck.card_pairs, rows, sums, out)
+        _add_margins(keys, weights[part].astype(np.float64), deck.card_pairs, rows, sums, out)
     return out.reshape(reach.shape)
+
+
+def payoffs(
+    game: Game, round_: int, board: Array, seat: int, stakes: Array, reach: dict[str, Array]
+) -> dict[str, Array]:
+    """A seat's counterfactual values at each fold, and in the last round at each showdown.
+
+    `reach` is the opponent's, by history within the round. `stakes` are the chips that each player
+    brought into the round, and broadcast against it.
+    """
+    rules, deck = game.betting.rounds[round_], game.deck()
+    ends, live = [end for end in rules.ends if end in reach], deck.live(board)
+    faced = {end: compatible_reach(deck, reach[end]) * live for end in ends if end[-1] == "f"}
+    if round_ == game.rounds - 1:
+        shown = [end for end in ends if end not in faced]
+        at_showdowns = np.array([reach[end] for end in shown])
+        margins = showdown_margin(game, board[None], np.ones(1), at_showdowns)
+        faced.update(zip(shown, margins, strict=True))
+    return {end: pay_at(rules, end, seat, stakes) * weight for end, weight in faced.items()}
 
 
 def orbit_means(orbits: Array, values: Array) -> Array:
@@ -122,9 +142,9 @@ def equities(game: Game, round_: int, cards: list[int], reach: Array, symmetric:
     suits apart that the board does not.
     """
     deck, board = game.deck(symmetric), one_board(cards)
-    leads = lead(game, *complete_boards(game, round_, cards, symmetric), reach)
-    leads = orbit_means(hand_orbits(deck, board, game.deals(round_))[0], leads)
+    margins = showdown_margin(game, *complete_boards(game, round_, cards, symmetric), reach)
+    margins = orbit_means(hand_orbits(deck, board, game.deals(round_))[0], margins)
     unseen = len(deck.cards) - 2 * game.hole_cards - len(cards)
-    faced = met(deck, reach) * comb(unseen, sum(game.board_cards) - len(cards))
+    faced = compatible_reach(deck, reach) * comb(unseen, sum(game.board_cards) - len(cards))
     known = deck.live(board)[0] & (faced > 1e-9 * faced.max())
-    return np.asarray((0.5 + 0.5 * leads / np.where(known, faced, np.nan)).clip(0, 1))
+    return np.asarray((0.5 + 0.5 * margins / np.where(known, faced, np.nan)).clip(0, 1))
