@@ -1,4 +1,4 @@
-"""Writes the manual's reference of names and of commands, from docstrings and from the help.
+"""Writes the manual's reference of names, commands and recipe keys, from their declarations.
 
 .venv/bin/python scripts/write_reference.py
 
@@ -8,7 +8,7 @@ has mkdocstrings render each name instead, with its types.
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +16,23 @@ from griffe import Docstring
 from typer.main import get_command
 
 import hulhe
+from hulhe.cfr.tuning import Sampling, Tuning
 from hulhe.cli.commands import app
+from hulhe.recipe.options import Choices, Direct, Exponents, Hybrid, Rounding
+from hulhe.recipe.recipe import TOP_KEYS
+from hulhe.recipe.rounds import ROUND_KEYS
+from hulhe.runtime.keys import keys_of
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs/reference"
 NOTICE = "<!-- Written by scripts/write_reference.py. Edit the source, and run that again. -->"
 #: Every public name, under a topic and the guide to that topic.
 TOPICS = {
     ("Solving", "solving.md"): "solve Solver RegretRule DCFR sequence_form",
-    ("Games and recipes", "scripting.md#games-and-recipes"): "Game Recipe abstract",
-    ("Strategies", "strategy-file.md"): "load Strategy tabulate export",
+    (
+        "Games and recipes",
+        "scripting.md#games-and-recipes",
+    ): "Game Recipe abstract bucket_table BucketTable",
+    ("Strategies", "strategy-file.md"): "load Strategy tabulate join_seats export",
     ("Measuring", "exploitability.md"): (
         "exploitability Exploitability abstract_exploitability value Value write_report"
     ),
@@ -45,11 +53,13 @@ TOPICS = {
 #: Classes that only hulhe makes, so their constructors are not shown.
 RESULTS = {
     *("Counter", "Exploitability", "Hand", "Match", "MatchStopped", "Model", "Progress"),
-    *("Solution", "Strategy", "Value", "View"),
+    *("BucketTable", "Solution", "Strategy", "Value", "View"),
 }
 #: Members that serve hulhe's own packages, and take or give types that are not public.
 INTERNAL = {
-    *("Game.deck", "Model.predictors", "Recipe.for_run", "Recipe.plain"),
+    *("Game.deck", "Model.predictors", "Solver.planned", "Solver.run"),
+    *(f"Recipe.{name}" for name in ("for_run", "options", "choices", "seats", "betting")),
+    *(f"Recipe.{name}" for name in ("is_lossless", "adversary", "input_files")),
     *("Strategy.buckets", "Strategy.measured", "Strategy.record"),
 }
 _TITLES = {"parameters": "Argument", "attributes": "Attribute"}
@@ -62,9 +72,9 @@ def escaped(text: str) -> str:
     return "".join(parts).replace("|", r"\|")
 
 
-def table(heads: tuple[str, str], rows: list[tuple[str, str]]) -> str:
-    lines = [heads, ("---", "---"), *((escaped(left), escaped(right)) for left, right in rows)]
-    return "\n".join(f"| {left} | {right} |" for left, right in lines)
+def table(heads: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> str:
+    lines = [heads, ("---",) * len(heads), *(map(escaped, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def signature(name: str, function: Any) -> str:
@@ -208,9 +218,42 @@ def commands_page() -> Iterator[str]:
         yield table(("Argument", "Meaning"), [(f"`{plain(flag)}`", text) for flag, text in records])
 
 
+def keys_page() -> Iterator[str]:
+    heads = ("Key", "Sets", "Values", "Default")
+    yield "# Recipe keys"
+    yield (
+        "This page lists every key of a recipe. [Recipes and abstractions](../abstraction.md) says "
+        "which to choose.\nIn Python, [`hulhe.Recipe`](python.md#class-recipe) takes the same "
+        "keys.\n\nAn unknown key is refused. A key that the chosen method does not read gives a "
+        'warning. A key that is\n"by round" takes one value for all rounds, or a list with one '
+        "for each."
+    )
+    yield "## At the top"
+    yield table(heads, [(f"`{name}`", *row) for name, row in TOP_KEYS.items()])
+    yield "## In `[solver]`"
+    sampling = keys_of(Sampling)
+    for title, keys in {
+        "Every method": keys_of(Choices, Rounding),
+        "Regret rules": keys_of(Exponents),
+        "Sampled boards": sampling,
+        "The adversary of cfr-br": {
+            name: key for name, key in keys_of(Tuning, Hybrid).items() if name not in sampling
+        },
+        "The LP and PsOpti": keys_of(Direct),
+    }.items():
+        yield f"### {title}"
+        yield table(heads, [(f"`{n}`", k.sets, k.reader.values, k.usual) for n, k in keys.items()])
+    yield "## In each `[[round]]`"
+    yield table(heads, [(f"`{name}`", *row) for name, row in ROUND_KEYS.items()])
+
+
 def pages() -> dict[Path, str]:
     """The text that each page should have."""
-    written = {"python.md": names_page(), "commands.md": commands_page()}
+    written = {
+        "python.md": names_page(),
+        "commands.md": commands_page(),
+        "recipe-keys.md": keys_page(),
+    }
     return {FOLDER / name: "\n\n".join([NOTICE, *parts]) + "\n" for name, parts in written.items()}
 
 

@@ -51,8 +51,7 @@ threshold = 0.02
 levels = 16
 bits = 8
 seed = 3
-replicas = 2
-merge_every = 1
+limps = 0.1
 [[round]]
 cards = "lossless"
 adversary = { cards = "ehs", buckets = 2 }
@@ -76,7 +75,7 @@ ask uniform --hand AhKh --board 2c7dJs --history rc/c --game holdem
 odds AdQc --board 3h4cJh5s --against JJ+,AKs:0.5,A5s-A2s
 resolve --board 2c7d9hJsKc --ranges JJ+ AK,QQ --pot 80 --lock r|QQ|call=0.9,fold=0.1 --iterations 2
 resolve leduc.h5 --board As --history rc/c --target 1 --seconds 1 --iterations 9 --threads 1
-solve --game kuhn --method pcs --iterations 3 --minutes 1 --target 1 --seed 1 --replicas 1 -o b
+solve --game kuhn --method pcs --iterations 3 --minutes 1 --target 1 --seed 1 -o b
 exploit leduc.h5 --game leduc --flops 2 --seed 1 --threads 1 --report b
 value leduc.h5 uniform --boards 4 --seed 1
 match leduc.h5 uniform --hands 4 --estimator aivat --repeats 1 --seed 1 --log b --report c

@@ -14,10 +14,9 @@ import pytest
 from typer.main import get_command
 
 import hulhe
-from hulhe.abstraction.keys import read_rounds, read_solver
-from hulhe.abstraction.recipe import load_recipe
 from hulhe.cli.commands import app
 from hulhe.game.acpc import parse_definition
+from hulhe.recipe.recipe import load_recipe
 from tests.helpers import TESTS
 
 ROOT, DOCS = TESTS.parent, TESTS.parent / "docs"
@@ -172,15 +171,6 @@ def test_the_reference_has_every_name_and_command():
 def test_the_reference_is_up_to_date():
     for path, text in runpy.run_path(str(ROOT / "scripts/write_reference.py"))["pages"]().items():
         assert path.read_text("utf-8") == text, "Run scripts/write_reference.py."
-
-
-@pytest.mark.parametrize("read", [read_solver, read_rounds])
-def test_the_reference_has_every_recipe_key(read):
-    with pytest.raises(hulhe.HulheError, match="Known: ") as refusal:
-        read({"?": 0}, hulhe.Game.load("kuhn"))
-    keys = re.findall(r"\w+", str(refusal.value).partition("Known: ")[2])
-    first_cells = re.findall(r"^\|([^|]*)", prose(DOCS / "reference/recipe-keys.md"), re.MULTILINE)
-    assert set(keys) <= set(re.findall(r"`(\w+)`", "".join(first_cells)))
 
 
 def test_every_page_is_in_the_index():

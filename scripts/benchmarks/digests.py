@@ -38,9 +38,11 @@ blend = 0.5
 [[round]]
 cards = "distribution"
 buckets = [4, 3]
+adversary = { cards = "distribution", buckets = [4, 3] }
 [[round]]
 cards = "distribution"
 buckets = 10
+adversary = { cards = "distribution", buckets = 10 }
 [[round]]
 cards = "ochs"
 buckets = [3, 3]

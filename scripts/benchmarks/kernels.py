@@ -14,12 +14,13 @@ from statistics import median
 import numpy as np
 
 import hulhe
-from hulhe.abstraction.recipe import load_recipe
 from hulhe.cards.notation import parse_cards
-from hulhe.cfr.sampled import CFR_BR, Sampled
+from hulhe.cfr.sampled import Sampled
+from hulhe.cfr.tuning import Tuning
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import deal_from
 from hulhe.parallel.workers import Workers
+from hulhe.recipe.recipe import load_recipe
 from hulhe.response.players import TablePlayer
 from hulhe.response.walk import Flop, Walk
 from hulhe.runtime.progress import silent
@@ -66,9 +67,7 @@ def main() -> None:
     repeats = parser.parse_args().repeats
 
     # With no threshold, this strategy reaches every line, so the walk can skip nothing.
-    recipe = load_recipe("quick").replace(
-        iterations=20, threshold=None, least_reach=None, refine_at=None
-    )
+    recipe = load_recipe("quick").replace(iterations=20, threshold=None, refine_at=None)
     strategy = hulhe.solve(recipe)
     player, blocks = TablePlayer(strategy), blocks_of(recipe.game.betting)
     with Workers(1) as one, Workers(2) as two:
@@ -80,16 +79,11 @@ def main() -> None:
         for name, boards, lines in (
             ("one river a turn", (1, 1, 1, 1), None),
             ("four rivers", (1, 1, 1, 4), None),
-            ("as in quick", recipe.sampling.boards, recipe.sampling.lines),
+            ("as in quick", recipe.solver["boards"], recipe.solver["lines"]),
         ):
+            tuning = recipe.replace(boards=boards, lines=lines).options(Tuning)
             solvers = [
-                Sampled(
-                    recipe.replace(boards=boards, lines=lines),
-                    CFR_BR,
-                    strategy.buckets,
-                    blocks,
-                    workers,
-                )
+                Sampled(tuning, 0, (strategy.buckets,) * 2, {}, blocks, workers)
                 for workers in (one, two)
             ]
             jobs = [partial(training, solver, int(np.prod(boards))) for solver in solvers]

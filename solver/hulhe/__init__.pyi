@@ -1,6 +1,5 @@
 """The public names, listed once. `__init__.py` imports each on first use."""
 
-from .abstraction.recipe import Recipe as Recipe
 from .adapters.acpc_client import join_acpc as join_acpc
 from .adapters.acpc_seat import AcpcSeat as AcpcSeat
 from .adapters.openspiel import from_openspiel as from_openspiel
@@ -17,8 +16,6 @@ from .bots.adaptive import Adaptive as Adaptive
 from .cards.odds import odds as odds
 from .cfr.rules import DCFR as DCFR
 from .cfr.rules import RegretRule as RegretRule
-from .countering.api import Counter as Counter
-from .countering.api import counter as counter
 from .game.bot import Bot as Bot
 from .game.bot import View as View
 from .game.rules import Game as Game
@@ -29,6 +26,7 @@ from .lp.api import sequence_form as sequence_form
 from .opponents.model import Model as Model
 from .opponents.model import load_model as load_model
 from .opponents.training import model as model
+from .recipe.recipe import Recipe as Recipe
 from .response.abstract import abstract_exploitability as abstract_exploitability
 from .response.differences import diff as diff
 from .response.exploitability import Exploitability as Exploitability
@@ -44,6 +42,7 @@ from .runtime.progress import Progress as Progress
 from .strategy.api import load as load
 from .strategy.exporting import export as export
 from .strategy.functions import tabulate as tabulate
+from .strategy.seats import join_seats as join_seats
 from .strategy.table import Strategy as Strategy
 from .study.flops import flop_report as flop_report
 from .study.reviewing import review as review
@@ -51,7 +50,11 @@ from .subgame.api import resolve as resolve
 from .subgame.file import load_spot as load_spot
 from .subgame.resolver import Resolver as Resolver
 from .subgame.solution import Solution as Solution
-from .training.api import solve as solve
+from .training.bucket_table import BucketTable as BucketTable
+from .training.bucket_table import bucket_table as bucket_table
+from .training.counter import Counter as Counter
+from .training.counter import counter as counter
 from .training.describe import abstract as abstract
+from .training.solve import solve as solve
 from .training.solver import Solver as Solver
 from .web.report import write_report as write_report

@@ -8,8 +8,8 @@ import pytest
 import hulhe
 from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.definition import buckets_from
-from hulhe.abstraction.recipe import load_recipe
 from hulhe.parallel.workers import Workers
+from hulhe.recipe.recipe import load_recipe
 from tests.helpers import make_game, write_recipe
 
 GAME = make_game(5, 3, 2, (0, 3, 1, 1))
@@ -28,7 +28,7 @@ KINDS = [
 
 def build(folder, rounds, threads=2):
     with Workers(threads) as workers:
-        return build_buckets(load_recipe(write_recipe(folder, GAME, rounds)), workers)
+        return build_buckets(load_recipe(write_recipe(folder, GAME, rounds)).seats[0], workers)
 
 
 @pytest.mark.parametrize("recall", ["imperfect", "perfect"])

@@ -2,7 +2,7 @@ import pytest
 
 from hulhe import HulheError
 from hulhe.abstraction.building import planned_counts
-from hulhe.abstraction.recipe import load_recipe, recipe_names
+from hulhe.recipe.recipe import load_recipe, recipe_names
 from hulhe.training.plan import complete, information_sets
 
 TEXT = """game = "leduc"
@@ -30,7 +30,7 @@ def test_shipped_recipes_are_for_holdem(name):
 
 def test_size_is_the_published_one_for_9000_buckets(tmp_path):
     recipe = read(tmp_path, "[[round]]\n" + '[[round]]\ncards = "ochs"\nbuckets = [90, 100]\n' * 3)
-    assert planned_counts(recipe) == [169, 9000, 9000, 9000]
+    assert planned_counts(recipe.seats[0]) == [169, 9000, 9000, 9000]
     assert information_sets(recipe) == 57_331_352
 
 

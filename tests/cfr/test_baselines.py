@@ -9,8 +9,8 @@ import pytest
 import hulhe
 from hulhe.abstraction.buckets import Buckets
 from hulhe.abstraction.building import build_buckets
-from hulhe.cfr.base import RowKind, new_tables
-from hulhe.cfr.luck import Luck, baseline_tables, bucket_features
+from hulhe.cfr.baselines import BaselineFeatures, baseline_tables, bucket_features
+from hulhe.cfr.tables import RowKind, new_tables
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
 from hulhe.engine.game_tree.specs import AgentSpec
@@ -34,7 +34,9 @@ class Sampler:
     def __init__(self, game, branching, buckets=None):
         self.game, self.branching, rng = game, branching, np.random.default_rng(0)
         self.blocks, self.buckets = blocks_of(game.betting), buckets or Buckets.lossless(game)
-        self.luck = Luck(self.buckets, bucket_features(self.buckets), self.buckets.of)
+        self.features = BaselineFeatures(
+            self.buckets, bucket_features(self.buckets), self.buckets.of
+        )
         self.policy = {}
         for seat in (0, 1):
             self.policy |= random_realization(self.blocks, self.buckets, seat, rng)
@@ -47,7 +49,7 @@ class Sampler:
         walker = Walker(self.blocks, game.deck(), [[[AgentSpec.fixed(1), valued]] * game.rounds])
         levels = sampled_deals(game, orders, self.branching)
         deals = Deals(game, self.blocks, levels, lambda r, dealt: (self.buckets.of(r, dealt),) * 2)
-        layouts = self.luck.added_to(deals.layouts, levels, self.branching)
+        layouts = self.features.added_to(deals.layouts, levels, self.branching)
         for i in range(len(orders)):
             weights = {key: table.copy() for key, table in self.baseline.items()}
             steps = deals.steps(0, range(i, i + 1))
@@ -84,7 +86,7 @@ def test_over_all_deals_any_baseline_leaves_the_values_as_they_were(shape, branc
 def test_learnt_baselines_take_out_most_of_the_noise():
     game = make_game(6, 4, 2, (0, 3, 1, 1), (1, 1, 1, 1))
     recipe = hulhe.Recipe(game, [{}, *[{"cards": "ehs", "buckets": 30}] * 3])
-    sampler = Sampler(game, (1, 1, 1, 1), build_buckets(recipe, Workers(1)))
+    sampler = Sampler(game, (1, 1, 1, 1), build_buckets(recipe.seats[0], Workers(1)))
     orders = shuffled_decks(game, 0, np.arange(600))
     sampler.values(orders[:400], True)
     blocked = ~game.deck().live(orders[400:, :5])
@@ -95,7 +97,7 @@ def test_learnt_baselines_take_out_most_of_the_noise():
     assert adjusted < 0.5 * plain
 
 
-def test_a_hand_counts_by_its_own_reach_and_a_tenth_of_the_mean():
+def test_a_hand_counts_by_its_own_reach_and_still_learns_with_none():
     game, rng = make_game(4, 2, 1, (0, 1), (2, 2)), np.random.default_rng(0)
     blocks, buckets = blocks_of(game.betting), Buckets.lossless(game, symmetric=False)
     levels = sampled_deals(game, game.deck().cards[None], (1, 1))
@@ -114,18 +116,22 @@ def test_a_hand_counts_by_its_own_reach_and_a_tenth_of_the_mean():
     (plain, reach), (weighted, _) = regrets(False), regrets(True)
     live = game.deck().live(levels[1].boards)[0]
     rows, reach = buckets.of(1, levels[1].boards)[0, live], reach[:, live]
-    weights = reach + 0.1 * reach.mean(axis=1, keepdims=True)
-    assert plain.any() and reach.std(axis=1).min() > 0
+    weights = (weighted * plain)[:, rows].sum(axis=2) / (plain * plain)[:, rows].sum(axis=2)
+    assert reach.std(axis=1).min() > 0
     assert weighted[:, rows] == pytest.approx(plain[:, rows] * weights[..., None], abs=1e-4)
+    least = weights - reach
+    assert least.min() > 0 and least.std(axis=1).max() < 1e-5
 
 
 @pytest.mark.parametrize("key", TUNED)
-def test_each_key_changes_the_run_and_must_match_a_checkpoint(key, tmp_path):
+def test_each_key_changes_the_run_and_a_checkpoint_keeps_it(key, tmp_path):
     recipe = hulhe.Recipe("leduc", method="cfr-br", iterations=30, **TUNED)
     tuned, other = hulhe.solve(recipe, checkpoint=tmp_path / "run"), recipe.replace(**{key: None})
     assert hulhe.solve(other).digest != tuned.digest
-    with pytest.raises(hulhe.HulheError, match=f"another .*{key}"):
-        hulhe.solve(other, checkpoint=tmp_path / "run", resume=True)
+    with pytest.warns(UserWarning, match="tuning that its checkpoint began with"):
+        resumed = hulhe.solve(other, iterations=50, checkpoint=tmp_path / "run", resume=True)
+    assert resumed.digest == hulhe.solve(recipe, iterations=50).digest
+    assert key in resumed.info()["recipe"]
     (tmp_path / "again.toml").write_text(recipe.text)
     assert hulhe.solve(tmp_path / "again.toml").digest == tuned.digest
 

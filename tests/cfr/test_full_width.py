@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from hulhe.abstraction.building import build_buckets
-from hulhe.abstraction.recipe import load_recipe
 from hulhe.cfr.full_width import FullWidth
 from hulhe.cfr.rules import RULES
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.parallel.workers import Workers
+from hulhe.recipe.recipe import load_recipe
 from hulhe.strategy.file import Contents
 from hulhe.strategy.table import Strategy
 from tests.helpers import make_game, write_recipe
@@ -38,9 +38,10 @@ def scatter_regrets(solver, blocks):
 @pytest.mark.parametrize("cards", ["", 'cards = "ehs";buckets = 2'])
 @pytest.mark.parametrize("method", RULES)
 def test_iterates_match_the_naive_twin(method, cards, tmp_path):
-    buckets = build_buckets(load_recipe(write_recipe(tmp_path, GAME, ["", cards])), Workers(1))
+    recipe = load_recipe(write_recipe(tmp_path, GAME, ["", cards]))
+    buckets = build_buckets(recipe.seats[0], Workers(1))
     blocks = blocks_of(GAME.betting)
-    solver = FullWidth(buckets, blocks, RULES[method], Workers(1))
+    solver = FullWidth((buckets, buckets), blocks, RULES[method], Workers(1))
     regrets = scatter_regrets(solver, blocks)
     solver.advance(0, 4)
     strategy, asked = Strategy("solved", Contents(buckets, solver.probabilities())), set()

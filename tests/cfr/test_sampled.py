@@ -66,13 +66,13 @@ def test_a_blend_converges_on_leduc(tmp_path):
 def test_an_adversary_who_sees_more_makes_a_safer_strategy(tmp_path):
     def exploitability(adversary):
         rounds = [f'cards = "none";{adversary}', ""]
-        recipe = write_recipe(tmp_path, LEDUC, rounds, 'method = "cfr-br"')
+        recipe = write_recipe(tmp_path, LEDUC, rounds, 'method = "cfr-br";boards = [1, 1]')
         return hulhe.exploitability(hulhe.solve(recipe, iterations=10_000)).mbb
 
-    assert exploitability('adversary = { cards = "lossless" }') < 0.9 * exploitability("")
+    assert exploitability("") < 0.9 * exploitability('adversary = "shared"')
 
 
-def test_a_tuned_run_resumes_exactly_and_only_with_its_own_tuning(tmp_path):
+def test_a_tuned_run_resumes_exactly(tmp_path):
     def solve(solver, **options):
         rounds = ["", 'cards = "ehs";buckets = 3;adversary = { cards = "ochs", buckets = 6 }', ""]
         game = make_game(4, 2, 1, (0, 1, 1), (2, 2, 2))
@@ -82,12 +82,6 @@ def test_a_tuned_run_resumes_exactly_and_only_with_its_own_tuning(tmp_path):
     tuning = "blend = 0.5;keep_negative = [1, 0.9, 0.5]"
     unbroken = solve(tuning, iterations=90, threads=1)
     solve(tuning, iterations=30, threads=2)
-    for other, named in (
-        ("blend = 0.5", "keep_negative"),
-        (tuning.replace("0.5;", "0.6;"), "blend"),
-    ):
-        with pytest.raises(hulhe.HulheError, match=f"another {named}"):
-            solve(other, iterations=90, resume=True)
     assert solve(tuning, iterations=90, threads=4, resume=True).digest == unbroken.digest
 
 
@@ -105,7 +99,9 @@ def test_rounding_is_coarser_where_own_play_seldom_leads():
 
 def test_rounding_costs_little(tmp_path):
     def solve(solver):
-        recipe = write_recipe(tmp_path, LEDUC, ["", ""], f'method = "cfr-br";{solver}')
+        recipe = write_recipe(
+            tmp_path, LEDUC, ["", ""], f'method = "cfr-br";boards = [1, 1];{solver}'
+        )
         return hulhe.solve(recipe, iterations=5000)
 
     fine, coarse = solve(""), solve("levels = 32")

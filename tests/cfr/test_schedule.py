@@ -1,6 +1,4 @@
-"""Spending work by line, refining buckets, going on from a strategy, and dropping rare raises."""
-
-import shutil
+"""Spending work by line, refining buckets, and going on from a strategy or an earlier tuning."""
 
 import numpy as np
 import pytest
@@ -15,7 +13,6 @@ from hulhe.engine.game_tree.specs import AgentSpec
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.catalog import GAMES
 from hulhe.response.players import TablePlayer
-from hulhe.storage.files import shipped_folder
 from tests.cfr.test_sampled import random_realization
 from tests.helpers import make_game
 from tests.naive import play as naive
@@ -29,15 +26,20 @@ def regrets_after_one_iteration(lines):
     solver = hulhe.Solver(RECIPE.replace(lines=lines), threads=1)
     solver.step(1)
     blocks = blocks_of(GAME.betting)
-    tables = solver._solver.state()["regret"]
+    tables = solver._tables.state()["regret"]
     return [blocks.to_entries(r, tables[r, 0]) for r in range(GAME.rounds)]
 
 
-def test_the_likeliest_lines_of_holdem_come_first():
-    betting = GAMES["holdem"].betting
+@pytest.mark.slow
+def test_the_likeliest_lines_of_holdem_carry_nearly_all_of_the_blueprints_play():
+    strategy, betting = hulhe.load("blueprint"), GAMES["holdem"].betting
     lines = [betting.entries(2)[entry] for entry in likeliest_first(betting, 2)]
-    assert set(lines[:5]) == {"rc/crc/", "rrc/rc/", "rc/cc/", "rc/crrc/", "rrc/rrc/"}
-    assert {line.split("/")[0] for line in lines[:18]} == {"rc", "rrc"}
+    shares = np.zeros(len(lines))
+    for board in ("Js7s2d4c", "Th9h4cAd", "AcKd5h5s"):
+        for i, line in enumerate(lines):
+            found = hulhe.ranges(strategy, board, line)
+            shares[i] += 0 if found.assumed else found.to_numpy().mean(axis=1).prod()
+    assert shares[:8].sum() > 0.9 * shares.sum()
 
 
 @pytest.mark.parametrize("count", [5, 20])
@@ -91,10 +93,10 @@ def test_buckets_play_as_their_pool_until_it_is_split():
     assert (split[:, :, 0] != split[:, :, 2]).any()
 
 
-@pytest.mark.parametrize("extra", [{}, {"method": "pcs", "blend": None}, {"replicas": 2}])
+@pytest.mark.parametrize("extra", [{}, {"method": "pcs", "blend": None}, {"limps": 0.1}])
 @pytest.mark.parametrize("stop", [12, 20])
 def test_no_cut_and_no_number_of_threads_changes_a_scheduled_run(extra, stop, tmp_path):
-    keys = {"lines": [8, 24, "all"], "refine_at": [7, 20], "boards": [1, 1, 1, 4], "merge_every": 2}
+    keys = {"lines": [8, 24, "all"], "refine_at": [7, 20], "boards": [1, 1, 1, 4]}
     recipe = RECIPE.replace(**keys | extra, baselines=True, own_reach="method" not in extra or None)
     unbroken = hulhe.solve(recipe, iterations=48, threads=1)
     hulhe.solve(recipe, iterations=stop, threads=2, checkpoint=tmp_path / "run")
@@ -120,10 +122,10 @@ def test_a_start_that_counts_for_its_iterations_is_improved_on():
     assert mbb[2] < 0.8 * mbb[0]
 
 
-def test_dropped_raises_leave_fewer_blocks_and_an_exact_best_response():
+def test_dropped_actions_leave_fewer_blocks_and_an_exact_best_response():
     game = make_game(2, 2, 1, (0, 1, 0, 1), (2, 3, 2, 1))
-    recipe = hulhe.Recipe(game, method="cfr-br", iterations=400)
-    whole, pruned = hulhe.solve(recipe), hulhe.solve(recipe.replace(least_reach=0.003))
+    recipe = hulhe.Recipe(game, method="pcs", iterations=400)
+    whole, pruned = hulhe.solve(recipe), hulhe.solve(recipe.replace(threshold=0.3))
     counts = [
         sum(TablePlayer(strategy).packed(seat)[0].counts[3] for seat in (0, 1))
         for strategy in (whole, pruned)
@@ -133,8 +135,6 @@ def test_dropped_raises_leave_fewer_blocks_and_an_exact_best_response():
     assert measure.best_response_chips == pytest.approx(
         naive.best_responses(game, pruned.ask), abs=1e-5
     )
-    gently = hulhe.solve(recipe.replace(least_reach=2e-5))
-    assert hulhe.exploitability(gently).mbb < 1.05 * hulhe.exploitability(whole).mbb
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_dropped_raises_leave_fewer_blocks_and_an_exact_best_response():
         ({"lines": [0, "all"]}, "lines"),
         ({"lines": "most"}, "most"),
         ({"refine_at": [20, 10]}, "rising"),
-        ({"least_reach": 0.5}, "least_reach"),
+        ({"limps": 0.9}, "limps"),
         ({"start_iterations": -1}, "start_iterations"),
     ],
 )
@@ -153,19 +153,31 @@ def test_wrong_keys_are_refused(keys, message):
         RECIPE.replace(**keys)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["quick", *(pytest.param(name, marks=pytest.mark.slow) for name in ("standard", "blueprint"))],
-)
-def test_a_checkpoint_from_before_a_recipe_was_retuned_resumes(name, tmp_path):
-    path = shutil.copy(shipped_folder("abstractions") / "earlier" / f"{name}.toml", tmp_path)
-    options = {
-        "game": make_game(4, 2, 1, (0, 1, 1, 1), (0, 1, 0, 1)),
-        "checkpoint": tmp_path / "run",
-    }
-    unbroken = hulhe.solve(path, iterations=12, **options)
-    hulhe.solve(path, iterations=5, **options)
-    assert hulhe.solve(name, iterations=12, resume=True, **options).digest == unbroken.digest
+#: Hold'em's shape, small enough to train `quick`'s buckets at once.
+TINY = make_game(4, 2, 1, (0, 1, 1, 1), (0, 1, 0, 1))
+
+
+@pytest.mark.parametrize("changes", [{}, {"limps": None}])
+def test_a_checkpoint_from_before_a_recipe_was_retuned_resumes(changes, tmp_path):
+    rounds = [keys | {"adversary": "shared"} for keys in hulhe.Recipe.load("quick").rounds[:3]]
+    earlier = hulhe.Recipe.load("quick" if changes else "counter", TINY)
+    earlier = earlier.replace(rounds=[*rounds, earlier.rounds[3]], **changes)
+    unbroken = hulhe.solve(earlier, iterations=12)
+    hulhe.solve(earlier, iterations=5, checkpoint=tmp_path / "run")
+    with pytest.warns(UserWarning, match="tuning"):
+        resumed = hulhe.solve(
+            "quick", game=TINY, iterations=12, checkpoint=tmp_path / "run", resume=True
+        )
+    assert resumed.digest == unbroken.digest
+
+
+def test_the_shipped_tuning_beats_plain_cfr_br(short_recipe):
+    plain = hulhe.Recipe.load(short_recipe).replace(iterations=4000)
+    tuning = hulhe.Recipe.load("quick").solver
+    tuned = plain.replace(**tuning | {"iterations": 4000})
+    assert hulhe.exploitability(hulhe.solve(tuned)).mbb < 0.9 * (
+        hulhe.exploitability(hulhe.solve(plain)).mbb
+    )
 
 
 def test_info_shows_the_training_curve(cli):

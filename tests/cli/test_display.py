@@ -7,7 +7,6 @@ import pytest
 
 import hulhe
 from hulhe.cli import display
-from hulhe.training import outputs
 from tests.helpers import make_game, write_recipe
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="forbids such names")
@@ -28,10 +27,10 @@ def test_a_files_name_is_escaped(cli, tmp_path, monkeypatch):
         cli("drill", f"{NAME}.h5", "--text", "--score", NAME),
     ]
 
-    def stop(*_):
+    def stop(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(outputs, "solve_and_save", stop)
+    monkeypatch.setattr(hulhe, "solve", stop)
     printed.append(cli("solve", *kuhn, "-o", f"{NAME}.h5", status=130))
     for one in printed:
         assert SHOWN in one.out + one.err and "\x1b" not in one.out + one.err

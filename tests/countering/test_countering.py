@@ -1,15 +1,17 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 import hulhe
 from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr.restricted import Restriction
-from hulhe.countering.api import Against
 from hulhe.game.catalog import load_game
 from hulhe.parallel.workers import Workers
-from hulhe.training.api import Job, run_job
-from hulhe.training.problem import Run
+from hulhe.recipe.recipe import Recipe
+from hulhe.runtime.progress import silent
+from hulhe.training.counter import against
+from hulhe.training.solver import Solver
 from scripts.experiments.check_counter import hide_folded_cards
 from tests.helpers import erratic, make_game
 from tests.naive import play as naive
@@ -35,11 +37,13 @@ def test_trust_runs_from_an_equilibrium_to_the_best_response(method):
     assert found.gain.mbb == found.curve[1]["gain_mbb"] > found.baseline.mbb
 
 
-def solved(model, trust, is_forced, method, iterations):
+def solved(model, trust, is_forced, method, iterations, **tuning):
     ones = [np.ones(table.shape[:3], np.float32) for table in model.contents.tables]
-    recipe = Recipe(SMALL, method=method, iterations=iterations)
+    recipe = Recipe(SMALL, method=method, iterations=iterations, **tuning)
     restriction = Restriction(model, trust, ones if is_forced else None)
-    return run_job(Job(recipe, Against(restriction)), Run(Workers(1)))
+    return Solver.planned(
+        recipe, Workers(1), silent, method_for=partial(against, restriction)
+    ).run()
 
 
 @pytest.mark.parametrize("is_forced", [False, True])
@@ -53,8 +57,31 @@ def test_each_response_concedes_least_in_its_own_game(is_forced, odd_player):
     own = conceded(solved(odd_player, 0.4, is_forced, "dcfr", 2000))
     others = [(0.25, is_forced), (0.55, is_forced), (0.4, not is_forced)]
     assert all(own < conceded(solved(odd_player, *one, "dcfr", 2000)) - 1e-3 for one in others)
-    sampled = conceded(solved(odd_player, 0.4, is_forced, "cfr-br", 20_000))
-    assert own - 1e-4 < sampled < own + 0.02
+    for tuning in ({}, {"baselines": True, "own_reach": True, "regret_power": 0, "blend": 0.5}):
+        sampled = conceded(solved(odd_player, 0.4, is_forced, "cfr-br", 20_000, **tuning))
+        assert own - 1e-4 < sampled < own + 0.02
+
+
+def test_a_counter_takes_a_recipe_as_it_is_given(tmp_path):
+    game = make_game(4, 2, 1, (0, 1, 1, 1), (1, 1, 0, 1))
+    rounds = [{}, *[{"cards": "ehs", "buckets": [2, 2]}] * 3]
+    tuning = {"lines": [2, "all"], "refine_at": [9], "baselines": True, "own_reach": True}
+    tuning |= {"regret_power": 0, "blend": 0.5, "seed": 3}
+    recipe = Recipe(game, rounds, method="cfr-br", iterations=30, **tuning)
+
+    def found(recipe, **options):
+        return hulhe.counter("uniform", game=game, recipe=recipe, **options).strategy
+
+    whole = found(recipe)
+    assert (whole.info()["iterations"], whole.info()["seed"]) == (30, 3)
+    for key in tuning:
+        assert found(recipe.replace(**{key: None})).digest != whole.digest, key
+    found(recipe, iterations=5, checkpoint=tmp_path / "run")
+    assert found(recipe, checkpoint=tmp_path / "run", resume=True).digest == whole.digest
+    with pytest.warns(UserWarning, match="A counter ignores limps"):
+        quick = found("quick", iterations=20)
+    assert "own_reach" in quick.info()["recipe"]
+    assert quick.digest != found("counter", iterations=20).digest
 
 
 def test_suits_count_against_an_opponent_who_tells_them_apart(odd_player):

@@ -140,7 +140,9 @@ def test_the_payoffs_make_a_data_frame():
 @pytest.mark.parametrize("game", [make_game(3, 2, 2, (0, 1)), make_game(3, 2, 1, (1, 0, 1))])
 def test_the_matrix_form_matches_the_naive_twin(game):
     strategy = hulhe.solve(game=game, iterations=3)
-    responses = bucket_game(strategy.buckets, game.betting).best_responses(strategy.contents.tables)
+    responses = bucket_game((strategy.buckets,) * 2, game.betting).best_responses(
+        strategy.contents.tables
+    )
     assert responses == pytest.approx(naive.best_responses(game, strategy.ask), abs=1e-6)
 
 

@@ -66,7 +66,7 @@ def test_sampled_transitions_match_exact_sums(tmp_path, cards):
     rounds = [ROUNDS[0], *['cards = "none";recall = "perfect";cap = 0'] * 3]
     buckets = hulhe.solve(write_recipe(tmp_path, GAME, rounds), iterations=1).buckets
     exact, sampled = (
-        bucket_game(buckets, GAME.betting),
+        bucket_game((buckets, buckets), GAME.betting),
         sample_transitions(buckets, [3, 1, 1, 1], 0),
     )
     model = sampled.model(Betting(GAME.betting.rounds[:1]), 0, sampled.pairs[0])

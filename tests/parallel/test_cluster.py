@@ -41,9 +41,8 @@ def test_every_kind_of_job_gives_the_digits_of_threads(
 ):
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path))  # so that buckets are built again
     assert hulhe.solve(short_recipe, cluster=client).digest == short_strategy.digest
-    options = {"replicas": 2, "iterations": 70}
-    here, there = (hulhe.solve(short_recipe, cluster=place, **options) for place in (None, client))
-    assert here.digest == there.digest != hulhe.solve(short_recipe, iterations=70).digest
+    tuned = hulhe.Recipe.load(short_recipe).replace(refine_at=[30], limps=0.1, iterations=70)
+    assert hulhe.solve(tuned, cluster=client).digest == hulhe.solve(tuned).digest
     here, there = (
         hulhe.value(short_strategy, "uniform", cluster=place) for place in (None, client)
     )

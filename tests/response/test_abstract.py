@@ -11,7 +11,9 @@ ROUNDS = ['cards = "ehs";buckets = 3', *['cards = "ehs2";buckets = 2;recall = "p
 
 def test_the_walk_agrees_with_the_matrix_form(tmp_path):
     strategy = hulhe.solve(write_recipe(tmp_path, GAME, ROUNDS), iterations=5)
-    chips = bucket_game(strategy.buckets, GAME.betting).best_responses(strategy.contents.tables)
+    chips = bucket_game((strategy.buckets,) * 2, GAME.betting).best_responses(
+        strategy.contents.tables
+    )
     inside = hulhe.abstract_exploitability(strategy)
     assert inside == pytest.approx(GAME.to_mbb(np.mean(chips)), abs=0.01)
     assert 10 < inside < hulhe.exploitability(strategy).mbb

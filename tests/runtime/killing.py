@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from hulhe.cli.main import main
-from hulhe.training import loop as training
+from hulhe.training import solver as training
 from hulhe.training.checkpoint import read_run_state
 
 CHECKPOINT = Path("a.checkpoint")

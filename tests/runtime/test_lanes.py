@@ -22,9 +22,8 @@ def test_the_width_follows_the_cpu_unless_it_is_asked_for(asked, has_avx512, wid
 
 
 @pytest.mark.slow
-def test_a_checkpoint_and_replicas_of_the_other_width_give_the_same_strategy(tmp_path):
+def test_a_checkpoint_of_the_other_width_gives_the_same_strategy(tmp_path):
     recipe = RECIPE.replace(lines=[8, 24, "all"], refine_at=[5], boards=[1, 1, 1, 4])
-    recipe = recipe.replace(replicas=2, merge_every=3)
     (tmp_path / "a.toml").write_text(recipe.text)
     subprocess.run(
         [

@@ -16,7 +16,7 @@ from hulhe.arena.table_log import TableLog
 from hulhe.game.catalog import GAMES
 from hulhe.storage.cache import store_cached
 from hulhe.study.scorebook import Scorebook
-from hulhe.training import loop
+from hulhe.training import solver
 from hulhe.training.checkpoint import write_checkpoint
 from tests.helpers import TESTS, run_process
 
@@ -40,7 +40,7 @@ class Results:
     def checkpoint(self):
         with pytest.MonkeyPatch.context() as patch:
             calls = []
-            patch.setattr(loop, "write_checkpoint", lambda _, *rest: calls.append(rest))
+            patch.setattr(solver, "write_checkpoint", lambda _, *rest: calls.append(rest))
             hulhe.solve(game="leduc", iterations=5, checkpoint="unwritten")
         return calls[-1]
 

@@ -1,14 +1,14 @@
 import pytest
 
 import hulhe
-from hulhe.abstraction.recipe import load_recipe
+from hulhe.recipe.recipe import load_recipe
 from hulhe.strategy.names import shipped_strategies
 
 
 def test_it_is_the_recipes_result_and_small_enough_to_ship():
     blueprint, recipe = hulhe.load("blueprint"), load_recipe("blueprint")
     info = blueprint.info()
-    assert (info["recipe"], info["iterations"]) == (recipe.text, recipe.iterations)
+    assert (info["recipe"], info["iterations"]) == (recipe.text, recipe.choices.iterations)
     assert shipped_strategies()["blueprint"].stat().st_size <= 40e6
     assert blueprint.ask("AhAs")["raise"] > 0.95 and blueprint.ask("3h2s")["fold"] > 0.95
     assert blueprint.ask("AhKh", "QhJhTh2c3d", "rc/crc/crc/r")["raise"] > 0.95

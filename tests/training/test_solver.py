@@ -56,8 +56,6 @@ def test_the_current_strategy_matches_the_regrets():
 def test_a_solver_refuses_what_it_cannot_step():
     with pytest.raises(hulhe.HulheError, match="no iterations"):
         hulhe.Solver(game="kuhn", method="lp")
-    with pytest.raises(hulhe.HulheError, match="Replicas"):
-        hulhe.Solver(LEDUC.replace(method="pcs", replicas=2))
 
 
 @pytest.mark.parametrize(("iterations", "points"), [(1000, 5), (20, 10), (12, 12), (50, 1)])
@@ -87,7 +85,7 @@ def test_a_warm_start_begins_as_its_start_and_stays_ahead(method):
     assert mbb(warm.average()) == pytest.approx(mbb(start), rel=0.01)
     assert mbb(warm.current()) == pytest.approx(mbb(start), rel=0.01)
     for solver in (warm, cold):
-        solver.step(50 if METHODS[method].rule else 1000)
+        solver.step(50 if METHODS[method].rule or method == "cfr-br" else 1000)
     assert mbb(warm.average()) < mbb(cold.average()) / 4
 
 

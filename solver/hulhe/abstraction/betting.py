@@ -12,18 +12,25 @@ from hulhe.runtime.errors import HulheError
 _FOLD, _CALL, _RAISE = range(len(ACTIONS))
 
 
-def abstract_betting(recipe: Abstraction) -> Betting:
-    """The game's betting, less what the recipe leaves out."""
+def abstract_betting(first: Abstraction, second: Abstraction) -> Betting:
+    """The game's betting, less what seat 0 and seat 1 each leave out of their own actions."""
     rounds = []
-    for r, (real, plan) in enumerate(zip(recipe.game.betting.rounds, recipe.betting, strict=True)):
+    for r, real in enumerate(first.game.betting.rounds):
+        plans = first.betting[r], second.betting[r]
         sequences = [at + action for at in real.decisions for action in real.actions(at)]
-        if strays := [removed for removed in plan.remove if removed not in sequences]:
+        if illegal := [gone for plan in plans for gone in plan.remove if gone not in sequences]:
             raise HulheError(
-                f"Round {r + 1} of the recipe removes {strays[0]!r}, which is not legal betting "
+                f"Round {r + 1} of the recipe removes {illegal[0]!r}, which is not legal betting "
                 f"in that round. Choose from: {', '.join(sequences)}."
             )
-        cap = real.cap if plan.cap is None else plan.cap
-        rules = replace(real, cap=cap, removed=frozenset(plan.remove))
+        caps = [real.cap if plan.cap is None else plan.cap for plan in plans]
+        removed = frozenset(
+            sequence
+            for sequence in sequences
+            if sequence in plans[seat := real.actor(sequence[:-1])].remove
+            or (sequence[-1] == "r" and caps[seat] < sequence.count("r") <= max(caps))
+        )
+        rules = replace(real, cap=max(caps), removed=removed)
         if stuck := [at for at in rules.decisions if rules.actions(at) in ("", "f")]:
             raise HulheError(
                 f"Round {r + 1} of the recipe leaves no way to go on after {stuck[0]!r}. "

@@ -28,14 +28,18 @@ class Clustering:
     """
 
     stages: tuple[Stage, ...]
-    table: Array | None  #: uint16 [unordered canonical board, hand]
+    table: Array | None  #: uint16 [canonical board, hand]
     lookup: Array
     count: int
     remembers: bool  #: whether a bucket determines the previous round's
+    is_ordered: bool = False  #: whether the table tells apart the rounds in which cards came
 
 
 class Buckets:
-    """`rounds[r]` is None where a round is lossless: only suit symmetry merges hands there."""
+    """`rounds[r]` is None where a round is lossless: only suit symmetry merges hands there.
+
+    If these are the joint buckets of seats with their own, those are in `seats`.
+    """
 
     def __init__(
         self,
@@ -43,7 +47,9 @@ class Buckets:
         rounds: list[Clustering | None],
         guides: dict[int, Array] | None = None,
         symmetric: bool = True,
+        seats: "tuple[Buckets, Buckets] | None" = None,
     ) -> None:
+        self.seats = seats
         self.game, self.rounds, self.guides, self.symmetric = game, rounds, guides or {}, symmetric
         self.counts = [
             clustering.count if clustering else lossless_count(game, r, symmetric)
@@ -74,7 +80,12 @@ class Buckets:
     @property
     def perfect_recall(self) -> bool:
         """Whether no player ever forgets an earlier bucket."""
-        return all(later is None or later.remembers for later in self.rounds[1:])
+        own = self.for_seat(0), self.for_seat(1)
+        return all(later is None or later.remembers for one in own for later in one.rounds[1:])
+
+    def for_seat(self, seat: int) -> "Buckets":
+        """The buckets that a seat's play depends on."""
+        return self.seats[seat].for_seat(seat) if self.seats else self
 
     def arrays(self) -> dict[str, Array]:
         """Everything that defines the buckets, by name."""
@@ -90,6 +101,9 @@ class Buckets:
                 named[f"{r}/table"] = clustering.table
             for i, stage in enumerate(clustering.stages):
                 named[f"{r}/stage{i}_{stage.feature}"] = stage.table
+        for seat, own in enumerate(self.seats or ()):
+            named |= {f"seat{seat}/{name}": array for name, array in own.arrays().items()}
+            named[f"seat{seat}/symmetric"] = np.array(own.symmetric, np.int64)
         return named
 
     def digest(self) -> str:
@@ -102,7 +116,7 @@ class Buckets:
         clustering = self.rounds[round_]
         if clustering is None:
             deck, deals = self.game.deck(self.symmetric), self.game.deals(round_)
-            table = _lossless_table(deck, deals)
+            table = lossless_numbers(deck, deals)
             return look_up(deck, canonical_keys(deck, deals), table, boards, deals)
         previous: Array | int = 0
         if len(clustering.lookup) > 1:
@@ -117,11 +131,11 @@ class Buckets:
             dealt = boards[:, : self.game.board_size(r)]
             if clustering is None:
                 deck, deals = self.game.deck(self.symmetric), self.game.deals(r)
-                held.append(_pick(deck, _lossless_table(deck, deals), dealt, deals, hands))
+                held.append(_pick(deck, lossless_numbers(deck, deals), dealt, deals, hands))
                 continue
             groups = np.zeros_like(hands)
             if self._stages(r) or r in self.tables:
-                groups = _pick(self.game.deck(), self.tables[r], dealt, dealt.shape[1:], hands)
+                groups = _pick(self.game.deck(), self.tables[r], dealt, self._deals(r), hands)
             if len(clustering.lookup) > 1:
                 groups = groups + held[-1].astype(np.int64) * clustering.lookup.shape[1]
             held.append(clustering.lookup.take(groups))
@@ -162,9 +176,8 @@ class Buckets:
         if not self._stages(round_) and round_ not in self.tables:
             return np.zeros((len(boards), len(deck.hands)), np.uint16)
         if round_ in self.tables:
-            return look_up(
-                deck, canonical_keys(deck, (size,)), self.tables[round_], boards, (size,)
-            )
+            deals = self._deals(round_)
+            return look_up(deck, canonical_keys(deck, deals), self.tables[round_], boards, deals)
         features = Features(self.game, self.guides, Workers(1), only=(round_, boards))
         table = group_table(features, round_, self._stages(round_))
         return look_up(deck, features.keys(round_), table, boards, (size,))
@@ -189,6 +202,13 @@ class Buckets:
         store_cached(
             f"buckets/{self.digest()}", {str(r): table for r, table in self.tables.items()}
         )
+
+    def _deals(self, round_: int) -> tuple[int, ...]:
+        """How the boards of a round's table are dealt: in rounds, or all at once."""
+        clustering = self.rounds[round_]
+        if clustering and clustering.is_ordered:
+            return self.game.deals(round_)
+        return (self.game.board_size(round_),)
 
     def _stages(self, round_: int) -> tuple[Stage, ...]:
         clustering = self.rounds[round_]
@@ -248,8 +268,8 @@ def _pick(deck: Deck, table: Array, boards: Array, deals: tuple[int, ...], hands
 
 
 @cache
-def _lossless_table(deck: Deck, deals: tuple[int, ...]) -> Array:
-    """Orbits numbered by canonical board, and within a board by their least hand."""
+def lossless_numbers(deck: Deck, deals: tuple[int, ...]) -> Array:
+    """[canonical board, hand] lossless buckets: by board, and within one by their least hand."""
     size = 24 * count_orbits(deck, deals) * len(deck.hands)  # with the temporaries below
     require_memory(size, "Numbering every hand of a lossless round", "Give that round buckets.")
     boards = boards_of(canonical_keys(deck, deals), sum(deals))
@@ -259,10 +279,15 @@ def _lossless_table(deck: Deck, deals: tuple[int, ...]) -> Array:
     return np.take_along_axis(numbers, least, axis=1)
 
 
-def lossless_names(game: Game, round_: int, symmetric: bool) -> list[str]:
-    """For each lossless bucket, one hand and board in it, as in `AhKh|2c7dJs`."""
+def lossless_hands(game: Game, round_: int, symmetric: bool) -> tuple[Array, Array]:
+    """The canonical boards, and for each lossless bucket, the numbers of a board and a hand."""
     deck, deals = game.deck(symmetric), game.deals(round_)
     boards = boards_of(canonical_keys(deck, deals), sum(deals))
     least = hand_orbits(deck, boards, deals)
-    leads = np.argwhere(deck.live(boards) & (least == np.arange(least.shape[1])))
-    return [f"{deck.hand_name(hand)}|{format_cards(boards[board])}" for board, hand in leads]
+    return boards, np.argwhere(deck.live(boards) & (least == np.arange(least.shape[1])))
+
+
+def lossless_names(game: Game, round_: int, symmetric: bool) -> list[str]:
+    """For each lossless bucket, one hand and board in it, as in `AhKh|2c7dJs`."""
+    deck, (boards, rows) = game.deck(), lossless_hands(game, round_, symmetric)
+    return [f"{deck.hand_name(hand)}|{format_cards(boards[board])}" for board, hand in rows]

@@ -10,15 +10,17 @@ from hulhe.abstraction.buckets import (
     cards_signature,
     group_table,
     lossless_count,
+    lossless_numbers,
     require_feature_memory,
 )
 from hulhe.abstraction.definition import buckets_from, make_clustering
 from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, Features, ground_of
 from hulhe.abstraction.kinds import CARD_KINDS
 from hulhe.abstraction.plans import Abstraction, CardPlan
-from hulhe.abstraction.recipe import Recipe
+from hulhe.abstraction.seats import SeatBuckets
 from hulhe.abstraction.stages import Stage, fit_stage, group_means, k_means, thresholds
 from hulhe.abstraction.user_function import tabulate_function
+from hulhe.cards.symmetry import count_orbits
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
@@ -52,8 +54,8 @@ def build_buckets(recipe: Abstraction, workers: Workers, progress: OnProgress = 
     if recipe.is_lossless:
         return Buckets.lossless(game)
     name = f"buckets/fit-{digest(_FITTING_VERSION, cards_signature(game), repr(recipe.cards))}"
-    # A user's function may have changed, so its results are never cached.
-    cacheable = not any(plan.function for plan in recipe.cards)
+    # The name covers neither a user's data nor the code of their function.
+    cacheable = not any(plan.function or plan.data for plan in recipe.cards)
     if cacheable and (arrays := load_cached(name)):
         buckets = buckets_from(game, arrays)
         buckets.prepare(workers, progress)
@@ -65,11 +67,20 @@ def build_buckets(recipe: Abstraction, workers: Workers, progress: OnProgress = 
     return buckets
 
 
-def adversary_abstraction(recipe: Recipe) -> Abstraction:
-    """The adversary's own buckets, and none in the rounds where it shares."""
-    own, blind = dict(recipe.sampling.adversary), CardPlan("none", (1,))
-    cards = tuple(own.get(r, blind) for r in range(recipe.game.rounds))
-    return Abstraction(recipe.game, cards, recipe.betting, recipe.folder)
+def build_seat_buckets(
+    seats: tuple[Abstraction, ...], workers: Workers, progress: OnProgress = silent
+) -> SeatBuckets:
+    """Each seat's buckets. In a round with the same plan, they are the same where they can be."""
+    first = build_buckets(seats[0], workers, progress)
+    if seats[0].cards == seats[1].cards:
+        return first, first
+    second = build_buckets(seats[1], workers, progress)
+    for r, plan in enumerate(seats[1].cards):
+        stands_alone = all(later.recall == "imperfect" for later in seats[1].cards[r : r + 2])
+        is_guided = any(FEATURES[feature].guided for feature in _features_of(plan))
+        if plan == seats[0].cards[r] and r in first.tables and stands_alone and not is_guided:
+            second.rounds[r], second.tables[r] = first.rounds[r], first.tables[r]
+    return first, second
 
 
 def _levels(plan: CardPlan, sizes: tuple[int, ...]) -> list[tuple[str, int]]:
@@ -182,7 +193,9 @@ class _Fitter:
         refits = remembers and kind.by_levels and plan.board_buckets == 1
         own = self.counts[r] // (previous if remembers else 1)
         stages, lookup = tuple[Stage, ...](), np.arange(own)[None]
-        if plan.function:
+        if plan.data:
+            table = _table_of_data(self.game, r, plan.data)
+        elif plan.function:
             table = tabulate_function(self.recipe, r, self.progress)
         else:
             sample = self._sample(r, max(self.counts[r], _FINE_GROUPS if refits else 0))
@@ -199,8 +212,9 @@ class _Fitter:
         elif remembers:
             lookup = np.arange(previous)[:, None] * own + lookup
         # Without a board, one hand's features need every board there is: store the result instead.
-        stored = table if plan.function or self.game.board_size(r) == 0 else None
-        return make_clustering(stages, stored, lookup, self.counts[r], previous), table
+        stored = table if not stages or self.game.board_size(r) == 0 else None
+        is_ordered = len(table) != count_orbits(self.game.deck(), (self.game.board_size(r),))
+        return make_clustering(stages, stored, lookup, self.counts[r], previous, is_ordered), table
 
     def _fit_stages(
         self,
@@ -242,6 +256,11 @@ class _Fitter:
         for stage in stages:
             groups = stage.split(np.tile(typical[stage.feature], (previous, 1)), groups)
         return groups.reshape(previous, fine_count)
+
+
+def _table_of_data(game: Game, round_: int, data: tuple[int, ...]) -> Array:
+    """uint16 [canonical board, hand] groups, from one for each lossless bucket."""
+    return np.asarray(np.array(data, np.uint16)[lossless_numbers(game.deck(), game.deals(round_))])
 
 
 def _typical(points: Array, groups: Array, count: int) -> Array:

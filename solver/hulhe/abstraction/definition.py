@@ -37,18 +37,32 @@ def buckets_from(game: Game, arrays: dict[str, Array], symmetric: bool = True) -
             clustering = _clustering(game, r, arrays, guides, previous)
         rounds.append(clustering)
         previous = clustering.count if clustering else lossless_count(game, r, symmetric)
-    return Buckets(game, rounds, guides, symmetric)
+    seats = None
+    if "seat0/symmetric" in arrays:
+        seats = _seat_buckets(game, arrays, "seat0/"), _seat_buckets(game, arrays, "seat1/")
+    return Buckets(game, rounds, guides, symmetric, seats)
+
+
+def _seat_buckets(game: Game, arrays: dict[str, Array], prefix: str) -> Buckets:
+    own = {name[len(prefix) :]: array for name, array in arrays.items() if name.startswith(prefix)}
+    _expect("symmetric" in own and own["symmetric"].shape == (), prefix)
+    return buckets_from(game, own, bool(own["symmetric"]))
 
 
 def make_clustering(
-    stages: tuple[Stage, ...], table: Array | None, lookup: Array, count: int, previous_count: int
+    stages: tuple[Stage, ...],
+    table: Array | None,
+    lookup: Array,
+    count: int,
+    previous_count: int,
+    is_ordered: bool = False,
 ) -> Clustering:
     """A clustering, which remembers if no two previous buckets lead to the same bucket."""
     previous = np.broadcast_to(np.arange(len(lookup))[:, None], lookup.shape)
     source = np.zeros(count, np.int64)
     source[lookup] = previous
     remembers = len(lookup) == previous_count and bool((source[lookup] == previous).all())
-    return Clustering(stages, table, lookup.astype(np.int32), count, remembers)
+    return Clustering(stages, table, lookup.astype(np.int32), count, remembers, is_ordered)
 
 
 def _clustering(
@@ -69,13 +83,16 @@ def _clustering(
                 _expect(set(range(r + 1, game.rounds)) <= set(guides), "guides")
             stages.append(replace(stage, ground=ground_of(stage.feature, guides, r)))
             groups *= stage.parts
+    unordered, is_ordered = count_orbits(game.deck(), (game.board_size(r),)), False
     if table is None:
         _expect(groups == lookup.shape[1], f"{r}/lookup")
     else:
-        shape = (count_orbits(game.deck(), (game.board_size(r),)), len(game.deck().hands))
+        is_ordered = table.shape[:1] != (unordered,)
+        boards = count_orbits(game.deck(), game.deals(r)) if is_ordered else unordered
+        shape = (boards, len(game.deck().hands))
         _expect(table.shape == shape and table.dtype == np.uint16, f"{r}/table")
         _expect(table.max() < lookup.shape[1], f"{r}/table")
-    return make_clustering(tuple(stages), table, lookup, int(count), previous)
+    return make_clustering(tuple(stages), table, lookup, int(count), previous, is_ordered)
 
 
 def _is_sound(game: Game, r: int, stage: Stage) -> bool:

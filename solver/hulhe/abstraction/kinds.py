@@ -37,5 +37,6 @@ CARD_KINDS = {
     "nested": CardKind(("ehs2", "ehs"), levels=(2,), fine_groups=(64, 32)),
     "draws": CardKind(("ehs", "ehs2", "spread"), levels=(1,), by_levels=False, fewest_buckets=3),
     "function": CardKind(levels=(1,), by_levels=False),
+    "table": CardKind(levels=(1,), by_levels=False),
     "none": CardKind(levels=()),
 }

@@ -5,10 +5,10 @@ numbers or vectors, which are clustered.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from hulhe.abstraction.keys import function_name
 from hulhe.abstraction.nearest import nearest
 from hulhe.abstraction.plans import Abstraction
 from hulhe.abstraction.stages import k_means
@@ -23,6 +23,14 @@ _SPOT_CHECKS = 16
 _SAMPLED_BOARDS, _HANDS_A_BOARD = 2000, 64
 #: With more, a squared distance between bytes would not be exact in float32.
 _MOST_DIMENSIONS = 256
+
+
+def function_name(function: str | Callable[..., Any]) -> str:
+    """A user's function as a recipe would name it."""
+    if isinstance(function, str):
+        return function
+    named = function if hasattr(function, "__name__") else type(function)
+    return f"{named.__module__}:{named.__name__}"
 
 
 class _UserFunction:

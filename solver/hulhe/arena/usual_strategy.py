@@ -1,12 +1,12 @@
 """A strategy to play against, or to be advised by, when a person names none."""
 
-from hulhe.abstraction.recipe import Recipe
 from hulhe.game.catalog import GAMES
 from hulhe.game.rules import Game
+from hulhe.recipe.recipe import Recipe
 from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.loading import load
 from hulhe.strategy.table import Strategy
-from hulhe.training.api import solve
+from hulhe.training.solve import solve
 
 _MINUTES = 0.25
 _BUCKETS = 30

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import cache
 
-from hulhe.abstraction.recipe import Recipe
 from hulhe.cfr import full_width
 from hulhe.cfr.restricted import FullWidthRestricted, Restricted, Restriction, SampledRestricted
 from hulhe.cfr.rules import DCFR
+from hulhe.cfr.tuning import Tuning
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.game.bot import Reply, View
 from hulhe.opponents.inference import infer
@@ -115,11 +115,11 @@ class Adaptive:
     def _respond(self, model: Strategy) -> Strategy:
         """A restricted Nash response in the model's few buckets, where it is learnt quickly."""
         if self._solver is None:
-            recipe, blocks = Recipe(self.game, seed=self._seed), blocks_of(self.game.betting)
+            blocks = blocks_of(self.game.betting)
             if full_width.is_small(self.game, blocks):
-                self._solver = FullWidthRestricted(recipe, model.buckets, blocks, DCFR())
+                self._solver = FullWidthRestricted(model.buckets, blocks, DCFR())
             else:
-                self._solver = SampledRestricted(recipe, model.buckets, blocks)
+                self._solver = SampledRestricted(model.buckets, blocks, Tuning(), self._seed)
         with Workers(self._threads) as workers:
             self._solver.hold_to(Restriction(model, _TRUST), workers)
             self._solver.advance(self._iterations, _ITERATIONS_A_REVIEW)

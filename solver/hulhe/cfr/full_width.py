@@ -4,16 +4,8 @@ import threading
 
 import numpy as np
 
-from hulhe.abstraction.buckets import Buckets
+from hulhe.abstraction.seats import SeatBuckets, row_counts
 from hulhe.cards.symmetry import count_orbits
-from hulhe.cfr.base import (
-    RowKind,
-    State,
-    average_probabilities,
-    new_tables,
-    run_by_blocks,
-    table_bytes,
-)
 from hulhe.cfr.regrets import Regrets, scheduled
 from hulhe.cfr.rules import (
     RegretRule,
@@ -21,7 +13,15 @@ from hulhe.cfr.rules import (
     is_built_in,
     only_discounts,
 )
-from hulhe.cfr.self_play import alternating_passes
+from hulhe.cfr.tables import (
+    RowKind,
+    State,
+    alternating_passes,
+    average_probabilities,
+    new_tables,
+    run_by_blocks,
+    table_bytes,
+)
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, every_deal
 from hulhe.engine.game_tree.layout import layout_bytes
@@ -74,21 +74,22 @@ class FullWidth:
     """
 
     def __init__(
-        self, buckets: Buckets, blocks: Blocks, rule: RegretRule, workers: Workers
+        self, buckets: SeatBuckets, blocks: Blocks, rule: RegretRule, workers: Workers
     ) -> None:
-        game, self._rule, self._workers, self._blocks = buckets.game, rule, workers, blocks
-        self._deck, self._lossless = game.deck(), buckets.is_lossless
-        self._in_place = self._lossless and only_discounts(rule)
-        instant = None if self._in_place else new_tables(blocks, buckets.counts, RowKind.SEQUENCES)
-        self._regrets = regrets = Regrets(rule, blocks, buckets.counts, instant)
-        self._average = new_tables(blocks, buckets.counts, RowKind.LEAVES)
+        first, second = buckets
+        game, self._rule, self._workers, self._blocks = first.game, rule, workers, blocks
+        self._deck, self._lossless = game.deck(), first.is_lossless and second.is_lossless
+        self._in_place, counts = self._lossless and only_discounts(rule), row_counts(buckets)
+        instant = None if self._in_place else new_tables(blocks, counts, RowKind.SEQUENCES)
+        self._regrets = regrets = Regrets(rule, blocks, counts, instant)
+        self._average = new_tables(blocks, counts, RowKind.LEAVES)
         self._tables = Tables(regrets.policy, regrets.instant, self._average)
-        self._pass_specs, self._local = alternating_passes(game.rounds), threading.local()
-        self._walker = Walker(blocks, self._deck, self._pass_specs)
+        self._pass_specs = alternating_passes(game.rounds, (0, int(first is not second)))
+        self._walker, self._local = Walker(blocks, self._deck, self._pass_specs), threading.local()
 
         def bucketings(round_: int, boards: Array) -> tuple[Array, Array]:
-            rows = buckets.of(round_, boards)
-            return rows, rows
+            rows = first.of(round_, boards)
+            return rows, rows if first is second else second.of(round_, boards)
 
         self._deals = deals = Deals(game, blocks, every_deal(game), bucketings)
         sizes = [len(level.boards) for level in deals.levels]
@@ -108,9 +109,8 @@ class FullWidth:
         return state
 
     def probabilities(self) -> list[Array]:
-        return average_probabilities(
-            self._blocks, self._average, Workers(1) if self._small else self._workers
-        )
+        workers, regrets = Workers(1) if self._small else self._workers, self._regrets.policy
+        return average_probabilities(self._blocks, self._average, workers, regrets=regrets)
 
     def advance(self, done: int, count: int) -> None:
         wanted = range(done + 1, done + count + 1)

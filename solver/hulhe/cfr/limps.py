@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hulhe.cfr.tuning import Tuning
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table
 from hulhe.engine.game_tree.specs import PassSpec
@@ -18,6 +19,11 @@ from hulhe.game.betting import ACTIONS
 from hulhe.runtime.arrays import Array
 
 _CALL = ACTIONS.index("c")
+
+
+def apply_to(blocks: Blocks, tuning: Tuning) -> bool:
+    """Whether they are asked for, in betting that has a limp. A check after antes is none."""
+    return bool(tuning.limps) and blocks.betting.rounds[0].actions("") == ACTIONS
 
 
 def forced_limps(blocks: Blocks, share: float, buckets: int) -> TableSet:

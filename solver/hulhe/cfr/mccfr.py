@@ -9,7 +9,7 @@ import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.ranking import strengths
-from hulhe.cfr.base import RowKind, average_probabilities, new_tables
+from hulhe.cfr.tables import RowKind, average_probabilities, new_tables
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.betting import ACTIONS

@@ -6,12 +6,13 @@ of the strategy quickly. When it is split, each part starts from what the pool h
 """
 
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.cfr.base import State
+from hulhe.cfr.tables import State
 from hulhe.runtime.arrays import Array
 
 #: A part that is `share` of its pool takes `share ** exponent` of the pool's regrets. Noise grows
@@ -43,28 +44,30 @@ class Refinement:
     """The pools of each stage of a run. The last stage has a pool for each bucket."""
 
     splits: tuple[int, ...]  #: the iteration at which each stage but the first begins
-    #: [stage][round] leaders, in the learner's buckets and then in the adversary's
+    #: [stage][round] leaders, in each of a layout's two bucketings
     leaders: list[list[tuple[Array, Array]]]
+    #: The names and seats of the tables that learn in the second bucketing.
+    in_second: Collection[tuple[str, int]]
 
     @classmethod
     def of(
-        cls, splits: tuple[int, ...], buckets: Buckets, adversary: dict[int, Buckets]
+        cls,
+        splits: tuple[int, ...],
+        buckets: Buckets,
+        second: dict[int, Buckets],
+        in_second: Collection[tuple[str, int]],
     ) -> "Refinement":
-        """`adversary` has the rounds in which it has buckets of its own."""
+        """`second` has that bucketing's own rounds. If nothing learns there, they stay whole."""
+
+        def leaders(round_: int, fineness: float) -> tuple[Array, Array]:
+            own = pool_leaders(buckets, round_, fineness)
+            if round_ not in second:
+                return own, own
+            return own, pool_leaders(second[round_], round_, fineness if in_second else 1)
+
         finenesses = np.linspace(0, 1, len(splits) + 1) if splits else [1.0]
-        return cls(
-            splits,
-            [
-                [
-                    (
-                        pool_leaders(buckets, r, fineness),
-                        pool_leaders(adversary.get(r, buckets), r, fineness),
-                    )
-                    for r in range(buckets.game.rounds)
-                ]
-                for fineness in finenesses
-            ],
-        )
+        rounds = range(buckets.game.rounds)
+        return cls(splits, [[leaders(r, own) for r in rounds] for own in finenesses], in_second)
 
     def stage(self, iteration: int) -> int:
         """The stage that an iteration, counted from 0, belongs to."""
@@ -76,7 +79,7 @@ class Refinement:
         return list(map(range, starts, [*starts[1:], iterations.stop]))
 
     def pooled(self, iteration: int, round_: int, bucketing: int, buckets: Array) -> Array:
-        """The rows that an iteration uses for the learner's buckets (0) or the adversary's (1)."""
+        """The rows that an iteration uses for buckets in one of a layout's two bucketings."""
         stage = self.stage(iteration)
         if stage == len(self.splits):
             return buckets
@@ -87,18 +90,18 @@ class Refinement:
         if stage == len(self.splits):
             return
         for name in _BY_BUCKET:
-            for (round_, _), table in state[name].items():
-                leaders = self.leaders[stage][round_][name == "adversary"]
+            for (round_, seat), table in state[name].items():
+                leaders = self.leaders[stage][round_][(name, seat) in self.in_second]
                 for block in table:
-                    block[:] = block[leaders]
+                    block[: len(leaders)] = block[leaders]
 
     def split(self, state: State, stage: int) -> None:
         """Begin a stage, from the tables of the one before."""
         self.spread(state, stage - 1)
         for name in _BY_BUCKET:
-            for (round_, _), table in state[name].items():
+            for (round_, seat), table in state[name].items():
                 before, after = (
-                    len(np.unique(leaders[round_][name == "adversary"]))
+                    len(np.unique(leaders[round_][(name, seat) in self.in_second]))
                     for leaders in self.leaders[stage - 1 : stage + 1]
                 )
                 exponent = 1.0 if name == "average" else _REGRET_EXPONENT

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hulhe.cfr.base import RowKind, new_tables
 from hulhe.cfr.rules import RegretRule, has_own_policy, is_built_in, schedule
+from hulhe.cfr.tables import RowKind, new_tables
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.betting import ACTIONS

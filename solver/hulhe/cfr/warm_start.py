@@ -15,13 +15,14 @@ from scipy.sparse import csr_array
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.symmetry import count_orbits
-from hulhe.cfr.base import RowKind, State
 from hulhe.cfr.rules import RegretRule, schedule
+from hulhe.cfr.tables import RowKind, State
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
 from hulhe.engine.game_tree.updates import LEAST_OWN_REACH
-from hulhe.game.betting import ACTIONS, Round
+from hulhe.game.betting import ACTIONS, Betting, Round
+from hulhe.game.round_walk import reach_down
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
@@ -31,19 +32,21 @@ from hulhe.strategy.table import Strategy
 _MOST_BOARDS = 4000
 _HANDS_A_BATCH = 1_000_000
 #: The least probability of an action when reach is worked out, so that every line has some.
-_TREMBLE = 0.01
+_LEAST_ACTION_PROB = 0.01
+#: An adversary goes everywhere, so each of its actions is taken to have this probability.
+_ADVERSARY_ACTION_PROB = 0.55
 _TINY = 1e-30
 _LEAST_MBB = 0.01
 _MOST_WEIGHT = 2.0**60
 
 
-class Inertia(NamedTuple):
+class StartWeight(NamedTuple):
     """How firmly a method holds to its start."""
 
     regret: float  #: a decision's starting regrets, in pots at its counterfactual reach
     average: float  #: the start's weight in the average, on the scale of the iterations' weights
 
-    def for_regret_power(self, power: float) -> "Inertia":
+    def for_regret_power(self, power: float) -> "StartWeight":
         """A sampled method's, where iteration `t` weighs `t ** power` in the regrets, not `t`."""
         iterations = sqrt(2 * self.average)
         return self._replace(regret=self.regret * iterations ** (power - 1))
@@ -54,18 +57,23 @@ def _quality(mbb: float) -> float:
     return sqrt(1000 / max(mbb, _LEAST_MBB))
 
 
-def full_width_inertia(rule: RegretRule, mbb: float) -> Inertia:
+def full_width_weight(rule: RegretRule, mbb: float) -> StartWeight:
     """The regrets are set high enough to outlast the rule's early discounts."""
     quality = _quality(mbb)
     kept, _, weights = schedule(rule, range(1, ceil(4 * quality) + 1))
     surviving = max(kept.prod(), 0.01)
-    return Inertia(min(1.0, quality / 8) / surviving, min(weights.sum(), _MOST_WEIGHT))
+    return StartWeight(min(1.0, quality / 8) / surviving, min(weights.sum(), _MOST_WEIGHT))
 
 
-def sampled_inertia(iterations_at_one: float, mbb: float) -> Inertia:
+def sampled_weight(iterations_at_one: float, mbb: float) -> StartWeight:
     """Under sampling, error falls as the root of the iterations, which have linear weights."""
     iterations = iterations_at_one * _quality(mbb) ** 2
-    return Inertia(iterations**1.5 / 2, min(iterations**2 / 2, _MOST_WEIGHT))
+    return StartWeight(iterations**1.5 / 2, min(iterations**2 / 2, _MOST_WEIGHT))
+
+
+def weight_after(iterations: int) -> StartWeight:
+    """For going on from a sampled run of so many iterations, whose checkpoint is gone."""
+    return StartWeight(iterations**1.5 / 2, iterations**2 / 2)
 
 
 class Units(NamedTuple):
@@ -95,29 +103,46 @@ def project(start: Strategy, buckets: Buckets, blocks: Blocks) -> list[Projectio
     return projections
 
 
+def adversary_pots(betting: Betting, round_: int) -> Array:
+    """[entry, decision] chips in the pot, times the chance that an adversary plays that way."""
+    rules = betting.rounds[round_]
+    pots = np.empty((betting.entry_count(round_), len(rules.decisions)), np.float32)
+    entries = zip(betting.entries(round_), betting.stakes(round_), strict=True)
+    for entry, (earlier, stake) in enumerate(entries):
+        for index, decision in enumerate(rules.decisions):
+            rounds = zip(betting.rounds, (earlier + decision).split("/"), strict=False)
+            actors = [at.actor(actions[:i]) for at, actions in rounds for i in range(len(actions))]
+            chance = _ADVERSARY_ACTION_PROB ** actors.count(1 - rules.actor(decision))
+            pots[entry, index] = chance * (2 * stake + sum(rules.paid(decision)))
+    return pots
+
+
 def warm_start(
-    state: State, projections: list[Projection], blocks: Blocks, inertia: Inertia, units: Units
+    state: State,
+    seat: int,
+    projections: list[Projection],
+    blocks: Blocks,
+    weights: StartWeight,
+    units: Units,
 ) -> None:
-    """Fill a new solver's tables."""
+    """Fill one seat's tables in a new solver."""
     for r, (rules, projection) in enumerate(zip(blocks.betting.rounds, projections, strict=True)):
-        probabilities = projection.probabilities
-        pots = inertia.regret * units.regret * projection.pots[..., None]
-        weight = inertia.average * units.average * projection.own_reach
-        for seat in (0, 1):
-            first = next(i for i, at in enumerate(rules.decisions) if rules.actor(at) == seat)
-            shares = projection.shares
-            if units.by_own_reach:
-                entering = projection.own_reach[:, first, None]
-                shares = entering + LEAST_OWN_REACH * shares * entering.sum(axis=-1, keepdims=True)
-            regrets = forced_table(blocks, r, seat, probabilities * (pots * shares)[..., None])
-            for name in {"regret", "predicted"} & set(state):
-                state[name][r, seat][:] = regrets
-            if units.average_rows is RowKind.SEQUENCES:
-                average = forced_table(blocks, r, seat, probabilities * weight[..., None])
-            else:
-                average = realization_table(blocks, r, seat, probabilities)
-                average *= blocks.to_lanes(r, weight[:, first, :, None])
-            state["average"][r, seat][:] = average
+        probabilities, shares = projection.probabilities, projection.shares
+        pots = weights.regret * units.regret * projection.pots[..., None]
+        weight = weights.average * units.average * projection.own_reach
+        first, count = int(np.argmax(rules.decides(seat))), len(shares)
+        if units.by_own_reach:
+            entering = projection.own_reach[:, first, None]
+            shares = entering + LEAST_OWN_REACH * shares * entering.sum(axis=-1, keepdims=True)
+        regrets = forced_table(blocks, r, seat, probabilities * (pots * shares)[..., None])
+        for name in {"regret", "predicted"} & set(state):
+            state[name][r, seat][:, :count] = regrets
+        if units.average_rows is RowKind.SEQUENCES:
+            average = forced_table(blocks, r, seat, probabilities * weight[..., None])
+        else:
+            average = realization_table(blocks, r, seat, probabilities)
+            average *= blocks.to_lanes(r, weight[:, first, :, None])
+        state["average"][r, seat][:, :count] = average
 
 
 def _project(
@@ -131,20 +156,19 @@ def _project(
     weights, pots = np.zeros((*shape, len(ACTIONS)), np.float32), np.zeros(shape[:2], np.float32)
     onward = []
     for entry, earlier in enumerate(blocks.betting.entries(round_)):
-        reach = {"": (parents @ entering[entry].T).T}
+        played = [
+            _within(rules, decision, start.action_probs(real.locate(earlier + decision)))
+            for decision in rules.decisions
+        ]
+        floored, arriving = np.maximum(played, _LEAST_ACTION_PROB), (parents @ entering[entry].T).T
+        reach = [reach_down(rules, seat, arriving[seat], floored) for seat in (0, 1)]
         for index, decision in enumerate(rules.decisions):
-            place, seat = real.locate(earlier + decision), rules.actor(decision)
-            played = _within(
-                rules, decision, start.contents.tables[round_][place.entry, place.decision]
-            )
-            weights[entry, index] = overlap @ (reach[decision][seat, :, None] * played)
+            seat = rules.actor(decision)
+            weights[entry, index] = overlap @ (reach[seat][decision][:, None] * played[index])
             pot = 2 * stakes[entry] + sum(rules.paid(decision))
-            pots[entry, index] = pot * (reach[decision][1 - seat] @ old_shares)
-            for action in rules.actions(decision):
-                reach[decision + action] = after = reach[decision].copy()
-                after[seat] *= np.maximum(played[:, ACTIONS.index(action)], _TREMBLE)
+            pots[entry, index] = pot * (reach[1 - seat][decision] @ old_shares)
         if round_ < blocks.last_round:
-            onward += [reach[end] for end in rules.continuations]
+            onward += [[own[end] for own in reach] for end in rules.continuations]
     own_reach = weights.sum(axis=-1)
     for index, decision in enumerate(rules.decisions):  # a bucket that no board met calls
         passive = ACTIONS.index("c" if "c" in rules.actions(decision) else "r")
@@ -153,11 +177,9 @@ def _project(
     return Projection(weights, own_reach, pots, overlap.sum(axis=1)), np.array(onward)
 
 
-def _within(rules: Round, decision: str, stored: Array) -> Array:
+def _within(rules: Round, decision: str, action_probs: Array) -> Array:
     """[bucket, action] probabilities, with those of actions that `rules` lack given to the call."""
-    legal = rules.actions(decision)
-    played = stored.astype(np.float32)
-    played /= played.sum(axis=1, keepdims=True)
+    legal, played = rules.actions(decision), action_probs.astype(np.float32)
     for a, action in enumerate(ACTIONS):
         if action not in legal:
             played[:, ACTIONS.index("c" if "c" in legal else "r")] += played[:, a]

@@ -18,6 +18,7 @@ def abstract(
             metavar="ROUND NUMBER", help="Show typical hands of this bucket. Both count from 0."
         ),
     ] = None,
+    seat: Annotated[int, Option(help="Whose buckets to show, if the seats have their own.")] = 0,
     threads: options.Threads = None,
     cluster: options.Cluster = None,
     as_json: options.Json = False,
@@ -27,7 +28,13 @@ def abstract(
 
     with shown_progress() as progress:
         summary = hulhe.abstract(
-            recipe, game=game, bucket=bucket, threads=threads, cluster=cluster, progress=progress
+            recipe,
+            game=game,
+            bucket=bucket,
+            seat=seat,
+            threads=threads,
+            cluster=cluster,
+            progress=progress,
         )
     if as_json:
         print_json(summary)

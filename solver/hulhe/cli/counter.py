@@ -33,7 +33,8 @@ def counter(
     ] = None,
     game: options.GameName = None,
     recipe: Annotated[
-        str | None, Option(help="Gives the card buckets. [default in hold'em: quick]")
+        str | None,
+        Option(help="Gives the card buckets and the tuning. [default in hold'em: counter]"),
     ] = None,
     minutes: options.Minutes = None,
     iterations: options.Iterations = None,
@@ -43,12 +44,14 @@ def counter(
         Path | None,
         Option(help="Solve for five values of trust, and plot gain against exploitability."),
     ] = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None, Option(help="Picks the sampled cards. [default: the recipe's]")
+    ] = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
     """Solve for a strategy that beats one opponent, and stays hard to beat."""
-    from hulhe.countering.api import counter_inputs
+    from hulhe.training.counter import counter_inputs
     from hulhe.training.outputs import Outputs, measure_and_save
 
     name = re.sub(r"[^\w-]", "_", player or Path(opponent[0]).stem)[:60]

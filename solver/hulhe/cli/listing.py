@@ -6,9 +6,9 @@ from hulhe.cli.display import print_json, print_table
 
 def list_names(as_json: options.Json = False) -> None:
     """Name the built-in games, recipes, strategies, bots and methods."""
-    from hulhe.abstraction.recipe import load_recipe, recipe_names
     from hulhe.bots.registry import BOTS
     from hulhe.game.catalog import GAMES
+    from hulhe.recipe.recipe import load_recipe, recipe_names
     from hulhe.strategy.names import FIXED_PLAYERS, SEARCH_PLAYERS, shipped_strategies
     from hulhe.training.methods import METHODS
 

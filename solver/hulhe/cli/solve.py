@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import (
     duration,
@@ -49,35 +50,32 @@ def solve(
     ] = None,
     threads: options.Threads = None,
     cluster: options.Cluster = None,
-    replicas: Annotated[
-        int | None,
-        Option(help="Copies of the tables to train and merge; each busies two workers."),
-    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Solve a recipe or a game, save the strategy and measure it."""
-    from hulhe.parallel.workers import Workers
-    from hulhe.training.api import plan_job
-    from hulhe.training.outputs import Outputs, solve_and_save
-    from hulhe.training.problem import Run
+    from hulhe.storage.files import check_output
+    from hulhe.training import plan
+    from hulhe.training.outputs import Outputs, measure_and_save
 
-    job = plan_job(
-        recipe,
-        game,
-        start,
-        curve,
-        method=method,
-        minutes=minutes,
-        iterations=iterations,
-        target=target,
-        seed=seed,
-        replicas=replicas,
-        lp_solver=lp_solver,
-    )
-    outputs = Outputs.choose(job.recipe.name, output, resume)
+    limits = {"minutes": minutes, "iterations": iterations, "target": target}
+    chosen = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
+    settled, first = plan.settle(recipe, game, start, **chosen)
+    outputs = Outputs.choose(settled.name, output, resume)
+    for path in filter(None, (outputs.given, outputs.checkpoint)):
+        check_output(path, *settled.input_files(), start)
     try:
-        with Workers(threads, cluster) as workers, shown_progress() as progress:
-            result = solve_and_save(job, outputs, Run(workers, progress))
+        with outputs.claimed(), shown_progress() as progress:
+            strategy = hulhe.solve(
+                settled,
+                start=first,
+                curve=curve,
+                threads=threads,
+                cluster=cluster,
+                checkpoint=outputs.checkpoint,
+                resume=resume,
+                progress=progress,
+            )
+            result = measure_and_save(strategy, outputs, progress, threads, cluster)
     except KeyboardInterrupt:
         if outputs.checkpoint.exists():
             print_line(
@@ -100,7 +98,7 @@ def solve(
         worth += f" (95% interval {low:.2f} to {high:.2f})"
     took = duration(result["solve_seconds"])
     rows = [
-        ("Solved", f"{job.recipe.game.name} by {result['method']}{steps}, in {took}"),
+        ("Solved", f"{settled.game.name} by {result['method']}{steps}, in {took}"),
         *measure_rows(result),
         ("Value", worth),
         ("Strategy", result["file"]),
@@ -109,6 +107,8 @@ def solve(
         rows.insert(
             1, ("Models", f"each within {result['model_gap_mbb']:.2g} mbb/g of its own equilibrium")
         )
+    if result["adversary"]:
+        rows.insert(1, ("Adversary", result["adversary"]))
     if result["checkpoint"]:
         rows.append(("Checkpoint", f"{result['checkpoint']} (only needed to --resume)"))
     print_table(rows)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from hulhe.abstraction.betting import abstract_betting, translate
+from hulhe.abstraction.betting import translate
 from hulhe.abstraction.buckets import Buckets, lossless_names
-from hulhe.abstraction.building import build_buckets
-from hulhe.abstraction.recipe import Recipe, RecipeLike, load_recipe
+from hulhe.abstraction.building import build_seat_buckets
+from hulhe.abstraction.seats import JointBuckets, SeatBuckets
 from hulhe.game.catalog import GAMES, GameLike
 from hulhe.game.rules import Game
 from hulhe.lp.limits import require_sequence_form
@@ -17,6 +17,7 @@ from hulhe.lp.sequence_form import Sequences, payoff_matrix
 from hulhe.lp.solving import require_payoffs_fit
 from hulhe.lp.summing import bucket_game
 from hulhe.parallel.workers import Workers
+from hulhe.recipe.recipe import Recipe, RecipeLike, load_recipe
 from hulhe.runtime.arguments import as_progress, wrong_type
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
@@ -44,18 +45,18 @@ class SequenceForm:
         information_sets: By seat, such a label for each row of the constraints.
     """
 
-    def __init__(self, recipe: Recipe, buckets: Buckets) -> None:
+    def __init__(self, recipe: Recipe, buckets: SeatBuckets) -> None:
         self._recipe, self._buckets = recipe, buckets
-        self._game = bucket_game(buckets, abstract_betting(recipe))
+        self._game = bucket_game(buckets, recipe.betting)
         require_payoffs_fit(self._game)
         self._seats = first, second = Sequences(self._game, 0), Sequences(self._game, 1)
-        names = [_bucket_names(buckets, r) for r in range(recipe.game.rounds)]
+        names = [[_bucket_names(own, r) for r in range(recipe.game.rounds)] for own in buckets]
         self.payoff: csr_array = payoff_matrix(self._game, first, second)
         self.payoff.eliminate_zeros()
         self.constraints = first.constraints(), second.constraints()
         self.totals = tuple(np.eye(1, matrix.shape[0])[0] for matrix in self.constraints)
-        self.sequences = tuple(seat.labels(names) for seat in self._seats)
-        self.information_sets = tuple(seat.decision_labels(names) for seat in self._seats)
+        self.sequences = first.labels(names[0]), second.labels(names[1])
+        self.information_sets = first.decision_labels(names[0]), second.decision_labels(names[1])
 
     def __repr__(self) -> str:
         rows, columns = self.payoff.shape
@@ -97,7 +98,7 @@ class SequenceForm:
             y: Seat 1's plan.
 
         Returns:
-            A strategy for the real game. Where a plan never goes, it checks or calls.
+            A strategy for the real game. Where a plan never goes, it replies best to the other.
 
         Raises:
             HulheError: If a plan has the wrong length, or holds anything but finite numbers.
@@ -105,9 +106,13 @@ class SequenceForm:
         weights = self._game.blank()
         for name, plan, seat in zip("xy", (x, y), self._seats, strict=True):
             seat.fill_weights(_as_plan(name, plan, seat.count), weights)
-        solved = [table.astype(np.float32) for table in self._game.normalised(weights)]
-        tables = translate(self._recipe.game.betting, self._game.betting, solved)
-        return Strategy(self._recipe.name, Contents(self._buckets, tables, self._recipe.text))
+        policy, joint = self._game.normalised(weights), JointBuckets.of(self._buckets)
+        self._game.reply_where_unreached(policy)
+        solved, betting = [table.astype(np.float32) for table in policy], self._game.betting
+        tables = translate(
+            self._recipe.game.betting, betting, joint.tables(betting, solved, solved)
+        )
+        return Strategy(self._recipe.name, Contents(joint.buckets, tables, self._recipe.text))
 
 
 def _as_plan(name: str, given: ArrayLike, count: int) -> Array:
@@ -160,7 +165,7 @@ def sequence_form(
     given, progress = load_recipe(recipe, game), as_progress(progress)  # type: ignore[arg-type]
     require_sequence_form(given)
     with Workers(threads) as workers:
-        return SequenceForm(given, build_buckets(given, workers, progress))
+        return SequenceForm(given, build_seat_buckets(given.seats, workers, progress))
 
 
 def _names_a_game(given: object) -> bool:

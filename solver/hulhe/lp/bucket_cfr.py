@@ -30,10 +30,7 @@ class _Learner:
     def __init__(self, game: BucketGame, rule: RegretRule) -> None:
         self._game, self._rule = game, rule
         self._regret, self.average = game.blank(), game.blank()
-        self._legal = [
-            np.array([[a in rules.actions(at) for a in ACTIONS] for at in rules.decisions], float)
-            for rules in game.betting.rounds
-        ]
+        self._legal = [rules.legal.astype(float) for rules in game.betting.rounds]
         self._policy = [
             table + (legal / legal.sum(axis=1, keepdims=True))[:, None]
             for table, legal in zip(game.blank(), self._legal, strict=True)
@@ -57,11 +54,12 @@ class _Learner:
     def _learn(self, t: int, round_: int, index: int, values: Array) -> Array:
         regret, policy = self._regret[round_][:, index], self._policy[round_][:, index]
         legal = self._legal[round_][index]
-        expected: Array = (policy * values) @ legal
+        played, values = policy.copy(), np.nan_to_num(values)
+        expected = (policy * values) @ legal
         instant = ((values - expected[..., None]) * legal).reshape(-1, len(ACTIONS))
         sums, weights = apply_rule(self._rule, regret.reshape(instant.shape), instant, legal, t)
         regret[:] = sums.reshape(regret.shape)
         # Evenly, if none is positive.
         positive = np.maximum(weights, 0).reshape(regret.shape) + 1e-100 * legal
         policy[:] = positive / (positive @ legal)[..., None]
-        return expected
+        return np.asarray(played)

@@ -6,7 +6,6 @@ from math import prod
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.recipe import Recipe
 from hulhe.cards.ranking import strengths
 from hulhe.cfr.rules import RegretRule
 from hulhe.cfr.stopping import StopRule
@@ -16,6 +15,8 @@ from hulhe.lp.bucket_cfr import solve_by_cfr
 from hulhe.lp.bucket_game import BucketGame
 from hulhe.lp.solving import solve_by_lp
 from hulhe.parallel.workers import slices
+from hulhe.recipe.options import Direct
+from hulhe.recipe.recipe import Recipe
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
 
@@ -46,7 +47,7 @@ class Transitions:
             parents.append(np.arange(size) // step.shape[2])
             newest = np.arange(size) % step.shape[2]
         results = self.results[first + len(betting.rounds) - 1][np.ix_(newest, newest)]
-        return BucketGame(betting, parents, joint_probs, joint_probs[-1] * results)
+        return BucketGame(betting, (parents, parents), joint_probs, joint_probs[-1] * results)
 
 
 def sample_transitions(buckets: Buckets, sizes: list[int], seed: int) -> Transitions:
@@ -99,19 +100,20 @@ class PsOpti:
         progress: OnProgress,
     ) -> None:
         self._recipe, self._betting, self._progress = recipe, betting, progress
+        self._options, self._choices = recipe.options(Direct), recipe.choices
         self._rule, counts = rule, buckets.counts
         sizes = [counts[0], counts[1], counts[2] // counts[1], counts[3] // counts[2]]
-        self._cards = sample_transitions(buckets, sizes, recipe.seed)
-        by_line = recipe.direct.models == "psopti2"
+        self._cards = sample_transitions(buckets, sizes, self._choices.seed)
+        by_line = self._options.models == "psopti2"
         post_flop = betting.entry_count(1) if by_line else len(set(betting.stakes(1)))
-        self._model_count = post_flop if recipe.direct.models == "psopti0" else post_flop + 1
+        self._model_count = post_flop if self._options.models == "psopti0" else post_flop + 1
         self.gaps: list[float] = []
         self.cpu_seconds = 0.0  #: spent in other processes
 
     def probabilities(self) -> list[Array]:
         """By round, [entry, decision, bucket, action] probabilities for the whole game."""
         cards, stakes = self._cards, self._betting.stakes(1)
-        if self._recipe.direct.models == "psopti2":
+        if self._options.models == "psopti2":
             opening, priors = self._pre_flop_model()
             models = [self._post_flop(*pair) for pair in zip(stakes, priors, strict=True)]
         else:
@@ -126,7 +128,7 @@ class PsOpti:
     def _one_round_model(self) -> Array:
         """Selby's game, pre-flop betting and then a roll-out; or for PsOpti0, always calling."""
         game = self._cards.model(Betting(self._betting.rounds[:1]), 0, self._cards.pairs[0])
-        if self._recipe.direct.models == "psopti1":
+        if self._options.models == "psopti1":
             return self._solve(game)[0]
         calls = game.blank()[0]
         calls[..., ACTIONS.index("c")] = 1
@@ -153,12 +155,12 @@ class PsOpti:
         recipe, done = self._recipe, len(self.gaps)
         note = f"model {done + 1} of {self._model_count}"
         self._progress(Progress("Solving", done / self._model_count, note))
-        seconds = 60 * (recipe.minutes or np.inf) / self._model_count
+        seconds = 60 * (self._choices.minutes or np.inf) / self._model_count
         if self._rule is None:
-            policy, _, cpu_seconds = solve_by_lp(game, seconds, recipe.direct.lp_solver)
+            policy, _, cpu_seconds = solve_by_lp(game, seconds, self._options.lp_solver)
             self.cpu_seconds += cpu_seconds
         else:
-            target = recipe.direct.model_gap / recipe.game.to_mbb(1)
+            target = self._options.model_gap / recipe.game.to_mbb(1)
             policy = solve_by_cfr(game, self._rule, StopRule(seconds=seconds, target=target))
         self.gaps.append(float(np.mean(game.best_responses(policy))))
         return policy

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from hulhe.game.betting import ACTIONS
+from hulhe.game.round_walk import reach_onward
 from hulhe.lp.bucket_game import BucketGame
 from hulhe.runtime.arrays import Array
 
@@ -16,7 +17,7 @@ class Sequences:
         #: By round and history within it, the [entry, bucket] sequence that the seat has played.
         self.after: list[dict[str, Array]] = []
         entering = np.zeros((1, 1), np.int64)
-        for rules, parents in zip(game.betting.rounds, game.parents, strict=True):
+        for rules, parents in zip(game.betting.rounds, game.parents[seat], strict=True):
             after = {"": entering[:, parents]}
             fresh = np.arange(after[""].size).reshape(after[""].shape)
             for decision in rules.decisions:
@@ -26,8 +27,7 @@ class Sequences:
                         after[decision + action] = self.count + fresh
                         self.count += fresh.size
             self.after.append(after)
-            entering = np.stack([after[end] for end in rules.continuations], axis=1)
-            entering = entering.reshape(-1, len(parents))
+            entering = reach_onward(rules, after)
 
     def constraints(self) -> csr_array:
         """Row 0 picks the empty sequence. Each other is a decision's actions less its parent."""
@@ -45,7 +45,7 @@ class Sequences:
         for r, index, decision, actions in self._decisions():
             for action in actions:
                 played = plan[self.after[r][decision + action]]
-                weights[r][:, index, :, ACTIONS.index(action)] = played
+                self._game.rows(weights, self._seat, r)[index, ..., ACTIONS.index(action)] = played
 
     def labels(self, bucket_names: list[list[str]]) -> list[str]:
         """A label for each sequence, from the names of each round's buckets."""

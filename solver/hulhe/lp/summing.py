@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from hulhe.abstraction.buckets import Buckets
+from hulhe.abstraction.seats import SeatBuckets
 from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD
 from hulhe.engine.game_tree.deals import every_deal, strength_on
 from hulhe.game.betting import Betting
@@ -18,41 +19,54 @@ from hulhe.runtime.arrays import Array
 _HANDS_A_BATCH = 100_000
 
 
-def bucket_game(buckets: Buckets, betting: Betting) -> BucketGame:
+def bucket_game(buckets: SeatBuckets, betting: Betting) -> BucketGame:
     """The game that players with perfect-recall buckets really play."""
-    game, chance = buckets.game, np.full(1, 1 / buckets.game.hand_pairs)
-    parents, joint_probs = [], []
+    game = buckets[0].game
+    chance, joint_probs = np.full(1, 1 / game.hand_pairs), []
     for r, level in enumerate(every_deal(game)):
-        count, chance = buckets.counts[r], chance[level.parents] * level.weights
-        earlier = buckets.parents(r)
-        assert earlier is not None, "the buckets need perfect recall"
-        parents.append(earlier)
-        met, won = csr_array((count, count)), csr_array((count, count))
+        shape, chance = (buckets[0].counts[r], buckets[1].counts[r]), chance[level.parents]
+        met, margin, chance = csr_array(shape), csr_array(shape), chance * level.weights
         for part in slices(len(chance), max(1, _HANDS_A_BATCH // len(game.deck().hands))):
             boards = level.boards[part]
-            strength, rows = strength_on(game, r, boards), buckets.of(r, boards)
+            strength = strength_on(game, r, boards)
             board, hand = np.nonzero(strength >= 0)
-            held = rows[board, hand]
+            first, second = (own.of(r, boards)[board, hand] for own in buckets)
             cards = np.column_stack([np.full(len(hand), EVERY_CARD), game.deck().card_pairs[hand]])
             sets = board[:, None] * CARD_ENTRIES + cards
             weights = chance[part][board, None] * np.array([1, -1, -1])
-            met = met + _pairs(sets, held, weights, count, None)
-            met = met + csr_array((weights[:, 0], (held, held)), shape=(count, count))
+            met = met + _pairs(sets, (first, second), weights, shape, None)
+            met = met + csr_array((weights[:, 0], (first, second)), shape=shape)
             if r == game.rounds - 1:
-                won = won + _pairs(sets, held, weights, count, strength[board, hand])
+                margin = margin + _pairs(
+                    sets, (first, second), weights, shape, strength[board, hand]
+                )
         joint_probs.append(_cleaned(met, chance.min()))
-    return BucketGame(betting, parents, joint_probs, _cleaned(won - won.T, chance.min()))
+    parents = _parents(buckets[0]), _parents(buckets[1])
+    return BucketGame(betting, parents, joint_probs, _cleaned(margin, chance.min()))
 
 
-def _pairs(sets: Array, held: Array, weights: Array, count: int, rank: Array | None) -> csr_array:
-    """The weighted pairs of buckets within each set; with ranks, those that the first one wins.
+def _parents(buckets: Buckets) -> list[Array]:
+    parents = [buckets.parents(r) for r in range(buckets.game.rounds)]
+    assert all(own is not None for own in parents), "the buckets need perfect recall"
+    return [own for own in parents if own is not None]
 
-    Each hand has its bucket in `held`, and belongs to the [hand, 3] sets, which have weights.
+
+def _pairs(
+    sets: Array,
+    held: tuple[Array, Array],
+    weights: Array,
+    shape: tuple[int, int],
+    rank: Array | None,
+) -> csr_array:
+    """The weighted pairs of buckets within each set; with ranks, those won less those lost.
+
+    Each hand has a bucket for each seat in `held`, and belongs to [hand, 3] sets with weights.
     """
     keys = sets << 32 if rank is None else sets << 32 | rank[:, None]
     groups, first, group_of = np.unique(keys.ravel(), return_index=True, return_inverse=True)
-    members = csr_array(
-        (np.ones(sets.size), (group_of, np.repeat(held, 3))), shape=(len(groups), count)
+    own_members, opposing = (
+        csr_array((np.ones(sets.size), (group_of, np.repeat(rows, 3))), shape=(len(groups), count))
+        for rows, count in zip(held, shape, strict=True)
     )
     own = np.arange(len(groups))
     start = own if rank is None else np.searchsorted(groups, groups >> 32 << 32)
@@ -62,7 +76,7 @@ def _pairs(sets: Array, held: Array, weights: Array, count: int, rank: Array | N
     against = csr_array(
         (np.repeat(weights.ravel()[first], lengths), opponents, ends), shape=(len(own), len(own))
     )
-    return csr_array(members.T @ against @ members)
+    return csr_array(own_members.T @ (against if rank is None else against - against.T) @ opposing)
 
 
 def _cleaned(matrix: csr_array, least_probability: float) -> csr_array:

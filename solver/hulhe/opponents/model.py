@@ -12,6 +12,7 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import opening, replay
 from hulhe.game.rules import Game
+from hulhe.histories.record import composed
 from hulhe.opponents.contexts import UNDECIDED, DecisionContext, contexts_in
 from hulhe.opponents.examples import Players
 from hulhe.opponents.features import FEATURES, features_of
@@ -131,7 +132,9 @@ class Model:
                 f"The board {board!r} does not fit the {game.round_name(context.round)}."
             )
         generic = self.players.generic
-        seated = [self.players.named.get(name) or Frequencies(generic) for name in players]
+        seated = [
+            self.players.named.get(composed(name)) or Frequencies(generic) for name in players
+        ]
         return np.array([features_of(context, format_cards(cards), seated, generic)], np.float32)
 
     def save(self, path: PathLike) -> None:
@@ -195,7 +198,7 @@ def load_model(path: PathLike) -> Model:
         if counts.shape != (len(notes["players"]), COUNTS) or not (counts >= 0).all():
             raise HulheError("its counts do not fit its players")
         for name, own in zip(notes["players"], counts.tolist(), strict=True):
-            players.named[name].counts = own
+            players.named[composed(name)].counts = own
         players.generic.counts = counts.sum(axis=0).tolist()
         fitted = {name: _read_fitted(name, group) for name, group in file["predictors"].items()}
         strength, accuracy = fitted.pop("strength", None), dict(notes["ensemble"])

@@ -7,7 +7,7 @@ import numpy as np
 
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.histories.reading import Sources, read_hands
-from hulhe.histories.record import Skipped
+from hulhe.histories.record import Skipped, composed
 from hulhe.opponents.contexts import CALL
 from hulhe.opponents.examples import Examples, Players, examples_of, in_time_order
 from hulhe.opponents.features import FEATURES
@@ -60,7 +60,7 @@ def model(
         RunError: The installed scikit-learn keeps its trees in a form that hulhe misreads.
     """
     paths, progress = as_paths("files", files), as_progress(progress)
-    player = None if player is None else as_text("player", player)
+    player = None if player is None else composed(as_text("player", player))
     import_extra("sklearn.ensemble", "models")
     require_holdem(load_game(game, any_seats=True), "A model")
     seed = whole_number("seed", seed, 0, 2**32 - 1)

@@ -60,23 +60,6 @@ def _interrupt_again(lost: Any) -> None:
         sys.__unraisablehook__(lost)
 
 
-@contextmanager
-def deferred_interrupt() -> Iterator[threading.Event]:
-    """Turn both into an event, so that work stops where it can be saved. Leaving then raises."""
-    asked = threading.Event()
-    if not _can_handle_signals():
-        yield asked
-        return
-    before = [signal.signal(kind, lambda *_: asked.set()) for kind in _SIGNALS]
-    try:
-        yield asked
-    finally:
-        for kind, handler in zip(_SIGNALS, before, strict=True):
-            signal.signal(kind, handler or signal.SIG_DFL)
-    if asked.is_set():
-        raise KeyboardInterrupt
-
-
 class HeldInterrupts:
     """Holds back Ctrl-C and SIGTERM until it is left, except within `allowed`.
 

@@ -7,7 +7,6 @@ generator state to keep, because each iteration's cards follow from the seed and
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +17,9 @@ from hulhe.runtime.parsing import require_kinds
 from hulhe.storage.files import check_writable, is_file
 from hulhe.storage.hdf5 import reading, writing
 from hulhe.strategy.file import check_curve
+from hulhe.training.identity import TUNED_COUNTER, TUNING_ENTRIES
 
 FORMAT_VERSION = 1
-
-
-class Checkpointing(NamedTuple):
-    """Where a run is saved, and whether it goes on from there."""
-
-    path: Path | None = None
-    resume: bool = False
 
 
 @dataclass
@@ -67,49 +60,38 @@ def read_run_state(path: Path) -> RunState:
         return RunState(**stored)
 
 
-def resumable_run_state(path: Path, identity: dict[str, str]) -> RunState:
-    """The run state of a checkpoint that the same run wrote."""
-    if not is_file(path):
-        raise HulheError(
-            f"There is no checkpoint at {path} to resume. Leave out --resume to start."
-        )
-    run_state = read_run_state(path)
-    for name in {**identity, **run_state.identity}:
-        stored, wanted = run_state.identity.get(name), identity.get(name)
-        if stored != wanted and name != "buckets":  # those are compared once they are built
-            detail = f" ({stored}, not {wanted})" if name in ("method", "seed") else ""
-            raise HulheError(
-                f"The checkpoint {path} is from a run with another {name}{detail}. "
-                "Give the options that it was started with, or another output."
-            )
-    return run_state
-
-
-def was_written_by(identity: dict[str, str], checkpointing: Checkpointing) -> bool:
-    """Whether there is a checkpoint to resume, from a run of exactly this identity."""
-    path, resume = checkpointing
-    if not (resume and path and is_file(path)):
-        return False
-    stored = read_run_state(path).identity
-    return identity == {name: text for name, text in stored.items() if name != "buckets"}
-
-
-def starting_point(identity: dict[str, str], checkpointing: Checkpointing) -> RunState:
-    """The state of the run to resume, or a new one if no unfinished run would be lost."""
-    path, resume = checkpointing
+def run_to_resume(path: Path | None, resume: bool) -> RunState | None:
+    """The state of the run to go on with, or None for a new one that loses no unfinished run."""
     if path is None:
         if resume:
             raise HulheError("Resuming needs the path of the checkpoint.")
-        return RunState(identity)
+        return None
     check_writable(path)
+    if resume and not is_file(path):
+        raise HulheError(
+            f"There is no checkpoint at {path} to resume. Leave out --resume to start."
+        )
     if resume:
-        return resumable_run_state(path, identity)
+        return read_run_state(path)
     if is_file(path) and not read_run_state(path).finished:
         raise HulheError(
             f"{path} holds an unfinished run. Go on with --resume, "
             "or delete it, or choose another output."
         )
-    return RunState(identity)
+    return None
+
+
+def require_same_run(path: Path | None, stored: dict[str, str], wanted: dict[str, str]) -> None:
+    """Refuse a checkpoint whose identity differs in anything but its tuning."""
+    for name in {**wanted, **stored}:
+        ours, theirs = wanted.get(name), stored.get(name)
+        # The buckets themselves are compared once they are built.
+        if ours != theirs and name not in (*TUNING_ENTRIES, TUNED_COUNTER, "buckets"):
+            detail = f" ({theirs}, not {ours})" if name in ("method", "seed") else ""
+            raise HulheError(
+                f"The checkpoint {path} is from a run with another {name}{detail}. "
+                "Give the options that it was started with, or another output."
+            )
 
 
 def restore(path: Path, blocks: Blocks, state: dict[str, TableSet]) -> None:

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.abstraction.betting import abstract_betting
-from hulhe.abstraction.building import build_buckets, planned_counts
+from hulhe.abstraction.building import build_seat_buckets, planned_counts
 from hulhe.abstraction.examples import typical_hands
-from hulhe.abstraction.recipe import RecipeLike, load_recipe
 from hulhe.game.catalog import GameLike
 from hulhe.parallel.workers import ClusterLike, Workers
+from hulhe.recipe.recipe import RecipeLike, load_recipe
 from hulhe.runtime.arguments import as_progress, wrong_type
 from hulhe.runtime.errors import whole_number
 from hulhe.runtime.progress import OnProgress, silent
@@ -24,6 +23,7 @@ def abstract(
     *,
     game: GameLike | None = None,
     bucket: tuple[int, int] | None = None,
+    seat: int = 0,
     threads: int | None = None,
     cluster: ClusterLike = None,
     progress: OnProgress = silent,
@@ -34,6 +34,7 @@ def abstract(
         recipe: A `Recipe`, a shipped recipe's name or a TOML file. With no game either, `quick`.
         game: A `Game`, a name or an ACPC file. It replaces the recipe's game.
         bucket: A round and a bucket's number, both counted from 0, to show typical hands of.
+        seat: Whose buckets to describe, if the seats have their own.
         threads: How many threads to use. By default, all cores.
         cluster: A Dask scheduler's address, or a client.
         progress: Called with each `Progress`. True logs them.
@@ -50,11 +51,12 @@ def abstract(
     [3, 15]
     """
     settled, progress = plan.complete(load_recipe(recipe, game)), as_progress(progress)
-    rules, counts, betting = settled.game, planned_counts(settled), abstract_betting(settled)
+    own = settled.seats[whole_number("seat", seat, 0, 1)]
+    rules, counts, betting = settled.game, planned_counts(own), settled.betting
     shown = {
         r: np.unique(np.linspace(0, count - 1, _BUCKETS_SHOWN).astype(int)).tolist()
         for r, count in enumerate(counts)
-        if settled.cards[r].cards != "lossless"
+        if own.cards[r].cards != "lossless"
     }
     if bucket is not None:
         if not isinstance(bucket, tuple | list) or len(bucket) != 2:
@@ -62,20 +64,20 @@ def abstract(
         r = whole_number("The round", bucket[0], 0, rules.rounds - 1)
         shown = {r: [whole_number("The bucket", bucket[1], 0, counts[r] - 1)]}
     with Workers(threads, cluster) as workers:
-        buckets = build_buckets(settled, workers, progress)
+        buckets = build_seat_buckets(settled.seats, workers, progress)[seat]
     return {
         "recipe": settled.name,
         "game": rules.name,
         "method": method_of(settled).name,
         "rounds": [rules.round_name(r) for r in range(rules.rounds)],
-        "cards": [cards.cards for cards in settled.cards],
+        "cards": [cards.cards for cards in own.cards],
         "buckets": counts,
         "decisions": [
-            betting.entry_count(r) * len(own.decisions) for r, own in enumerate(betting.rounds)
+            betting.entry_count(r) * len(at.decisions) for r, at in enumerate(betting.rounds)
         ],
         "perfect_recall": buckets.perfect_recall,
         "information_sets": plan.information_sets(settled),
-        "memory_bytes": plan.memory_bytes(settled),
+        "memory_bytes": plan.memory_bytes(settled, method_of(settled)),
         "examples": [
             example
             for r, numbers in shown.items()

@@ -14,10 +14,8 @@ from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.files import check_writable, is_file, numbered_paths
 from hulhe.storage.locking import in_use, sole_use
 from hulhe.strategy.table import Strategy
-from hulhe.training.api import Job, run_job
-from hulhe.training.checkpoint import Checkpointing, RunState
-from hulhe.training.curve import curve_point
-from hulhe.training.problem import Run
+from hulhe.training.checkpoint import RunState
+from hulhe.training.measures import curve_point
 
 _SUFFIX = ".checkpoint"
 
@@ -70,18 +68,6 @@ def _unused(name: str) -> Path:
     )
 
 
-def solve_and_save(job: Job, outputs: Outputs, run: Run) -> dict[str, Any]:
-    """Solve, measure, and write the strategy with its measure."""
-    job.check_outputs([outputs.given, outputs.checkpoint])
-    job.check_size()  # before the lock, so that a refused job leaves no file
-    with outputs.claimed():
-        strategy = run_job(job, run, Checkpointing(outputs.checkpoint, outputs.resume))
-        if any(job.recipe.storage.threshold):  # the LP's value is that of the tables before it
-            strategy.contents.provenance.pop("lp_value_chips", None)
-        workers = run.workers
-        return measure_and_save(strategy, outputs, run.progress, workers.threads, workers.client)
-
-
 def measure_and_save(
     strategy: Strategy,
     outputs: Outputs,
@@ -117,6 +103,7 @@ def measure_and_save(
         "solve_seconds": provenance["solve_seconds"],
         "model_gap_mbb": provenance.get("model_gap_mbb"),
         "lp_solver": provenance.get("lp_solver"),
+        "adversary": provenance.get("adversary"),
         "curve": strategy.contents.curve,
         "value_chips": chips,
         "value_interval_chips": [chips - margin, chips + margin],

@@ -1,28 +1,58 @@
-"""A solver that a script steps, and can look into between steps."""
+"""An iterative solve: its recipe, buckets, tables and checkpoint. `solve` steps one."""
 
+import time
+from collections.abc import Callable
 from dataclasses import replace
+from math import inf
+from pathlib import Path
+from typing import Self
 
-from hulhe.abstraction.recipe import RecipeLike
+from hulhe.abstraction.seats import JointBuckets
 from hulhe.cards.deck import one_board
-from hulhe.cfr.base import current_probabilities
+from hulhe.cfr import full_width
+from hulhe.cfr.coarsening import coarsen, entry_reach
 from hulhe.cfr.rules import RegretRule
+from hulhe.cfr.stopping import StopRule, run_until
+from hulhe.cfr.tables import current_probabilities
+from hulhe.cfr.tuning import Tuning
+from hulhe.cfr.warm_start import adversary_pots, project, warm_start, weight_after
+from hulhe.engine.game_tree.blocks import blocks_of
+from hulhe.engine.game_tree.walker import compile_engine
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike
 from hulhe.parallel.workers import Workers
+from hulhe.recipe.options import Rounding
+from hulhe.recipe.recipe import Recipe, RecipeLike
+from hulhe.response.exploitability import Exploitability, exploitability
 from hulhe.runtime.arguments import as_progress
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.progress import OnProgress, silent
+from hulhe.runtime.interrupts import HeldInterrupts
+from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.loading import StrategyLike
 from hulhe.strategy.query import read_hand, read_spot
 from hulhe.strategy.ranges import history_of
 from hulhe.strategy.table import Strategy
-from hulhe.training import plan
-from hulhe.training.api import plan_job
-from hulhe.training.checkpoint import RunState
-from hulhe.training.loop import Training
-from hulhe.training.methods import method_of
-from hulhe.training.problem import Problem, Run
-from hulhe.training.setups import average_play, load_engine
+from hulhe.training import measures, plan
+from hulhe.training.checkpoint import (
+    RunState,
+    require_same_run,
+    restore,
+    run_to_resume,
+    write_checkpoint,
+)
+from hulhe.training.identity import identity, with_stored_tuning
+from hulhe.training.methods import Method, Parts, adversary_note, method_of
+from hulhe.training.result import apply_threshold, as_strategy
+
+#: Between batches a run reports progress, and looks for Ctrl-C.
+_SECONDS_A_BATCH = 0.5
+#: There the tables travel with each batch.
+_SECONDS_A_BATCH_ON_A_CLUSTER = 90.0
+#: The wait between checkpoints is a tenth of the run so far, within these bounds,
+_SECONDS_BETWEEN_CHECKPOINTS = (1.0, 120.0)
+#: unless writing them would then take more than this share of the time.
+_CHECKPOINT_SHARE = 0.02
 
 
 class Solver:
@@ -30,6 +60,8 @@ class Solver:
 
     However the iterations are cut into steps, the result is that of `solve` for their total. A
     recipe's stopping rule is not used.
+
+    Its public parts are `iterations`, `step`, `average`, `current` and `regrets`.
 
     Args:
         recipe: A `Recipe`, a shipped recipe's name or a TOML file. With no game either, `quick`.
@@ -52,6 +84,8 @@ class Solver:
     True
     """
 
+    _is_sound = True
+
     def __init__(
         self,
         recipe: RecipeLike | None = None,
@@ -63,26 +97,31 @@ class Solver:
         threads: int | None = None,
         progress: OnProgress = silent,
     ) -> None:
-        job = plan_job(recipe, game, start, method=method, seed=seed)
-        if plan.is_direct(job.recipe):
+        settled, start = plan.settle(recipe, game, start, method=method, seed=seed)
+        if plan.is_direct(settled):
             raise HulheError("The LP and PsOpti's models have no iterations to step. Use solve.")
-        if job.recipe.sampling.replicas > 1:
-            raise HulheError(
-                "Replicas merge at fixed iterations, so they cannot be stepped. Use solve, or "
-                "take replicas out of the recipe."
-            )
-        plan.require_fit(job.recipe)
+        plan.warn_of_ignored_keys(settled, method_of(settled))
         # The pool's threads end when this solver is collected.
-        self._run = Run(Workers(threads), as_progress(progress))
-        self._problem = Problem(job.recipe, job.setup.buckets(job.recipe, self._run))
-        self._method, self._run_state = method_of(job.recipe), RunState({})
-        load_engine(self._problem, self._run)
-        self._solver = job.setup.solver(self._problem, self._run)
-        self._training = Training(self._problem, self._solver, self._run_state, None, self._run)
-        self._is_sound = True
+        self._begin(settled, method_of, Workers(threads), as_progress(progress), start, None, False)
+
+    @classmethod
+    def planned(
+        cls,
+        recipe: Recipe,
+        workers: Workers,
+        progress: OnProgress,
+        start: Strategy | None = None,
+        checkpoint: Path | None = None,
+        resume: bool = False,
+        method_for: Callable[[Recipe], Method] = method_of,
+    ) -> Self:
+        """A solver for a recipe that `plan` has settled. A counter brings its own `method_for`."""
+        solver = cls.__new__(cls)
+        solver._begin(recipe, method_for, workers, progress, start, checkpoint, resume)
+        return solver
 
     def __repr__(self) -> str:
-        name, method = self._problem.recipe.name, self._method.name
+        name, method = self._recipe.name, self._method.name
         return f"<Solver of {name} by {method}, after {self.iterations:,} iterations>"
 
     @property
@@ -103,10 +142,32 @@ class Solver:
         if not self._is_sound:
             raise HulheError("An earlier step failed part of the way through. Make a new Solver.")
         try:
-            self._training.step(count)
+            if count:
+                self._run_until(StopRule(self.iterations + count))
         except Exception:
             self._is_sound = False
             raise
+
+    def run(self, curve_points: int = 0) -> Strategy:
+        """Step until the recipe says to stop. On Ctrl-C, the checkpoint is written first."""
+        run_state, curve = self._run_state, self._run_state.curve
+        run_state.finished, stop = False, plan.stop_rule(self._recipe)
+        try:
+            if not (self._is_measured() and stop.is_met(curve[-1]["high_mbb"])):
+                self._run_until(stop, curve_points)
+            if curve_points:
+                if not self._is_measured():
+                    self._measure()
+                curve[:] = measures.thinned(curve, curve_points)
+        except KeyboardInterrupt:
+            if self._saved_after != self.iterations:
+                self._save()
+            raise
+        run_state.finished = True
+        self._save()
+        strategy = self._measured or self.average()
+        strategy.contents.curve = curve
+        return strategy
 
     def average(self) -> Strategy:
         """The average strategy so far, which is the one that converges.
@@ -114,8 +175,14 @@ class Solver:
         Returns:
             A copy, rounded as the recipe says. Later steps do not change it.
         """
-        solved = average_play(self._problem, self._solver)
-        return self._problem.strategy(solved, self._method.name, replace(self._run_state, curve=[]))
+        solved, levels = self._tables.probabilities(), self._recipe.options(Rounding).levels
+        apply_threshold(self._recipe, solved)
+        # The first round is left as it is: it is tiny, and every hand goes through it.
+        for r in range(1, len(solved)):
+            if levels and "levels" in self._method.keys:
+                reach = entry_reach(self._blocks, r, self._tables.state()["average"])
+                coarsen(self._blocks.betting.rounds[r], solved[r], reach, levels)
+        return self._strategy(solved, solved)
 
     def current(self) -> Strategy:
         """The strategy that the next iteration will play, by regret matching.
@@ -123,10 +190,8 @@ class Solver:
         Returns:
             A copy. Later steps do not change it.
         """
-        solved = current_probabilities(
-            self._problem.blocks, self._solver.state(), self._run.workers
-        )
-        return self._problem.strategy(solved, self._method.name, replace(self._run_state, curve=[]))
+        solved = current_probabilities(self._blocks, self._tables.state(), self._workers)
+        return self._strategy(solved, solved)
 
     def regrets(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
         """The cumulative counterfactual regrets of the player who is to act.
@@ -146,7 +211,7 @@ class Solver:
         Raises:
             HulheError: If the cards or the history are wrong, or the recipe leaves that line out.
         """
-        game, blocks = self._problem.recipe.game, self._problem.blocks
+        game, blocks = self._recipe.game, self._blocks
         cards, place = read_spot(game, board, history)
         held, whole = read_hand(game, hand, cards), history_of(game.betting, place)
         try:
@@ -160,12 +225,161 @@ class Solver:
             blocks.treeplex(place.round, place.seat),
         )
         decision = rules.decisions[place.decision]
-        bucket = self._problem.buckets.of(place.round, one_board(cards))[0, held]
+        bucket = self._buckets[place.seat].of(place.round, one_board(cards))[0, held]
         block, lane = (axis[place.entry] for axis in blocks.positions(place.round))
-        rows = self._solver.state()["regret"][place.round, place.seat][block, bucket, :, lane]
+        rows = self._tables.state()["regret"][place.round, place.seat][block, bucket, :, lane]
         unit = self._method.units(game).regret
         return {
             name: float(rows[treeplex.sequences.index(decision + action)]) / unit
             for action, name in zip(ACTIONS, ACTION_NAMES, strict=True)
             if action in rules.actions(decision)
         }
+
+    def _begin(
+        self,
+        recipe: Recipe,
+        method_for: Callable[[Recipe], Method],
+        workers: Workers,
+        progress: OnProgress,
+        start: Strategy | None,
+        checkpoint: Path | None,
+        resume: bool,
+    ) -> None:
+        self._workers, self._progress, self._checkpoint = workers, progress, checkpoint
+        if stored := run_to_resume(checkpoint, resume):
+            recipe = with_stored_tuning(recipe, method_for(recipe), stored.identity)
+        self._recipe, self._method = recipe, method_for(recipe)
+        own = identity(recipe, self._method) | ({"start": start.digest} if start else {})
+        if stored:
+            require_same_run(checkpoint, stored.identity, own)
+        self._buckets = self._method.buckets(recipe.seats, workers, progress)
+        self._joint = JointBuckets.of(self._buckets)
+        own["buckets"] = self._joint.buckets.digest()
+        if stored and stored.identity.get("buckets") != own["buckets"]:
+            raise HulheError(
+                f"The checkpoint {checkpoint} was made with other buckets. Start anew."
+            )
+        self._run_state = replace(stored, identity=own) if stored else RunState(own)
+        self._blocks = blocks_of(self._method.betting(recipe))
+        progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
+        compile_engine(self._blocks, recipe.game.deck())
+        cpu_start = time.process_time()
+        self._make_tables(start, is_resumed=stored is not None)
+        if stored and checkpoint:
+            restore(checkpoint, self._blocks, self._tables.state())
+        else:
+            self._run_state.cpu_seconds = time.process_time() - cpu_start
+        self._batch = 8
+        self._save_at, self._saved_after = time.monotonic() + self._wait(), -1
+        #: The average, if it has been measured since the last iteration.
+        self._measured: Strategy | None = None
+
+    def _make_tables(self, start: Strategy | None, is_resumed: bool) -> None:
+        assert self._method.build, "the LP has no iterations"
+        # A start replaces the coarse stages, and only a start can count for iterations.
+        recipe = self._recipe.for_run(**{"refine_at" if start else "start_iterations": None})
+        parts = Parts(recipe, self._buckets, self._blocks, self._workers, self._progress)
+        self._tables = self._method.build(parts)
+        if start and not is_resumed:
+            self._start_from(start)
+
+    def _start_from(self, start: Strategy) -> None:
+        method, blocks, workers = self._method, self._blocks, self._workers
+        start.buckets.prepare(workers, self._progress)
+        self._progress(Progress("Reading the start", note=start.name))
+        projected = {own: project(start, own, blocks) for own in dict.fromkeys(self._buckets)}
+        by_seat = [projected[own] for own in self._buckets]
+        unread = dict.fromkeys(self._recipe.solver.keys() - method.keys)
+        tuning = self._recipe.for_run(**unread).options(Tuning)
+        if tuning.start_iterations:
+            pots = [adversary_pots(blocks.betting, r) for r in range(start.game.rounds)]
+            by_seat = [
+                [part._replace(pots=pots[r]) for r, part in enumerate(own)] for own in by_seat
+            ]
+            weight = weight_after(tuning.start_iterations)
+        else:
+            # It is measured as the solver will hold it: in fewer buckets, a good start may be poor.
+            held = self._strategy(*([part.probabilities for part in own] for own in by_seat))
+            weight = method.start_weight(self._exploitability(held, self._progress).mbb)
+        weight = weight.for_regret_power(tuning.regret_power)
+        units = method.units(start.game)._replace(by_own_reach=tuning.own_reach)
+        for seat, projections in enumerate(by_seat):
+            warm_start(self._tables.state(), seat, projections, blocks, weight, units)
+
+    def _strategy(self, first: list[Array], second: list[Array]) -> Strategy:
+        """From the tables that hold seat 0's play, and those that hold seat 1's."""
+        recipe, betting, notes = self._recipe, self._blocks.betting, {"method": self._method.name}
+        if "adversary" in self._method.keys:
+            notes["adversary"] = adversary_note(recipe, self._method)
+        solved, so_far = self._joint.tables(betting, first, second), self._run_state
+        return as_strategy(recipe, self._joint.buckets, betting, solved, so_far, notes)
+
+    def _run_until(self, stop: StopRule, curve_points: int = 0) -> None:
+        run_state = self._run_state
+
+        def next_check(done: int) -> float:
+            point = measures.next_point(stop, curve_points, done)
+            check = measures.next_check(stop.target, self._method.first_check, run_state.curve)
+            return max(min(point, check), done + 1)
+
+        def advance(done: int, limit: float) -> int:
+            with HeldInterrupts() as interrupts:
+                self._run_batch(int(min(self._batch, limit - done)), stop)
+                if interrupts.is_pending or time.monotonic() >= self._save_at:
+                    self._save()
+            self._report(stop)
+            return run_state.iterations
+
+        done, seconds = self.iterations, lambda: run_state.solve_seconds
+        run_until(stop, advance, self._measure, next_check, done, seconds)
+
+    def _run_batch(self, count: int, stop: StopRule) -> None:
+        run_state, workers, self._measured = self._run_state, self._workers, None
+        start, cpu_start = time.perf_counter(), workers.cpu_seconds()
+        self._tables.advance(run_state.iterations, count)
+        seconds = time.perf_counter() - start
+        run_state.iterations += count
+        run_state.solve_seconds += seconds
+        run_state.cpu_seconds += workers.cpu_seconds() - cpu_start
+        travels = workers.cluster and self._method.samples_boards
+        usual = _SECONDS_A_BATCH_ON_A_CLUSTER if travels else _SECONDS_A_BATCH
+        left = (stop.seconds or inf) - run_state.solve_seconds
+        fitting = count * min(usual, left) / max(seconds, 1e-6)
+        self._batch = max(1, int(min(16 * self._batch, fitting)))
+
+    def _report(self, stop: StopRule) -> None:
+        run_state, note = self._run_state, f"{self.iterations:,} iterations"
+        if run_state.curve:
+            note += f", last measured {run_state.curve[-1]['mbb']:.4g} mbb/g"
+        fraction = min(1.0, stop.fraction_done(self.iterations, run_state.solve_seconds))
+        self._progress(Progress("Solving", None if stop.target else fraction, note))
+
+    def _is_measured(self) -> bool:
+        curve = self._run_state.curve
+        return bool(curve) and curve[-1]["iterations"] == self.iterations
+
+    def _measure(self) -> float:
+        """Add a point to the curve, and return the top of its interval."""
+        is_slow = self._recipe.game.rounds > 2 and not self._recipe.is_lossless
+        strategy = self.average()
+        measure = self._exploitability(strategy, self._progress if is_slow else silent)
+        strategy.record(measure.to_dict())
+        self._run_state.curve.append(measures.curve_point(self._run_state, measure))
+        self._measured = strategy
+        return measure.interval_mbb[1]
+
+    def _exploitability(self, strategy: Strategy, progress: OnProgress) -> Exploitability:
+        workers = self._workers
+        threads = 1 if full_width.is_small(strategy.game, self._blocks) else workers.threads
+        return exploitability(strategy, threads=threads, cluster=workers.client, progress=progress)
+
+    def _save(self) -> None:
+        start = time.monotonic()
+        if self._checkpoint:
+            write_checkpoint(self._checkpoint, self._run_state, self._blocks, self._tables.state())
+        took, self._saved_after = time.monotonic() - start, self.iterations
+        self._save_at = time.monotonic() + max(self._wait(), took / _CHECKPOINT_SHARE)
+
+    def _wait(self) -> float:
+        least, most = _SECONDS_BETWEEN_CHECKPOINTS
+        return min(max(self._run_state.solve_seconds / 10, least), most)

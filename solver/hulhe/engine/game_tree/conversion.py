@@ -13,6 +13,9 @@ from hulhe.jit.alignment import aligned_zeros
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
+#: A decision with this share of a table's largest weight is too rare to change any exploitability.
+_NEVER_REACHED = 3e-6
+
 
 def realization_table(
     blocks: Blocks, round_: int, seat: int, probabilities: Array, certain: float = 1
@@ -45,13 +48,30 @@ def forced_table(blocks: Blocks, round_: int, seat: int, shares: Array) -> Array
     return blocks.to_lanes(round_, by_sequence)
 
 
+def fill_best_plan(blocks: Blocks, round_: int, seat: int, values: Array, out: Array) -> None:
+    """Write the realization weights of a best reply, from [block, bucket, leaf, lane] values."""
+    treeplex = blocks.treeplex(round_, seat)
+    scores = values + blocks.arrays.penalty[round_, blocks.order(round_, seat), : values.shape[2]]
+    out.fill(0)
+    for group in treeplex.groups:
+        best = np.take(group, scores[:, :, group].argmax(axis=2))
+        np.put_along_axis(out, best[:, :, None], 1, axis=2)
+
+
 def fill_probabilities(
-    blocks: Blocks, round_: int, seat: int, weights: Array, out: Array, by_sequence: bool
+    blocks: Blocks,
+    round_: int,
+    seat: int,
+    weights: Array,
+    out: Array,
+    by_sequence: bool,
+    regrets: Array | None = None,
 ) -> None:
     """Write a seat's decisions in `out`, from [block, bucket, leaf or sequence, lane] weights.
 
-    A decision with no weight was never reached, and checks or calls.
+    A decision that is never reached plays by its positive `regrets`. With none, it checks or calls.
     """
+    least = 0 if regrets is None else _NEVER_REACHED * weights.max()
     treeplex, rules = blocks.treeplex(round_, seat), blocks.betting.rounds[round_]
     for block, entries in enumerate(blocks.entries[round_]):
         used = entries >= 0
@@ -66,6 +86,10 @@ def fill_probabilities(
             shares = np.zeros((len(ACTIONS), *leaves.shape[1:]), np.float32)
             for action in rules.actions(decision):
                 shares[ACTIONS.index(action)] = reach[decision + action]
+            if regrets is not None and (unreached := shares.sum(axis=0) <= least).any():
+                for action in rules.actions(decision):
+                    own = regrets[block, :, treeplex.sequences.index(decision + action)].T[used]
+                    np.copyto(shares[ACTIONS.index(action)], np.maximum(own, 0), where=unreached)
             passive = "c" if "c" in rules.actions(decision) else rules.actions(decision)[0]
             shares[ACTIONS.index(passive)] += shares.sum(axis=0) == 0
             out[entries[used], index] = np.moveaxis(shares / shares.sum(axis=0), 0, -1)

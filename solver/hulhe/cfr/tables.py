@@ -1,5 +1,6 @@
-"""What the vector CFR solvers share: their tables, and running steps on several threads."""
+"""What the vector CFR solvers share: their tables, their passes, and running those on threads."""
 
+from dataclasses import replace
 from enum import Enum
 from typing import Protocol, TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.conversion import fill_probabilities
 from hulhe.engine.game_tree.layout import Layouts
+from hulhe.engine.game_tree.specs import AgentSpec, PassSpec
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.engine.treeplex import Treeplex
 from hulhe.game.betting import ACTIONS
@@ -79,9 +81,17 @@ def current_probabilities(blocks: Blocks, state: State, workers: Workers) -> lis
 
 
 def average_probabilities(
-    blocks: Blocks, weights: TableSet, workers: Workers, rows: RowKind = RowKind.LEAVES
+    blocks: Blocks,
+    weights: TableSet,
+    workers: Workers,
+    rows: RowKind = RowKind.LEAVES,
+    regrets: TableSet | None = None,
 ) -> list[Array]:
-    """Action probabilities from both seats' weights, of leaves or of sequences."""
+    """Action probabilities from both seats' weights, of leaves or of sequences.
+
+    Where a seat's own play never leads, its average holds only the first iterations' guesses. Its
+    `regrets` have gone on learning a reply to the opponent's range there, so they are followed.
+    """
     by_sequence = rows is RowKind.SEQUENCES
     betting = blocks.betting
     tables = [
@@ -91,11 +101,36 @@ def average_probabilities(
         )
         for r, rules in enumerate(betting.rounds)
     ]
-    workers.run(
-        lambda key: fill_probabilities(blocks, *key, weights[key], tables[key[0]], by_sequence),
-        weights,
-    )
+
+    def fill(key: tuple[int, int]) -> None:
+        replies = regrets[key] if regrets else None
+        fill_probabilities(blocks, *key, weights[key], tables[key[0]], by_sequence, replies)
+
+    workers.run(fill, weights)
     return tables
+
+
+def alternating_passes(rounds: int, bucketings: tuple[int, int] = (0, 0)) -> list[PassSpec]:
+    """In pass `s`, seat `s` updates its regrets and the other seat its average.
+
+    The waiting seat's reach is at hand anyway, and this pairing is the one for which alternating
+    updates are proved to converge (Burch, Moravcik and Schmid 2019).
+    """
+    return [
+        [
+            [
+                AgentSpec.learner(seat, opponent=1, onward=0, bucketing=bucketings[seat]),
+                replace(AgentSpec.waiting(1 - seat, averages=True), bucketing=bucketings[1 - seat]),
+            ]
+        ]
+        * rounds
+        for seat in (0, 1)
+    ]
+
+
+def for_seat(seat: int, own: TableSet, opponents: TableSet) -> TableSet:
+    """One seat's tables from one set, and the other seat's from another."""
+    return opponents | {key: table for key, table in own.items() if key[1] == seat}
 
 
 def run_by_blocks(

@@ -84,7 +84,7 @@ def bucket_features(buckets: Buckets) -> list[Array]:
     return [own.astype(np.uint8) for own in features]
 
 
-class Luck:
+class BaselineFeatures:
     """Features and their means, for the rounds whose deals are few enough to average over.
 
     Those are a round that brings one card, and a second round after a first with no board.

@@ -1,11 +1,11 @@
 """The training curve: when a run is measured, and what is kept of it."""
 
-from math import ceil, inf, log
+from math import ceil, inf
 from typing import TypeAlias
 
 import numpy as np
 
-from hulhe.cfr.stopping import StopRule
+from hulhe.cfr.stopping import StopRule, iterations_to_reach
 from hulhe.response.exploitability import Exploitability
 from hulhe.training.checkpoint import RunState
 
@@ -13,6 +13,8 @@ Curve: TypeAlias = list[dict[str, float]]
 
 #: The points that are asked for are spaced evenly in the logarithm, over this ratio of iterations.
 _SPAN = 100
+#: Between two checks of a target, the iterations grow by a factor within these bounds.
+_GROWTH = (1.15, 4.0)
 
 
 def curve_point(run_state: RunState, measure: Exploitability) -> dict[str, float]:
@@ -32,13 +34,9 @@ def next_check(target: float | None, first: int, curve: Curve) -> float:
         return inf
     if not curve:
         return first
-    last, growth = curve[-1], 4.0
-    if len(curve) > 1 and 0 < last["high_mbb"] < curve[0]["high_mbb"]:
-        slope = log(curve[0]["high_mbb"] / last["high_mbb"]) / log(
-            last["iterations"] / curve[0]["iterations"]
-        )
-        growth = 1.05 * (last["high_mbb"] / target) ** (1 / max(slope, 0.25))
-    return ceil(last["iterations"] * min(max(growth, 1.15), 4.0))
+    earliest, last = ((point["iterations"], point["high_mbb"]) for point in (curve[0], curve[-1]))
+    least, most = (growth * last[0] for growth in _GROWTH)
+    return ceil(min(max(iterations_to_reach(target, last, earliest), least), most))
 
 
 def next_point(stop: StopRule, points: int, done: int) -> float:

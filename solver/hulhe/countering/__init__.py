@@ -1,1 +1,0 @@
-"""Counter-strategies: beating one opponent while staying hard to beat."""

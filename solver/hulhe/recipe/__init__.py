@@ -1,0 +1,1 @@
+"""Recipes: what to solve and how, from TOML or from Python."""
