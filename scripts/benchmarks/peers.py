@@ -7,6 +7,8 @@ Each peer runs CFR+ until it is below 1e-4 chips or has used --seconds; on its t
 Alberta's runs a fixed number of iterations. Then hulhe runs its default method until it is as good.
 Only iterations are timed, on both sides: no set-up and no measuring. The LPs are timed whole.
 The race called NumPy pits OpenSpiel against a CFR+ that is written as a user's own rule.
+The race called sampling has outcome sampling on both sides. It counts CPU time, and compares the
+mean exploitability of several seeds.
 A peer that is not installed is skipped.
 Keep the machine idle. LiteEFG leaves a folder, game_instances, in your home folder.
 """
@@ -23,7 +25,7 @@ from importlib.util import find_spec
 from io import StringIO
 from math import inf
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 import numpy as np
@@ -35,11 +37,13 @@ from hulhe.game.rules import Game
 
 TARGET_CHIPS = 1e-4
 ALBERTA_ITERATIONS = {"rhode": 50, "2-4": 10}
+SAMPLING_ITERATIONS, SAMPLING_SEEDS = 200_000, 16
 LEDUC_13 = Path(__file__).parents[2] / "tests/reference/games/leduc-13.game"
 #: The modules that each race needs.
 NEEDS = {
     "OpenSpiel": ["pyspiel"],
     "NumPy": ["pyspiel"],
+    "sampling": ["pyspiel"],
     "LiteEFG": ["pyspiel", "LiteEFG"],
     "LP": ["pyspiel", "cvxpy", "ecos"],
 }
@@ -49,14 +53,17 @@ Point = tuple[int, float, float]
 
 
 def curve(
-    advance: Callable[[int, int], None], measure: Callable[[], float], start_at: int = 1
+    advance: Callable[[int, int], None],
+    measure: Callable[[], float],
+    start_at: int = 1,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> Iterator[Point]:
     """Run `advance(done, count)` without end, and measure after each tenth more iterations."""
     done, seconds = 0, 0.0
     while True:
-        count, start = max(1, done // 10 if done else start_at), time.perf_counter()
+        count, start = max(1, done // 10 if done else start_at), clock()
         advance(done, count)
-        done, seconds = done + count, seconds + time.perf_counter() - start
+        done, seconds = done + count, seconds + clock() - start
         yield done, seconds, measure()
 
 
@@ -91,8 +98,8 @@ def can_race(name: str, label: str) -> bool:
 def spiel_game(game: Game) -> Any:
     import pyspiel
 
-    if game.name == "leduc":  # OpenSpiel's own Leduc is faster than its ACPC games
-        return pyspiel.load_game("leduc_poker")
+    if game.name in ("kuhn", "leduc"):  # OpenSpiel's own are faster than its ACPC games
+        return pyspiel.load_game(f"{game.name}_poker")
     return pyspiel.universal_poker.load_universal_poker_from_acpc_gamedef(format_definition(game))
 
 
@@ -169,12 +176,46 @@ def race(name: str, peer: Callable[..., Point], game: Game, seconds: float) -> N
     chips, start_at = max(chips, TARGET_CHIPS), iterations * 2 // 3  # large games measure slowly
     rule = NumpyCFRPlus() if name == "NumPy" else hulhe.DCFR()
     runs = [ours(game, rule, chips, start_at) for _ in range(5 if game.name == "leduc" else 1)]
-    own = median(run[1] for run in runs)
+    print_row(name, game, (iterations, taken, chips), runs[0][0], median(run[1] for run in runs))
+
+
+def print_row(name: str, game: Game, peer: Point, own_iterations: int, own: float) -> None:
+    iterations, taken, chips = peer
     print(
         f"{game.name:<10}{name:<11}{chips:>9.2g}{iterations:>8}{taken:>9.3f}"
-        f"{runs[0][0]:>8}{own:>9.4f}{taken / own:>9.1f}",
+        f"{own_iterations:>8}{own:>9.4f}{taken / own:>9.1f}",
         flush=True,
     )
+
+
+def open_spiel_sampling(game: Game, seed: int) -> tuple[float, float]:
+    """The CPU seconds of one run, and its exploitability."""
+    import pyspiel
+
+    theirs = spiel_game(game)
+    solver, start = pyspiel.OutcomeSamplingMCCFRSolver(theirs, seed=seed), time.process_time()
+    for _ in range(SAMPLING_ITERATIONS):
+        solver.run_iteration()
+    return time.process_time() - start, pyspiel.exploitability(theirs, solver.average_policy())
+
+
+def race_sampling(game: Game) -> None:
+    seeds = range(SAMPLING_SEEDS)
+    taken, chips = np.mean([open_spiel_sampling(game, seed) for seed in seeds], axis=0)
+    new_solver = partial(hulhe.Solver, game=game, method="outcome-sampling", threads=1)
+    new_solver().step()  # loads the compiled code
+    solvers = [new_solver(seed=seed) for seed in seeds]
+
+    def advance(_: int, count: int) -> None:
+        for solver in solvers:
+            solver.step(count)
+
+    def measure() -> float:
+        return mean(hulhe.exploitability(one.average(), exact=True).chips for one in solvers)
+
+    points = curve(advance, measure, SAMPLING_ITERATIONS // 4, time.process_time)
+    iterations, own, _ = first(points, chips)
+    print_row("sampling", game, (SAMPLING_ITERATIONS, taken, chips), iterations, own / len(seeds))
 
 
 def race_lps() -> None:
@@ -223,6 +264,9 @@ def main() -> None:
         label = f"{Path(game).stem} {name}"
         if re.search(options.only, label) and can_race(name, label):
             race(name, peer, load_game(game), options.seconds)
+    for game in ("kuhn", "leduc"):
+        if re.search(options.only, label := f"{game} sampling") and can_race("sampling", label):
+            race_sampling(load_game(game))
     if re.search(options.only, "leduc LP") and can_race("LP", "leduc LP"):
         race_lps()
 

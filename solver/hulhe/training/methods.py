@@ -15,7 +15,7 @@ from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.abstraction.seats import SeatBuckets
 from hulhe.cfr.full_width import FullWidth, full_width_bytes, is_small
 from hulhe.cfr.full_width_br import RULE, FullWidthBR
-from hulhe.cfr.mccfr import ExternalSampling
+from hulhe.cfr.mccfr import ExternalSampling, OutcomeSampling
 from hulhe.cfr.on_cluster import SampledOnCluster
 from hulhe.cfr.rules import RULES, RegretRule, as_rule, exponents_of, with_exponents
 from hulhe.cfr.sampled import Sampled
@@ -196,18 +196,32 @@ def _sampled(name: str, has_adversary: bool, keys: tuple[str, ...]) -> Method:
     )
 
 
+def _monte_carlo(
+    name: str,
+    solver: type[ExternalSampling | OutcomeSampling],
+    copies: int,
+    iterations: int,
+    start: int,
+) -> Method:
+    """`copies` is its memory in float32 tables, and `start` is as for `sampled_weight`."""
+    return Method(
+        name,
+        lambda parts: solver(parts.buckets, parts.blocks, parts.recipe.choices.seed, parts.workers),
+        lambda recipe, blocks: (
+            copies * table_bytes(blocks, planned_rows(recipe), RowKind.SEQUENCES)
+        ),
+        default_iterations=iterations,
+        first_check=100_000,
+        start_weight=partial(sampled_weight, start),
+        units=lambda game: Units(1, 1, RowKind.SEQUENCES),
+    )
+
+
 _ROWS = (
     *(_full_width(rule, exponents_of(rule)) for rule in RULES.values()),
-    Method(
-        "mccfr",
-        lambda parts: ExternalSampling(
-            parts.buckets[0], parts.blocks, parts.recipe.choices.seed, parts.workers
-        ),
-        lambda recipe, blocks: 2 * table_bytes(blocks, planned_rows(recipe), RowKind.SEQUENCES),
-        default_iterations=2_000_000,
-        first_check=100_000,
-        start_weight=partial(sampled_weight, 3000),
-        units=lambda game: Units(1, 1, RowKind.SEQUENCES),
+    _monte_carlo("mccfr", ExternalSampling, copies=2, iterations=2_000_000, start=3000),
+    _monte_carlo(
+        "outcome-sampling", OutcomeSampling, copies=3, iterations=20_000_000, start=100_000
     ),
     _sampled("pcs", False, tuple(keys_of(Sampling))),
     _sampled("cfr-br", True, (*keys_of(Tuning), "adversary")),
