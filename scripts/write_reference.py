@@ -32,7 +32,7 @@ TOPICS = {
         "Games and recipes",
         "scripting.md#games-and-recipes",
     ): "Game Recipe abstract bucket_table BucketTable",
-    ("Strategies", "strategy-file.md"): "load Strategy tabulate join_seats export",
+    ("Strategies", "strategy-file.md"): "load Policy Strategy tabulate join_seats export",
     ("Measuring", "exploitability.md"): (
         "exploitability Exploitability abstract_exploitability value Value write_report"
     ),
@@ -53,7 +53,7 @@ TOPICS = {
 #: Classes that only hulhe makes, so their constructors are not shown.
 RESULTS = {
     *("Counter", "Exploitability", "Hand", "Match", "MatchStopped", "Model", "Progress"),
-    *("BucketTable", "Solution", "Strategy", "Value", "View"),
+    *("BucketTable", "Policy", "Solution", "Strategy", "Value", "View"),
 }
 #: Members that serve hulhe's own packages, and take or give types that are not public.
 INTERNAL = {
@@ -61,6 +61,16 @@ INTERNAL = {
     *(f"Recipe.{name}" for name in ("for_run", "options", "choices", "seats", "betting")),
     *(f"Recipe.{name}" for name in ("is_lossless", "adversary", "input_files")),
     *("Strategy.buckets", "Strategy.measured", "Strategy.record"),
+    *("Strategy.action_probs", "Strategy.round_probs", "Strategy.with_tables"),
+    *("Resolver.digest", "Resolver.flop_jobs"),
+    *(
+        f"{kind}.{method}"
+        for kind in ("Policy", "Resolver", "Strategy")
+        for method in (
+            *("board_table", "case_probs", "hand_probs", "prepare_on", "seat_probs", "seconds"),
+            "table_through",
+        )
+    ),
 }
 _TITLES = {"parameters": "Argument", "attributes": "Attribute"}
 

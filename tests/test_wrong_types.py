@@ -40,12 +40,23 @@ ADDRESSES = {"host", "cluster"}
 #: What hulhe builds and hands to the caller, and classes that the caller only implements.
 NOT_CONSTRUCTED = {
     *("Bot", "Counter", "Exploitability", "Hand", "Match", "Model", "Progress", "RegretRule"),
+    "Policy",
     *("Solution", "Strategy", "Value", "View", "HulheError", "RunError", "MatchStopped"),
 }
+POLICIES = {"Policy": "function", "Resolver": "resolver", "Strategy": "leduc"}
 #: Methods that only hulhe calls: the parts of a bot or a regret rule, and its own arithmetic.
 NOT_CALLED = {
     *("Bot.act", "Adaptive.act", "Adaptive.observe", "Strategy.record"),
-    *("Recipe.for_run", "Recipe.plain"),
+    *("Recipe.for_run", "Recipe.plain", "Resolver.flop_jobs"),
+    *("Strategy.action_probs", "Strategy.round_probs", "Strategy.with_tables"),
+    *(
+        f"{kind}.{part}"
+        for kind in POLICIES
+        for part in (
+            *("board_table", "case_probs", "hand_probs", "prepare_on", "seat_probs", "seconds"),
+            "table_through",
+        )
+    ),
     *(
         f"{rule}.{part}"
         for rule in ("RegretRule", "DCFR")
@@ -84,9 +95,6 @@ CALLS = {
     "Recipe.replace": lambda has: call(hulhe.Recipe("kuhn"), method="dcfr", iterations=1),
     "Recipe.replace_round": lambda has: call(hulhe.Recipe("leduc"), 1, cards="ehs", buckets=3),
     "Resolver": lambda has: call(has.leduc, iterations=1),
-    "Resolver.__call__": lambda has: call(has.resolver, **DECISION),
-    "Resolver.ask": lambda has: call(has.resolver, **DECISION),
-    "Resolver.ask_board": lambda has: call(has.resolver, "Ks", ["As"], ["cc/"]),
     "Solution.ask": lambda has: call(has.solution, "AhAd"),
     "Solution.decision": lambda has: call(has.solution),
     "Solution.save": lambda has: call(has.solution, "a.h5"),
@@ -94,9 +102,6 @@ CALLS = {
     "Solver": lambda has: call(game="kuhn"),
     "Solver.regrets": lambda has: call(has.solver, "As"),
     "Solver.step": lambda has: call(has.solver),
-    "Strategy.ask": lambda has: call(has.leduc, **DECISION),
-    "Strategy.ask_all": lambda has: call(has.leduc),
-    "Strategy.ask_board": lambda has: call(has.leduc, "Ks", ["As"], ["cc/"]),
     "Strategy.bucket": lambda has: call(has.leduc, **DECISION),
     "Strategy.prepare": lambda has: call(has.leduc),
     "Strategy.save": lambda has: call(has.leduc, "a.h5"),
@@ -132,6 +137,14 @@ CALLS = {
     "value": lambda has: call(has.leduc, has.leduc),
     "write_report": lambda has: call(hulhe.score(has.log), "a.html"),
 }
+for kind, get in ((kind, attrgetter(name)) for kind, name in POLICIES.items()):
+    CALLS |= {
+        f"{kind}.act": lambda has, get=get: call(get(has), has.view),
+        f"{kind}.ask": lambda has, get=get: call(get(has), **DECISION),
+        f"{kind}.ask_all": lambda has, get=get: call(get(has)),
+        f"{kind}.ask_board": lambda has, get=get: call(get(has), "Ks", ["As"], ["cc/"]),
+        f"{kind}.ask_many": lambda has, get=get: call(get(has), ["As"], ["Ks"], ["cc/"]),
+    }
 
 
 def call(*arguments, **options):
@@ -155,6 +168,7 @@ class Things:
     solver = cached_property(lambda self: hulhe.Solver(game="kuhn"))
     solution = cached_property(lambda self: hulhe.resolve(**RIVER))
     resolver = cached_property(lambda self: hulhe.Resolver(self.leduc, iterations=1))
+    function = cached_property(lambda self: hulhe.load(self.leduc.ask, "leduc"))
     model = cached_property(lambda self: hulhe.load_model(TESTS / "stored/v1.model"))
     agent = cached_property(lambda self: hulhe.RLCardAgent("always-call"))
     policy = cached_property(lambda self: hulhe.PettingZooPolicy("always-call"))

@@ -27,8 +27,8 @@ import numpy as np
 
 import hulhe
 from hulhe.cards.notation import parse_cards
-from hulhe.response.players import TablePlayer
-from hulhe.response.walk import Flop, Walk
+from hulhe.response.flop_jobs import Flop, FlopJobs
+from hulhe.response.kernel_tables import StrategyTables
 
 HERE = Path(__file__).resolve().parents[2]
 #: Fewer suits leave more symmetry to save work. The longest is first, so two threads end together.
@@ -39,11 +39,11 @@ Timer: TypeAlias = Callable[[int], tuple[float, float]]
 
 
 def response(options: argparse.Namespace, resources: ExitStack) -> Timer:
-    player = TablePlayer(hulhe.load(options.subject))
+    player = StrategyTables(hulhe.load(options.subject))
     player.strategy.prepare()
     pool = resources.enter_context(ThreadPoolExecutor(2))
     player.prepare(pool, lambda _: None)  # with the buckets at hand, it needs only `map`
-    walk = Walk(player)
+    walk = FlopJobs(player)
     flops = [Flop(0, np.array(parse_cards(name)), 1.0) for name in FLOPS]
     walk.run(flops[-1])  # each thread makes its arrays on its first flop
     list(pool.map(walk.run, flops[-1:] * 2))
@@ -83,9 +83,14 @@ def serve(options: argparse.Namespace) -> None:
 
 
 def start(root: Path) -> subprocess.Popen[str]:
-    """This script, serving from a checkout's code."""
+    """A checkout's own copy of this script, serving from its code."""
     return subprocess.Popen(
-        [sys.executable, __file__, *sys.argv[1:], "--serve"],
+        [
+            sys.executable,
+            str(root.resolve() / Path(__file__).resolve().relative_to(HERE)),
+            *sys.argv[1:],
+            "--serve",
+        ],
         env=os.environ | {"PYTHONPATH": str(root.resolve() / "solver")},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

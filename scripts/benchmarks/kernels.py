@@ -21,15 +21,15 @@ from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import deal_from
 from hulhe.parallel.workers import Workers
 from hulhe.recipe.recipe import load_recipe
-from hulhe.response.players import TablePlayer
-from hulhe.response.walk import Flop, Walk
+from hulhe.response.flop_jobs import Flop, FlopJobs
+from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.progress import silent
 
 FLOP = "Ks7s2s"
 TRAINING_BOARDS = 384
 
 
-def best_response(walk: Walk, workers: Workers) -> int:
+def best_response(walk: FlopJobs, workers: Workers) -> int:
     """Walk one flop on each thread, for both seats. Returns the number of complete boards."""
     flop = Flop(0, np.array(parse_cards(FLOP)), 1.0)
     workers.run(walk.run, [flop] * workers.threads)
@@ -69,12 +69,12 @@ def main() -> None:
     # With no threshold, this strategy reaches every line, so the walk can skip nothing.
     recipe = load_recipe("quick").replace(iterations=20, threshold=None, refine_at=None)
     strategy = hulhe.solve(recipe)
-    player, blocks = TablePlayer(strategy), blocks_of(recipe.game.betting)
+    player, blocks = StrategyTables(strategy), blocks_of(recipe.game.betting)
     with Workers(1) as one, Workers(2) as two:
         player.prepare(two, silent)
         print(f"Milliseconds a board, for both seats, with {strategy.buckets.counts} buckets")
         print(f"{'':<30}{'1 thread':>10}{'2 threads':>11}{'speed-up':>10}")
-        jobs = [partial(best_response, Walk(player), workers) for workers in (one, two)]
+        jobs = [partial(best_response, FlopJobs(player), workers) for workers in (one, two)]
         compare("Best response", jobs, repeats)
         for name, boards, lines in (
             ("one river a turn", (1, 1, 1, 1), None),

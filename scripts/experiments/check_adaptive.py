@@ -11,8 +11,8 @@ import argparse
 import numpy as np
 
 import hulhe
-from hulhe.bots.registry import BOTS
 from hulhe.game.betting import ACTIONS
+from hulhe.players.names import NAMES
 from hulhe.strategy.file import Contents
 from hulhe.strategy.quantising import quantise, scale
 
@@ -51,7 +51,7 @@ def main() -> None:
         opponent = distorted(blueprint, given.seed) if name == "distorted" else name
         Recorded.used = used = []
         hulhe.match(Recorded, opponent, hands=HANDS, estimator="raw", repeats=1, seed=given.seed)
-        long = 60_000 if ":" in BOTS.get(name, "") else 2_000_000
+        long = 60_000 if isinstance(NAMES.get(name), type) else 2_000_000
         scores = {
             one: hulhe.match(one, opponent, hands=long, seed=given.seed + 1).players[0]
             for one in dict.fromkeys(used)

@@ -12,11 +12,8 @@ import numpy as np
 
 import hulhe
 from hulhe.parallel.workers import Workers
-from hulhe.response.estimate import Estimator
-from hulhe.response.journal import Journal
-from hulhe.response.opening import openings
-from hulhe.response.players import TablePlayer
-from hulhe.response.walk import Walk
+from hulhe.response.flop_jobs import FlopJobs
+from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.progress import silent
 
 
@@ -28,12 +25,12 @@ def main() -> None:
     options = parser.parse_args()
 
     strategy = hulhe.load(options.strategy)
-    exact, player = hulhe.exploitability(strategy, exact=True).mbb, TablePlayer(strategy)
+    exact, player = hulhe.exploitability(strategy, exact=True).mbb, StrategyTables(strategy)
     with Workers() as workers:
         player.prepare(workers, silent)
-        walk = Walk(player)
-        estimator = Estimator(walk, openings(walk), workers)
-        results = np.array(list(Journal(walk).results(estimator.flops, workers)), float)
+        walk = FlopJobs(player)
+        every_flop, estimator = walk.estimator(workers)
+        results = np.array(list(walk.results(every_flop, workers)), float)
     results *= estimator.scale
 
     print(f"Exact: {exact:.3f} mbb/g. Over {options.seeds:,} seeds, in mbb/g:")

@@ -13,8 +13,6 @@ import numpy as np
 
 import hulhe
 from hulhe.parallel.workers import Workers
-from hulhe.response.estimate import Estimator
-from hulhe.response.opening import openings
 from hulhe.runtime.progress import silent
 from hulhe.subgame.search import METHODS
 
@@ -31,11 +29,11 @@ def blueprint_for(name: str) -> hulhe.Strategy:
 def exact_and_coverage(player: hulhe.Resolver, flops: int) -> tuple[float, float]:
     """The exact mbb/g, and the share of samples whose interval holds it."""
     with Workers() as workers:
-        walk = player._best_response_walk(workers, silent)
-        first = openings(walk)
-        estimator = Estimator(walk, first, workers)
-        results = np.array(list(workers.map(walk.run, estimator.flops)), float) * estimator.scale
-    later = np.average(results, axis=0, weights=[flop.weight for flop in estimator.flops])
+        walk = player.flop_jobs(workers, silent)
+        first = walk.first_rounds
+        every_flop, estimator = walk.estimator(workers)
+        results = np.array(list(workers.map(walk.run, every_flop)), float) * estimator.scale
+    later = np.average(results, axis=0, weights=[flop.weight for flop in every_flop])
     exact = np.mean([opening.best_value(later[seat, 0]) for seat, opening in enumerate(first)])
     samples = (estimator.pick(flops, seed) for seed in range(SAMPLES))
     intervals = [estimator.estimate(picks, results[picks]).interval for picks in samples]

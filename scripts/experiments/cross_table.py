@@ -11,7 +11,7 @@ from itertools import combinations
 from pathlib import Path
 
 import hulhe
-from hulhe.bots.registry import CLASSIC_BOTS
+from hulhe.players.names import CLASSIC_BOTS
 from hulhe.storage.files import replacing
 
 NAMES = ["blueprint", *CLASSIC_BOTS]

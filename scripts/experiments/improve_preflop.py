@@ -27,18 +27,15 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS, is_over
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.game.wording import class_name
 from hulhe.parallel.workers import Workers
-from hulhe.response.estimate import Estimator
-from hulhe.response.journal import Journal
-from hulhe.response.opening import openings
-from hulhe.response.players import TablePlayer
-from hulhe.response.sampled_lookahead import sampled_values
-from hulhe.response.walk import Walk
+from hulhe.response.flop_jobs import FlopJobs
+from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.progress import silent
 from hulhe.storage.cache import digest
 from hulhe.strategy.quantising import scale
-from hulhe.subgame.measuring import search_walk
-from hulhe.subgame.preflop import with_preflop
+from hulhe.subgame.measuring import search_jobs
+from hulhe.subgame.resolver import with_preflop
 from hulhe.subgame.search import METHODS, Search, Start
+from hulhe.values.sampled import sampled_values
 
 #: The first step's flops are those of `hulhe exploit --seed` with this, and so on upwards.
 FIRST_SEED = 1000
@@ -186,7 +183,7 @@ class Preflop:
         return ", ".join(parts)
 
     def write(self, play: np.ndarray, path: Path) -> None:
-        """In the form that `hulhe.subgame.preflop` reads."""
+        """In the form that `hulhe.subgame.resolver` reads."""
         with path.open("w", newline="") as file:
             lines = csv.writer(file, lineterminator="\n")
             lines.writerow(["history", "hand", *ACTION_NAMES])
@@ -199,15 +196,15 @@ def solved_values(
     preflop: Preflop, strategy: hulhe.Strategy, count: int, seed: int, workers: Workers
 ) -> np.ndarray:
     """[seat, line, class] chips that a best response wins from a search on a strategy."""
-    player, play = TablePlayer(strategy), strategy.contents.tables[0][0]
+    player, play = StrategyTables(strategy), strategy.contents.tables[0][0]
     player.prepare(workers, silent)
-    self_play = Walk(player, player)
-    estimator = Estimator(self_play, openings(self_play), workers)
-    flops = [estimator.flops[i] for i in estimator.pick(count, seed)]
+    self_play = FlopJobs(player, player)
+    every_flop, estimator = self_play.estimator(workers)
+    flops = [every_flop[i] for i in estimator.pick(count, seed)]
     print("Solving", *(format_cards(flop.board) for flop in flops), flush=True)
-    searching = search_walk(MainLines(strategy, 1, METHODS["unsafe"]), "", workers, silent)
+    searching = search_jobs(MainLines(strategy, 1, METHODS["unsafe"]), "", workers, silent)
     solved, followed = (
-        preflop.per_hand(play, [*Journal(walk).results(flops, workers)], estimator.scale)
+        preflop.per_hand(play, [*walk.results(flops, workers)], estimator.scale)
         for walk in (searching, self_play)
     )
     usual = sampled_values(strategy, strategy, workers, silent, VALUE_BOARDS).mean(axis=2)

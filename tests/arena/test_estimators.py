@@ -9,12 +9,12 @@ from scipy.stats import percentileofscore
 import hulhe
 from hulhe.arena import baseline, pair_values, rollouts, variance
 from hulhe.arena.played import Played
-from hulhe.bots.entrant import Entrant
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, opening, replay
 from hulhe.parallel.workers import Workers
+from hulhe.players.entrant import enter
 from hulhe.runtime.progress import silent
 from tests.helpers import erratic, make_game, reference_game
 from tests.sample_bots import Pairs
@@ -54,7 +54,7 @@ def test_aivat_is_exactly_unbiased_between_unlike_strategies(name, known):
     game = GAMES[name]
     players = [hulhe.tabulate(erratic(game, seed), game) for seed in (1, 2)]
     known_policies = [
-        Entrant(one, game).known_policy() if i in known else None for i, one in enumerate(players)
+        enter(one, game).known_policy() if i in known else None for i, one in enumerate(players)
     ]
     played, action_probs = every_hand(game, *players)
     scorer = variance.reducers(game, [("ab", known_policies)], Workers(1), silent)[0]
@@ -151,7 +151,7 @@ def test_rollouts_approach_a_naive_walk_of_the_baseline(monkeypatch):
 
     hands, start = [np.array([[0, 7]]), np.array([[1, 4, 6]])], replay(game, "cc/")[-1]
     values = baseline.Baseline(game, Workers(1), silent)
-    sampled = values.outlook(0, np.zeros((1, 0), np.int64), hands, 1).onward(np.array([0]))[0]
+    sampled = values.pair_values(0, np.zeros((1, 0), np.int64), hands, 1).onward(np.array([0]))[0]
     expected = [[naive(start, (deck[i], deck[j]), ()) for j in hands[1][0]] for i in hands[0][0]]
     np.testing.assert_allclose(sampled, expected, atol=0.15)
 

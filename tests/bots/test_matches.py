@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ttest_1samp
 
 import hulhe
-from hulhe.bots.registry import CLASSIC_BOTS
+from hulhe.players.names import CLASSIC_BOTS
 
 STYLES = ("tight-passive", "loose-passive", "loose-aggressive", "tight-aggressive", "random")
 

@@ -12,7 +12,7 @@ from hulhe.engine.game_tree.likelihood import likeliest_first
 from hulhe.engine.game_tree.specs import AgentSpec
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.catalog import GAMES
-from hulhe.response.players import TablePlayer
+from hulhe.response.kernel_tables import StrategyTables
 from tests.cfr.test_sampled import random_realization
 from tests.helpers import make_game
 from tests.naive import play as naive
@@ -127,7 +127,7 @@ def test_dropped_actions_leave_fewer_blocks_and_an_exact_best_response():
     recipe = hulhe.Recipe(game, method="pcs", iterations=400)
     whole, pruned = hulhe.solve(recipe), hulhe.solve(recipe.replace(threshold=0.3))
     counts = [
-        sum(TablePlayer(strategy).packed(seat)[0].counts[3] for seat in (0, 1))
+        sum(StrategyTables(strategy).packed(seat)[0].counts[3] for seat in (0, 1))
         for strategy in (whole, pruned)
     ]
     assert counts[1] < 0.6 * counts[0]

@@ -5,7 +5,7 @@ import hulhe
 from hulhe.game.catalog import GAMES
 from hulhe.opponents.inference import infer
 from hulhe.opponents.observed_hands import ObservedHand, read_observed_hands
-from hulhe.strategy.mixing import mix
+from hulhe.strategy.mix import mix
 from tests.helpers import data_file, erratic
 from tests.histories.samples import STARS
 

@@ -8,7 +8,7 @@ import pytest
 
 import hulhe
 from hulhe.game.dealing import NOBODY, opening
-from hulhe.response import differences
+from hulhe.values import diff as differences
 from tests.helpers import erratic
 from tests.naive.cards import deck
 

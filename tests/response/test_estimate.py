@@ -3,10 +3,8 @@ import pytest
 
 import hulhe
 from hulhe.parallel.workers import Workers
-from hulhe.response.estimate import Estimator
-from hulhe.response.opening import openings
-from hulhe.response.players import TablePlayer
-from hulhe.response.walk import Walk
+from hulhe.response.flop_jobs import FlopJobs
+from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.progress import silent
 from tests.helpers import make_game, write_recipe
 
@@ -21,13 +19,11 @@ def strategy(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def every_flop(strategy):
-    player = TablePlayer(strategy)
+    player = StrategyTables(strategy)
     player.prepare(Workers(1), silent)
-    walk = Walk(player)
-    estimator = Estimator(walk, openings(walk), Workers(1))
-    return estimator, np.array(
-        [walk.run(flop) for flop in estimator.flops], float
-    ) * estimator.scale
+    walk = FlopJobs(player)
+    flops, estimator = walk.estimator(Workers(1))
+    return estimator, np.array([walk.run(flop) for flop in flops], float) * estimator.scale
 
 
 def test_the_interval_covers_the_exact_figure_and_narrows(strategy, every_flop):

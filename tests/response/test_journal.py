@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.response import journal
+from hulhe.response import flop_jobs
 
 # A game this small is not worth keeping work for, so the tests move that bound.
 PROGRAM = (
-    "from hulhe.response import journal; journal._QUICK_WORK = 0;"
+    "from hulhe.response import flop_jobs; flop_jobs._QUICK_WORK = 0;"
     "from hulhe.cli.main import main; main()"
 )
 
@@ -52,11 +52,11 @@ def test_killed_runs_end_with_the_digits_of_an_unbroken_one(short_strategy, cli,
 @pytest.fixture
 def runs(monkeypatch, tmp_path):
     """The flops that are really walked."""
-    monkeypatch.setattr(journal, "_QUICK_WORK", 0)
+    monkeypatch.setattr(flop_jobs, "_QUICK_WORK", 0)
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path / "cache"))
-    walked, run = [], journal.Walk.run
+    walked, run = [], flop_jobs.FlopJobs.run
     monkeypatch.setattr(
-        journal.Walk, "run", lambda walk, flop: walked.append(flop) or run(walk, flop)
+        flop_jobs.FlopJobs, "run", lambda walk, flop: walked.append(flop) or run(walk, flop)
     )
     return walked
 

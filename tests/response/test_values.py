@@ -12,9 +12,10 @@ import hulhe
 from hulhe.cards.notation import parse_cards
 from hulhe.engine.showdown import equities
 from hulhe.game.betting import ACTION_NAMES
-from hulhe.response import evaluator, sampled_lookahead
-from hulhe.response.evaluator import Evaluator, margin
+from hulhe.response.estimate import margin_of
 from hulhe.strategy.query import read_hand, read_spot
+from hulhe.values import evaluator
+from hulhe.values.evaluator import Evaluator
 from tests.helpers import erratic, make_game
 from tests.naive import cards as naive_cards
 from tests.naive import play
@@ -153,13 +154,13 @@ def test_sampled_first_round_values_cover_the_exact_ones(short_strategy, monkeyp
     game = short_strategy.game
     exact = Evaluator(short_strategy, short_strategy)
     monkeypatch.setattr(evaluator, "needs_sampling", lambda *_: True)
-    monkeypatch.setattr(sampled_lookahead, "BOARDS", 900)
+    monkeypatch.setattr("hulhe.values.sampled.BOARDS", 900)
     sampled = Evaluator(short_strategy, short_strategy)
     for history in ("", "r"):
         truth, estimate = (each.at([], game.betting.locate(history)) for each in (exact, sampled))
         errors, margins = (
             abs(estimate.chips - truth.chips)[:, 1:],
-            margin(estimate.estimates)[:, 1:],
+            margin_of(estimate.estimates)[:, 1:],
         )
         assert (errors <= margins).mean() > 0.8 and margins.max() < 0.25
     worth = hulhe.action_values(short_strategy, "AsKs")

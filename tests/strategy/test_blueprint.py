@@ -2,7 +2,7 @@ import pytest
 
 import hulhe
 from hulhe.recipe.recipe import load_recipe
-from hulhe.strategy.names import shipped_strategies
+from hulhe.strategy.loading import shipped_strategies
 
 
 def test_it_is_the_recipes_result_and_small_enough_to_ship():

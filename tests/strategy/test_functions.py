@@ -110,7 +110,7 @@ def test_bad_probabilities_are_refused_by_place(action_probs, message, whole_boa
         (lambda hand, board, history: 1 / 0, "leduc", "failed for the hand"),
         (lambda hand, board, history: "call", "leduc", "three probabilities"),
         (lambda board, hands, histories: np.ones((2, 3)), "leduc", "wrong shape"),
-        (lambda hand, board, history: [0, 1, 0], "holdem", "too many decisions"),
+        (lambda hand, board, history: [0, 1, 0], "holdem", r"about \d+ days.*hulhe lbr.*ask_board"),
     ],
 )
 def test_a_function_of_the_wrong_form_is_refused(player, game, message):

@@ -8,7 +8,7 @@ import pytest
 import hulhe
 from hulhe.parallel.workers import Workers
 from hulhe.strategy.ranges import ranges_at
-from hulhe.subgame import measuring, preflop, search, spot_cache, straying
+from hulhe.subgame import measuring, resolver, search, spot_cache, straying
 from tests.helpers import erratic, make_game, write_recipe
 
 TWO_ROUNDS = make_game(4, 2, 1, (0, 1), (2, 2))
@@ -166,7 +166,7 @@ def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():
     first = solved.contents.tables[0][0].astype(float)
     first[0] = [0, 1, 0]
     first[0, -1] = [0, 0.9, 0.1]
-    blueprint = preflop.with_preflop(solved, first)
+    blueprint = resolver.with_preflop(solved, first)
     unsafe, hybrid = (
         hulhe.exploitability(hulhe.Resolver(blueprint, method=method, iterations=200))
         for method in ("unsafe", "hybrid")
@@ -194,7 +194,7 @@ def test_a_strategy_that_raises_on_every_line_needs_no_stand_ins():
 
 def test_search_flop_plays_its_own_table_before_the_flop():
     player, blueprint = hulhe.load("search-flop"), hulhe.load("blueprint")
-    with preflop.PREFLOP_FILE.open() as file:
+    with resolver.PREFLOP_FILE.open() as file:
         lines = list(csv.reader(file))[1:]
     changed = set()
     for history, name, *played in lines:
@@ -210,7 +210,7 @@ def test_a_sampled_measure_covers_the_exact_one_and_travels(short_strategy, shar
     player = hulhe.Resolver(short_strategy, rounds=3, method="unsafe", iterations=10)
     exact, sampled = hulhe.exploitability(player), hulhe.exploitability(player, flops=16)
     assert sampled.interval_mbb[0] < exact.mbb < sampled.interval_mbb[1]
-    walk = measuring.search_walk(player._search, "sent", None, lambda _: None)
+    walk = measuring.search_jobs(player._search, "sent", None, lambda _: None)
     flop = next(walk.flops())
     assert (pickle.loads(pickle.dumps(walk)).run(flop) == walk.run(flop)).all()
 

@@ -5,15 +5,15 @@ from contextlib import closing
 from typing import Any
 
 from hulhe.adapters.acpc_wire import DEFAULT_TIMEOUT_SECONDS, VERSION, Wire, read_state
-from hulhe.bots.entrant import BotLike, Seated
 from hulhe.game.catalog import GameLike
+from hulhe.players.entrant import PlayerLike, SeatedBot
 from hulhe.runtime.arguments import as_progress, as_text
 from hulhe.runtime.errors import HulheError, RunError, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 
 
 def join_acpc(
-    bot: BotLike,
+    bot: PlayerLike,
     host: str,
     port: int,
     *,
@@ -43,7 +43,7 @@ def join_acpc(
     host, progress = as_text("host", host), as_progress(progress)
     port = whole_number("port", port, 1, 65535)
     timeout = min(positive_number("timeout", timeout), 1e8)
-    player = Seated.ready(bot, game, seed, progress)
+    player = SeatedBot.ready(bot, game, seed, progress=progress)
     try:
         connection = socket.create_connection((host, port), timeout)
     except (OSError, UnicodeError) as error:

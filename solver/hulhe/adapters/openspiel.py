@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.adapters.guest import Guest
-from hulhe.bots.entrant import BotLike
 from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.game.acpc import parse_definition
 from hulhe.game.betting import ACTION_NAMES
@@ -16,14 +14,15 @@ from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, opening, replay
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
+from hulhe.players.entrant import PlayerLike, SeatedBot, find_player, find_policy
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.extras import import_extra
-from hulhe.strategy.api import load
-from hulhe.strategy.functions import tabulate
-from hulhe.strategy.loading import StrategyLike
+from hulhe.runtime.progress import silent
+from hulhe.strategy.functions import PlayerFunction
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.resolver import Resolver
+from hulhe.strategy.tabulation import as_table
 
 _DEFINITION_KEYS = (
     *("numPlayers", "numRounds", "blind", "raiseSize", "firstPlayer", "maxRaises"),
@@ -127,12 +126,11 @@ def _rules(theirs: Any) -> Game:
     )
 
 
-def openspiel_policy(strategy: StrategyLike | Resolver, game: Any) -> Any:
+def openspiel_policy(strategy: PlayerLike, game: Any) -> Any:
     """Offer a strategy to OpenSpiel's algorithms, both those in Python and those in C++.
 
     Args:
-        strategy: A strategy, its file or its name; or a `Resolver`, or a name such as
-            "search-turn".
+        strategy: Any policy, or its name or file.
         game: A `pyspiel.Game` with the same rules.
 
     Returns:
@@ -143,20 +141,24 @@ def openspiel_policy(strategy: StrategyLike | Resolver, game: Any) -> Any:
         HulheError: If hulhe does not play the game, or the strategy is for another.
     """
     translation = _Translation(game)
-    player = strategy if isinstance(strategy, Resolver) else load(strategy, translation.game)
-    if player.game != translation.game:
+    found = find_player(strategy, "strategy")
+    if (
+        isinstance(found.source, Policy)
+        and isinstance(own := found.game, Game)
+        and own != translation.game
+    ):
         raise HulheError(
-            f"{player.name} plays {player.game.name}, whose rules are not those of "
-            f"{str(game)[:80]}. Give the OpenSpiel game that it plays."
+            f"{found.name} is for {own.name}, whose rules are not those of {str(game)[:80]}. "
+            "Give the OpenSpiel game that it plays."
         )
-    if isinstance(player, Strategy):
-        with Workers() as workers:
-            player.buckets.prepare(workers)
+    player = find_policy(found, translation.game)
+    with Workers() as workers:
+        player.prepare_on(workers, silent)
     is_tabular = translation.decision_count() <= _MOST_TABULATED_STATES
     return _policy_class(is_tabular)(player, translation)
 
 
-def openspiel_bot(bot: BotLike, game: Any, seed: int = 0) -> Any:
+def openspiel_bot(bot: PlayerLike, game: Any, seed: int = 0) -> Any:
     """Let any bot play in OpenSpiel.
 
     A bot that learns is shown each finished hand if the loop calls `inform_action`, as
@@ -174,7 +176,7 @@ def openspiel_bot(bot: BotLike, game: Any, seed: int = 0) -> Any:
         HulheError: If hulhe or the bot does not play the game.
     """
     translation = _Translation(game)
-    player = Guest(bot, translation.game, seed, "bot.finish_hand(state, player)")
+    player = SeatedBot.ready(bot, translation.game, seed, "bot.finish_hand(state, player)")
     return _bot_class()(player, translation)
 
 
@@ -201,7 +203,7 @@ def from_openspiel(policy: Any) -> Strategy:
             name: action_probs.get(id_, 0) for name, id_ in translation.action_ids(legal).items()
         }
 
-    return tabulate(openspiel, translation.game)
+    return as_table(PlayerFunction(openspiel, translation.game, "openspiel"))
 
 
 @cache
@@ -209,8 +211,8 @@ def _policy_class(is_tabular: bool) -> Any:
     in_python = import_extra("open_spiel.python.policy", "openspiel").Policy
     in_cpp = import_extra("pyspiel", "openspiel").TabularPolicy
 
-    class Policy(in_python):  # type: ignore[misc, valid-type]
-        def __init__(self, strategy: Strategy | Resolver, translation: _Translation) -> None:
+    class PythonPolicy(in_python):  # type: ignore[misc, valid-type]
+        def __init__(self, strategy: Policy, translation: _Translation) -> None:
             in_python.__init__(self, translation.theirs, [0, 1])
             self._strategy, self._translation = strategy, translation
 
@@ -225,16 +227,16 @@ def _policy_class(is_tabular: bool) -> Any:
             ids = self._translation.action_ids(view.legal)
             return {id_: action_probs[name] for name, id_ in ids.items()}
 
-    class TabularPolicy(Policy, in_cpp):  # type: ignore[misc, valid-type]
+    class TabularPolicy(PythonPolicy, in_cpp):  # type: ignore[misc, valid-type]
         """C++ cannot pass its states to a Python method, so it is given a table of its own."""
 
-        def __init__(self, strategy: Strategy | Resolver, translation: _Translation) -> None:
-            Policy.__init__(self, strategy, translation)
+        def __init__(self, strategy: Policy, translation: _Translation) -> None:
+            PythonPolicy.__init__(self, strategy, translation)
             states = translation.information_states()
             rows = {key: [*self.action_probabilities(at).items()] for key, at in states.items()}
             in_cpp.__init__(self, rows)
 
-    return TabularPolicy if is_tabular else Policy
+    return TabularPolicy if is_tabular else PythonPolicy
 
 
 @cache
@@ -242,7 +244,7 @@ def _bot_class() -> Any:
     base = import_extra("pyspiel", "openspiel").Bot
 
     class Bot(base):  # type: ignore[misc, valid-type]
-        def __init__(self, player: Guest, translation: _Translation) -> None:
+        def __init__(self, player: SeatedBot, translation: _Translation) -> None:
             base.__init__(self)
             self._player, self._translation = player, translation
             #: Unless it hears of all actions, it would learn only from hands that it ends itself.

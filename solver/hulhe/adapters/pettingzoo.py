@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.adapters.guest import Guest
 from hulhe.adapters.rlcard import CHECK, FOLD, RAISE, choose, finished_view
 from hulhe.adapters.rlcard_betting import rounds_of
-from hulhe.bots.entrant import BotLike
 from hulhe.cards.notation import parse_cards
 from hulhe.game.catalog import GAMES
+from hulhe.players.entrant import PlayerLike, SeatedBot
 from hulhe.runtime.arguments import as_text, wrong_type
 from hulhe.runtime.errors import HulheError, unknown
 
@@ -32,8 +31,8 @@ class PettingZooPolicy:
         HulheError: If the bot is unknown, or does not play hold'em.
     """
 
-    def __init__(self, bot: BotLike, seed: int = 0) -> None:
-        self._player = Guest(bot, _HOLDEM, seed, "policy.finish_hand(env, agent)")
+    def __init__(self, bot: PlayerLike, seed: int = 0) -> None:
+        self._player = SeatedBot.ready(bot, _HOLDEM, seed, "policy.finish_hand(env, agent)")
         self._cards: list[int] = []  #: the hand, then the board in dealing order
         self._actions = ""
 

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.adapters.guest import Guest
 from hulhe.adapters.rlcard_betting import actions_in_env, actions_in_state, translate
-from hulhe.bots.entrant import BotLike
 from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.bot import View, last_view, view_of
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import replay
+from hulhe.players.entrant import PlayerLike, SeatedBot
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, whole_number
 
@@ -31,7 +30,7 @@ def _hand_name(cards: list[int]) -> str:
     return _HOLDEM.deck().hand_name(_HOLDEM.deck().hand_index(cards))
 
 
-def choose(player: Guest, actions: str, hand: list[int], board: list[int]) -> int:
+def choose(player: SeatedBot, actions: str, hand: list[int], board: list[int]) -> int:
     """RLCard's number for a bot's action after a hand's `c`s and `r`s."""
     if (history := translate(actions)) is None:
         return CALL
@@ -84,10 +83,10 @@ class RLCardAgent:
 
     use_raw = False
 
-    def __init__(self, bot: BotLike, seed: int = 0, *, env: Any = None) -> None:
+    def __init__(self, bot: PlayerLike, seed: int = 0, *, env: Any = None) -> None:
         if env is not None:
             _require_holdem(env)
-        self._player = Guest(bot, _HOLDEM, seed, "agent.finish_hand(env, player_id)")
+        self._player = SeatedBot.ready(bot, _HOLDEM, seed, "agent.finish_hand(env, player_id)")
         self._env = env
         self._record: object = None
         self._holders: dict[tuple[str, ...], int] = {}  #: whose cards are whose, in this hand

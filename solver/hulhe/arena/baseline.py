@@ -44,24 +44,28 @@ class Baseline:
         self._rollouts = Rollouts(self._levels, self._outcomes)
         self._stakes = [np.array(game.betting.stakes(r)) for r in range(game.rounds + 1)]
 
-    def outlook(self, round_: int, boards: Array, hands: list[Array], key: int) -> "_Outlook":
+    def pair_values(
+        self, round_: int, boards: Array, hands: list[Array], key: int
+    ) -> "_EstimatedPairValues":
         """For [case, card] boards, and each seat's [case, k] hands."""
         ahead = self._rollouts.after(round_, boards, hands, key)
         first, second = (self._levels.along(boards, own, round_ + 1)[round_] for own in hands)
         outcome = np.moveaxis(self._outcomes[round_][first[:, :, None], second[:, None]], -1, 0)
         start = through_round(outcome, *ahead)
-        return _Outlook(self._stakes[round_ : round_ + 2], start, ahead)
+        return _EstimatedPairValues(self._stakes[round_ : round_ + 2], start, ahead)
 
     def expected(self, boards: Array, hands: list[Array], key: int, start: Array) -> Array:
         """Values with the same mean as `start`, those of a new hand, but with no luck in them.
 
         Either seat is as likely to hold the other's cards, so that is the mean of the two ways.
         """
-        swapped = self.outlook(0, boards, hands[::-1], key).start(np.zeros(len(boards), np.int64))
+        swapped = self.pair_values(0, boards, hands[::-1], key).start(
+            np.zeros(len(boards), np.int64)
+        )
         return np.asarray((start + swapped.swapaxes(1, 2)) / 2)
 
 
-class _Outlook:
+class _EstimatedPairValues:
     def __init__(
         self, stakes: list[Array], start: tuple[Array, Array], ahead: tuple[Array, Array]
     ) -> None:

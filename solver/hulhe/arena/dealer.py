@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from hulhe.arena.played import MatchJob, Played
-from hulhe.bots.entrant import Entrant
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.bot import Bot, BotError, decide, last_view, tell, view_of
 from hulhe.game.dealing import NOBODY, BettingState, opening
 from hulhe.game.rng import rolls
 from hulhe.parallel.workers import slices
+from hulhe.players.entrant import Entrant
 
 _HANDS_AT_ONCE = 1000
 

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from hulhe.arena.matches import DEFAULT_HANDS, match
-from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import strengths
@@ -16,6 +15,7 @@ from hulhe.game.bot import View
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import replay
 from hulhe.parallel.workers import Workers
+from hulhe.players.entrant import Entrant, PlayerLike, find_player, game_of
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, whole_number
@@ -37,7 +37,7 @@ class Bound:
 
 
 def local_best_response(
-    bot: BotLike,
+    bot: PlayerLike,
     *,
     game: GameLike | None = None,
     hands: int = DEFAULT_HANDS,
@@ -50,7 +50,7 @@ def local_best_response(
     """Play against a bot whose probabilities can be asked. A result below zero proves nothing.
 
     Args:
-        bot: A strategy, or a bot that has `ask` or `ask_board` and does not learn.
+        bot: Any policy, or its name. A bot must have `ask` or `ask_board`, and must not learn.
         game: The game. The default is the bot's own, or else hold'em.
         hands: How many hands to play, at least 20.
         passive_rounds: The response only checks and calls in this many rounds. Try 0 and 2.
@@ -68,14 +68,12 @@ def local_best_response(
         MatchStopped: If the bot fails.
     """
     progress = as_progress(progress)
-    source = find_bot(bot)
+    source = find_player(bot)
     with Workers(threads) as workers:
         target = Entrant(source, load_game(game_of([source], game)))
         whole_number("passive_rounds", passive_rounds, 0, target.game.rounds - 1)
-        if target.known_policy() is None:
-            raise HulheError(
-                f"{target.name} learns or has no ask_board, so a response cannot follow its range."
-            )
+        if target.known_policy() is None:  # in a small game, a table of its replies may stand in
+            target = Entrant(source := find_player(target.policy()), target.game)
         target.prepare(workers, progress)
     won = match(
         partial(_Responder, target, passive_rounds),
@@ -143,11 +141,8 @@ class _Responder:
     def _action_probs(self, history: str, board: list[int]) -> Array:
         assert self._known_policy
         at, hands = self._game.betting.locate(history), np.arange(len(self._deck.hands))[None]
-        shown = one_board(board[: self._game.board_size(at.round)])
-        action_probs = self._known_policy.action_probs(
-            at.round, shown, np.array([at.entry]), [at.decision], hands
-        )
-        return np.asarray(action_probs[0, 0])
+        case = (one_board(board), np.array([at.entry]), [at.decision], hands)
+        return np.asarray(self._known_policy.case_probs(at.round, *case)[0, 0])
 
     def _pot_shares(self, board: list[int], hand: list[int]) -> Array:
         """Our share of the pot against each hand, over all runouts if they are few."""

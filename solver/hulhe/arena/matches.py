@@ -18,12 +18,12 @@ from hulhe.arena.log import Log, logging_to, shown_name
 from hulhe.arena.played import MatchJob, Played
 from hulhe.arena.results import ESTIMATORS, Match, MatchStopped, RunningTotals, Score
 from hulhe.arena.variance import VarianceReducer, reducers
-from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
 from hulhe.histories.acpc import log_name
 from hulhe.parallel.processes import map_in_processes
 from hulhe.parallel.workers import ClusterLike, Workers, default_threads
+from hulhe.players.entrant import Entrant, PlayerLike, find_player, game_of
 from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, RunError, one_of, whole_number
@@ -45,7 +45,7 @@ _Scored: TypeAlias = tuple[MatchJob, _Outcome, tuple[Array, Array]]
 
 
 def match(
-    *bots: BotLike,
+    *bots: PlayerLike,
     game: GameLike | None = None,
     hands: int = DEFAULT_HANDS,
     estimator: str | None = None,
@@ -92,7 +92,7 @@ def match(
         bots = tuple(bots[0])
     if len(bots) < 2:
         raise HulheError(f"A match needs at least two bots, but {len(bots)} was given.")
-    sources = [find_bot(bot) for bot in bots]
+    sources = [find_player(bot) for bot in bots]
     rules = game_of(sources, game).for_seats(2 if round_robin else len(bots))
     with default_threads(threads):
         entrants = _told_apart([Entrant(source, rules) for source in sources])

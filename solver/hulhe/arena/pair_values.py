@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hulhe.bots.known_policy import KnownPolicy
 from hulhe.cards.places import places
 from hulhe.cards.ranking import strengths
 from hulhe.cards.symmetry import boards_of, canonical_keys, count_orbits
@@ -13,6 +12,7 @@ from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.game.round_walk import values_up
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
+from hulhe.strategy.policy import Policy
 
 #: Boards by entries by pairs of hands.
 _MOST_EXACT_VALUES = 500_000
@@ -28,7 +28,7 @@ class RoundValues:
         self,
         game: Game,
         round_: int,
-        known_policies: Sequence[KnownPolicy],
+        known_policies: Sequence[Policy],
         boards: Array,
         entries: Array,
         hands: Sequence[Array],
@@ -41,7 +41,7 @@ class RoundValues:
             own = np.flatnonzero(rules.decides(seat)).tolist()
             by_decision = (
                 known_policies[seat]
-                .action_probs(round_, boards, entries, own, hands[seat])
+                .case_probs(round_, boards, entries, own, hands[seat])
                 .swapaxes(0, 1)
             )
             for d, action_probs in zip(own, by_decision, strict=True):
@@ -63,7 +63,9 @@ def has_exact_values(game: Game) -> bool:
 
 
 @dataclass(frozen=True)
-class _Outlook:
+class PairValues:
+    """What some cases' pairs of hands are worth at the start of a round, and at its end."""
+
     starts: Array
     onwards: Array
     at: tuple[Array, Array, Array]
@@ -82,7 +84,7 @@ class _Outlook:
 class ExactValues:
     """[board, entry, hand, hand] values at the start and the end of every round."""
 
-    def __init__(self, game: Game, known_policies: Sequence[KnownPolicy]) -> None:
+    def __init__(self, game: Game, known_policies: Sequence[Policy]) -> None:
         self._game, self._deck = game, game.deck(symmetric=False)
         deck, betting = self._deck, game.betting
         count, boards = len(deck.hands), [self._boards(r) for r in range(game.rounds)]
@@ -118,10 +120,10 @@ class ExactValues:
         deals = self._game.deals(round_)
         return places(self._deck, boards[:, : sum(deals)], deals)[0]
 
-    def outlook(self, round_: int, boards: Array, hands: list[Array], key: int) -> _Outlook:
+    def pair_values(self, round_: int, boards: Array, hands: list[Array], key: int) -> PairValues:
         """For [case, card] boards, and each seat's [case, k] hands."""
         rows = self._rows(round_, boards)[:, None, None]
-        return _Outlook(*self._tables[round_], (rows, hands[0][:, :, None], hands[1][:, None]))
+        return PairValues(*self._tables[round_], (rows, hands[0][:, :, None], hands[1][:, None]))
 
     def expected(self, boards: Array, hands: list[Array], key: int, start: Array) -> Array:
         """The value of a hand before any card is dealt."""

@@ -10,7 +10,6 @@ import numpy as np
 from hulhe.arena.played import Played
 from hulhe.arena.results import ESTIMATORS, Match, RunningTotals
 from hulhe.arena.variance import VarianceReducer, reducers
-from hulhe.bots.entrant import BotLike, Entrant, find_bot, game_of
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
@@ -18,6 +17,7 @@ from hulhe.game.rules import Game
 from hulhe.histories.acpc import LoggedHand, game_of_log, read_log, shown_name
 from hulhe.histories.record import composed
 from hulhe.parallel.workers import Workers
+from hulhe.players.entrant import Entrant, Player, PlayerLike, find_player, game_of
 from hulhe.runtime.arguments import as_paths, as_progress, as_text, wrong_type
 from hulhe.runtime.errors import HulheError, one_of, unknown, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
@@ -32,7 +32,7 @@ def score(
     *logs: PathLike,
     game: GameLike | None = None,
     estimator: str | None = None,
-    known: Mapping[str, BotLike] | None = None,
+    known: Mapping[str, PlayerLike] | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: OnProgress = silent,
@@ -65,7 +65,7 @@ def score(
     if game is None and paths:
         game = game_of_log(paths[0])
     sources = {
-        composed(as_text("A name in known", name)): find_bot(bot)
+        composed(as_text("A name in known", name)): find_player(bot)
         for name, bot in (known or {}).items()
     }
     usual = "aivat" if sources else "duplicate" if len(paths) > 1 else "raw"
@@ -96,7 +96,7 @@ def score(
 
 
 def _reducer(
-    game: Game, names: list[str], sources: dict[str, object], workers: Workers, progress: OnProgress
+    game: Game, names: list[str], sources: dict[str, Player], workers: Workers, progress: OnProgress
 ) -> VarianceReducer:
     known_policies = {}
     for name, source in sources.items():

@@ -12,8 +12,6 @@ from hulhe.arena.table_hand import TableHand
 from hulhe.arena.table_log import TableLog, log_to_resume
 from hulhe.arena.usual_strategy import is_at_hand, usual_strategy
 from hulhe.arena.variance import reducers
-from hulhe.bots.entrant import BotLike, Entrant, Seated, enter
-from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.bot import BotError
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import BettingState
@@ -21,9 +19,10 @@ from hulhe.game.rng import key_of
 from hulhe.game.wording import action_labels, seat_name
 from hulhe.histories.acpc import log_name
 from hulhe.parallel.workers import Workers
+from hulhe.players.entrant import Entrant, PlayerLike, SeatedBot, enter
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress
-from hulhe.strategy.functions import PlayerFunction
+from hulhe.strategy.policy import Policy
 
 _YOU = "you"
 _RECENT_HANDS = 50
@@ -37,9 +36,9 @@ class Session:
 
     def __init__(
         self,
-        bot: BotLike | None,
+        bot: PlayerLike | None,
         game: GameLike | None,
-        adviser: BotLike | None,
+        adviser: PlayerLike | None,
         log: Path | None,
         seed: int | None,
         progress: OnProgress,
@@ -69,7 +68,7 @@ class Session:
         #: By the hands' numbers, which skip any hand that the bot failed to finish.
         self._finished: dict[int, tuple[TableHand, dict[str, Any]]] = {}
         number = earlier[-1].number + 1 if earlier else 0
-        self._bot = Seated(entrant, key_of(self._seed, number) >> 30)
+        self._bot = SeatedBot(entrant, key_of(self._seed, number) >> 30)
         for hand in earlier:
             self._count(hand)
             if entrant.learns:
@@ -138,9 +137,9 @@ class Session:
         if self._adviser is None:
             raise HulheError("There is no adviser at this table. Name one with --adviser.")
         view = hand.view(hand.seat, state)
-        probs = self._adviser.some(view.board, [view.hand], [view.history])[0, 0].tolist()
+        probs = self._adviser.ask(view.hand, view.board, view.history)
         return [
-            {"action": action, "label": label, "chance": probs[ACTION_NAMES.index(action)]}
+            {"action": action, "label": label, "chance": probs[action]}
             for action, label in action_labels(state).items()
         ]
 
@@ -178,7 +177,7 @@ class Session:
             "session": self._id,
             "id": f"{self._id}:{hand.number}:{view.history}:{'failed' if self._fault else ''}",
             "opponent": self._bot.name,
-            "adviser": self._adviser and self._adviser.name,
+            "adviser": self._adviser and shown_name(self._adviser.name),
             "number": hand.number,
             "position": seat_name(self.game, seat),
             "their_position": seat_name(self.game, 1 - seat),
@@ -207,9 +206,7 @@ class Session:
         }
 
 
-def _adviser(
-    given: BotLike | None, opponent: Entrant, progress: OnProgress
-) -> PlayerFunction | None:
+def _adviser(given: PlayerLike | None, opponent: Entrant, progress: OnProgress) -> Policy | None:
     """The one given, or else the opponent if it answers at once, or else the usual strategy."""
     game = opponent.game
     if given is None and opponent.table is None and not is_at_hand(game):
@@ -217,8 +214,6 @@ def _adviser(
     if given is None:
         given = opponent.table or usual_strategy(game, progress)
     entrant = enter(given, game)
-    player = entrant.table or entrant.make(0)
-    ask = getattr(player, "ask", None) or getattr(player, "ask_board", None)
-    if ask is None:
+    if (policy := entrant.known_policy()) is None:
         raise HulheError(f"{entrant.name} has no probabilities to advise with. Name a strategy.")
-    return PlayerFunction(ask, game, shown_name(entrant.name))
+    return policy

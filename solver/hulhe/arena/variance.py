@@ -12,7 +12,6 @@ import numpy as np
 from hulhe.arena.baseline import Baseline
 from hulhe.arena.pair_values import ExactValues, RoundValues, has_exact_values
 from hulhe.arena.played import Played
-from hulhe.bots.known_policy import KnownPolicy
 from hulhe.cards.deck import card_masks
 from hulhe.game.betting import ACTIONS
 from hulhe.game.rng import key_of
@@ -21,6 +20,7 @@ from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress
+from hulhe.strategy.policy import Policy
 
 #: In a large game, a known player's real hand is mixed with random ones, to make this many:
 #: when one player is known, and when both are.
@@ -35,7 +35,7 @@ class VarianceReducer:
         self,
         game: Game,
         names: Sequence[str],
-        known_policies: Sequence[KnownPolicy | None],
+        known_policies: Sequence[Policy | None],
         values: Sequence[Baseline | ExactValues],
     ) -> None:
         self._game, self._names = game, names
@@ -56,7 +56,7 @@ class VarianceReducer:
 
 def reducers(
     game: Game,
-    pairings: Sequence[tuple[Sequence[str], Sequence[KnownPolicy | None]]],
+    pairings: Sequence[tuple[Sequence[str], Sequence[Policy | None]]],
     workers: Workers,
     progress: OnProgress,
 ) -> list[VarianceReducer]:
@@ -78,7 +78,7 @@ def reducers(
     return by_pairing
 
 
-def _models(known_policies: Sequence[KnownPolicy | None]) -> list[KnownPolicy]:
+def _models(known_policies: Sequence[Policy | None]) -> list[Policy]:
     """A known strategy stands in for an unknown one, so that values are those of self-play."""
     known = [known_policy for known_policy in known_policies if known_policy]
     return [known_policy or known[0] for known_policy in known_policies] if known else []
@@ -95,7 +95,7 @@ class _Scorer:
         self,
         game: Game,
         names: Sequence[str],
-        known_policies: Sequence[KnownPolicy | None],
+        known_policies: Sequence[Policy | None],
         values: Baseline | ExactValues,
     ) -> None:
         self._game, self._names = game, names
@@ -131,17 +131,19 @@ class _Scorer:
             )
             lines = np.array([parts[row][r] for row in rows])
             weights = weights * (used[rows] & card_masks(boards)[:, None, None] == 0)
-            outlook = self._values.outlook(r, boards, own, key + r)
-            start = outlook.start(entries)
+            pair_values = self._values.pair_values(r, boards, own, key + r)
+            start = pair_values.start(entries)
             if r == 0:
                 start = start - self._values.expected(boards, own, key, start)
             total[rows] -= _mean(weights, start)
             if self._models:
-                within = RoundValues(game, r, self._models, boards, entries, own, outlook.onward)
+                within = RoundValues(
+                    game, r, self._models, boards, entries, own, pair_values.onward
+                )
                 total[rows] += self._choices(r, within, lines, weights, played.part(rows))
             ways = np.array(rules.continuations) == lines[:, None]
             entries, goes_on = entries * ways.shape[1] + ways.argmax(axis=1), ways.any(axis=1)
-            total[rows] += goes_on * _mean(weights, outlook.onward(entries))
+            total[rows] += goes_on * _mean(weights, pair_values.onward(entries))
             rows, entries, weights = rows[goes_on], entries[goes_on], weights[goes_on]
         return np.asarray(total)
 

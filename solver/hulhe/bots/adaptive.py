@@ -18,8 +18,7 @@ from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.strategy.file import Contents
 from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.mixing import mix
-from hulhe.strategy.pooling import pool
+from hulhe.strategy.mix import mix, pool
 from hulhe.strategy.quantising import drop_rare_actions
 from hulhe.strategy.table import Strategy
 from hulhe.training import plan

@@ -4,7 +4,7 @@ from functools import cache
 
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.bot import Reply, View
-from hulhe.strategy.names import FIXED_PLAYERS
+from hulhe.strategy.loading import FIXED_PLAYERS
 
 
 class FixedBot:

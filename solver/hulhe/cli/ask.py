@@ -10,7 +10,7 @@ from hulhe.cli import options
 from hulhe.cli.display import print_json, print_table, shown_progress
 
 if TYPE_CHECKING:
-    from hulhe.response.values import ActionValues
+    from hulhe.values.action_values import ActionValues
 
 
 def ask(
@@ -29,33 +29,28 @@ def ask(
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show how a strategy plays one decision, and what each action is worth."""
+    """Show how a policy plays one decision, and what each action is worth."""
     from hulhe.parallel.workers import default_threads
-    from hulhe.response.pairs import load_pair
-    from hulhe.strategy.loading import load
-    from hulhe.strategy.names import SEARCH_PLAYERS
+    from hulhe.players.entrant import find_policies
 
     if against is not None and not values:
         raise hulhe.HulheError("--against names the opponent for --values. Add --values.")
-    if strategy.strip().lower() in SEARCH_PLAYERS and not values:
-        with default_threads(threads):
-            _print_play(hulhe.load(strategy, game).ask(hand, board, history), None, as_json)
-        return
-    table, opponent = (
-        (load(strategy, game), None) if against is None else load_pair(strategy, against, game)
-    )
-    action_probs, bucket = table.ask(hand, board, history), table.bucket(hand, board, history)
-    if not values:
+    policy, opponent = find_policies([strategy, strategy if against is None else against], game)
+    worth = None
+    if values:  # first, so that a refusal does not wait for a search
+        with shown_progress() as progress:
+            worth = hulhe.action_values(
+                policy, hand, board, history, against=opponent, threads=threads, progress=progress
+            )
+    with default_threads(threads):
+        action_probs = policy.ask(hand, board, history)
+    bucket = policy.bucket(hand, board, history) if isinstance(policy, hulhe.Strategy) else None
+    if worth is None:
         _print_play(action_probs, bucket, as_json)
-        return
-    with shown_progress() as progress:
-        worth = hulhe.action_values(
-            table, hand, board, history, against=opponent, threads=threads, progress=progress
-        )
-    if as_json:
+    elif as_json:
         print_json({**action_probs, "bucket": bucket, **asdict(worth)})
     else:
-        _print_values(action_probs, worth, (opponent or table).name)
+        _print_values(action_probs, worth, opponent.name)
 
 
 def _print_play(action_probs: dict[str, float], bucket: int | None, as_json: bool) -> None:

@@ -9,7 +9,6 @@ from typer import Argument, Option
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, measure_rows, print_json, print_table, shown_progress
-from hulhe.cli.players import strategy_name
 from hulhe.storage.files import check_output
 
 _CURVE = (0.0, 0.1, 0.3, 0.6, 1.0)
@@ -56,7 +55,7 @@ def counter(
 
     name = re.sub(r"[^\w-]", "_", player or Path(opponent[0]).stem)[:60]
     outputs = Outputs.choose(f"counter-{name}", output, resume)
-    named = tuple(opponent if player else map(strategy_name, opponent))
+    named = tuple(opponent)
     inputs = counter_inputs(named, player, game, recipe)
     for path in filter(None, (output, outputs.checkpoint, report)):
         check_output(path, *inputs)

@@ -3,19 +3,23 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_json, print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
-from hulhe.cli.players import strategy_name
 
 
 def diff(
-    first: Annotated[str, Argument(metavar="A", help="A strategy file, or a name.")],
+    first: Annotated[
+        str, Argument(metavar="A", help="A strategy file, a name, or module:attribute.")
+    ],
     second: Annotated[str, Argument(metavar="B", help="Another strategy for the same game.")],
     game: options.GameName = None,
+    deals: Annotated[
+        int | None, Option(help="Sample this many deals. [default in hold'em: 100000]")
+    ] = None,
     top: options.Top = 15,
     report: options.Report = None,
     seed: options.Seed = 0,
@@ -24,9 +28,10 @@ def diff(
 ) -> None:
     """Rank the decisions at which two strategies differ, weighted by how often they arise."""
     check_outputs({"--report": report}, first, second, game)
-    names = strategy_name(first), strategy_name(second)
     with shown_progress() as progress:
-        result = hulhe.diff(*names, game=game, seed=seed, threads=threads, progress=progress)
+        result = hulhe.diff(
+            first, second, game=game, deals=deals, seed=seed, threads=threads, progress=progress
+        )
     if report:
         from hulhe.web.report import write_study_report
 

@@ -101,7 +101,10 @@ def measure_rows(measure: dict[str, Any]) -> list[tuple[str, str]]:
     kind = "exact"
     if not exact:
         interval = f"{mbb(low, exact)} to {mbb(high, exact)}"
-        kind = f"an estimate from {measure['flops']} flops; 95% interval {interval}"
+        sample = f"{measure['flops']} flops"
+        if measure.get("samples"):
+            sample = f"{measure['samples']:,} replies at each decision"
+        kind = f"an estimate from {sample}; 95% interval {interval}"
     first, second = measure["best_response_chips"]
     return [
         (

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
-from hulhe.cli.players import strategy_name
 from hulhe.cli.serving import serve
-from hulhe.strategy.loading import load
 from hulhe.web.ports import DRILL_PORT
 
 if TYPE_CHECKING:
@@ -45,10 +44,10 @@ def drill(
     from hulhe.study.questions import Filter
 
     check_outputs({"--score": score}, strategy, game)
-    table = load(strategy_name(strategy), game)
-    wanted = Filter.read(table.game, round_, position, history)
+    policy = hulhe.load(strategy, game)
+    wanted = Filter.read(policy.game, round_, position, history)
     with shown_progress() as progress:
-        session = Drill(table, wanted, score, seed, progress)
+        session = Drill(policy, wanted, score, seed, progress)
     if text:
         _drill_in_text(session)
         return
@@ -58,7 +57,7 @@ def drill(
 
 
 def _drill_in_text(session: "Drill") -> None:
-    from hulhe.study.drill_state import drill_state
+    from hulhe.study.drilling import drill_state
 
     print("Type f, c or r and Enter. q stops.")
     while True:
@@ -96,9 +95,11 @@ def _ask(spot: dict[str, Any]) -> str | None:
 
 def _print_grade(state: dict[str, Any]) -> None:
     graded, spot, score = state["graded"], state["spot"], state["score"]
-    error = "" if graded["exact"] else f" ± {graded['margin_mbb']:.0f}"
+    error = f" ± {graded['margin_mbb']:.0f}" if graded["margin_mbb"] else ""
     verdict = "A mistake" if graded["mistake"] else "Right"
     print(f"{verdict}: {graded['loss_mbb']:,.0f}{error} mbb lost.")
+    if state["note"]:
+        print_table([(state["note"],)])
     labels = {choice["action"]: choice["label"] for choice in spot["choices"]}
     rows = [
         ["", "", "", *labels.values()],

@@ -30,7 +30,7 @@ def export(
     as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Write a strategy or one decision as CSV or JSON, or a small game as Gambit's .efg."""
-    from hulhe.strategy.exporting import export_lines
+    from hulhe.study.export import export_lines
 
     kind = kind or ("json" if as_json else None)
     # On a terminal, or through a pager, progress would be mixed with the rows.

@@ -11,7 +11,6 @@ import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_json, print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
-from hulhe.cli.players import strategy_name
 from hulhe.web.ports import VIEW_PORT
 
 
@@ -47,7 +46,7 @@ def flops(
     try:
         with shown_progress() as progress:
             result = hulhe.flop_report(
-                strategy_name(strategy),
+                strategy,
                 history,
                 flops=count,
                 values=values,

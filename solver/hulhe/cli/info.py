@@ -1,15 +1,17 @@
 """`hulhe info`."""
 
+import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, measure_rows, print_json, print_table
-from hulhe.strategy.loading import load
 
 
 def info(
     strategy: options.StrategyName, game: options.GameName = None, as_json: options.Json = False
 ) -> None:
     """Describe a strategy."""
-    known = load(strategy, game).info()
+    if not isinstance(table := hulhe.load(strategy, game), hulhe.Strategy):
+        raise hulhe.HulheError(f"{strategy} has no table to describe. `hulhe exploit` measures it.")
+    known = table.info()
     if as_json:
         print_json(known)
         return

@@ -6,7 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 StrategyName = Annotated[
-    str, Argument(metavar="STRATEGY", help="A strategy file, or a name from `hulhe list`.")
+    str,
+    Argument(
+        metavar="STRATEGY", help="A strategy file, a name from `hulhe list`, or module:attribute."
+    ),
 ]
 BotName = Annotated[
     str, Argument(metavar="BOT", help="A strategy, a name from `hulhe list`, or module:Class.")

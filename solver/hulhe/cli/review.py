@@ -68,6 +68,9 @@ def review(
     if result.cut_short:
         rows.append(("Cut short", f"{result.cut_short:,}, at an all-in or a raise past the cap"))
     rows += [("Skipped", f"{count:,}: {why}") for why, count in result.skipped_by_reason.items()]
+    if result.unpriced:
+        rows.append(("Not priced", f"{result.unpriced:,} decisions"))
+    rows += [("Note", note) for note in result.notes]
     print_table([*rows, *([("Report", report)] if report else [])])
 
 
@@ -79,7 +82,7 @@ def _print_mistakes(result: "Review", top: int) -> None:
         ("Loss, mbb", "Hand", "Board", "History", "Played", "Best", "Source")
     ]
     for decision in mistakes:
-        error = "" if decision["exact"] else f" ± {decision['margin_mbb']:.0f}"
+        error = f" ± {decision['margin_mbb']:.0f}" if decision["margin_mbb"] else ""
         mark = "*" if decision["assumed"] else ""
         cells = (decision[key] for key in ("played", "best", "source"))
         history = (decision["history"] or "(start)") + mark

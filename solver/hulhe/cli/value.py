@@ -8,8 +8,6 @@ from typer import Argument, Option
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import duration, mbb, print_json, print_table, shown_progress
-from hulhe.cli.players import strategy_name
-from hulhe.runtime.plugins import import_named, names_code
 
 
 def value(
@@ -30,14 +28,10 @@ def value(
     as_json: options.Json = False,
 ) -> None:
     """Work out what one strategy wins from another."""
-    first, second = (
-        import_named(name) if names_code(name) else strategy_name(name)
-        for name in (strategy, opponent)
-    )
     with shown_progress() as progress:
         won = hulhe.value(
-            first,
-            second,
+            strategy,
+            opponent,
             game=game,
             boards=boards,
             exact=exact,

@@ -5,29 +5,28 @@ from typing import Annotated
 
 from typer import Argument
 
+import hulhe
 from hulhe.cli import options
-from hulhe.cli.players import strategy_name
 from hulhe.cli.serving import serve
 from hulhe.storage.files import is_file
-from hulhe.strategy.loading import load
 from hulhe.web.ports import VIEW_PORT
 
 
 def view(
     strategy: Annotated[
         str,
-        Argument(metavar="STRATEGY | SPOT.h5", help="A strategy, or a spot from `resolve -o`."),
+        Argument(metavar="STRATEGY | SPOT.h5", help="Any policy, or a spot from `resolve -o`."),
     ] = "blueprint",
     game: options.GameName = None,
     port: options.UsualPort = 0,
     browser: options.Browser = True,
 ) -> None:
-    """Browse a strategy or a solved spot in a local page."""
+    """Browse a policy or a solved spot in a local page."""
     from hulhe.subgame.file import is_spot_file
     from hulhe.web.pages import study_app
 
     if is_file(strategy) and is_spot_file(Path(strategy)):
         app = study_app(None, Path(strategy))
     else:
-        app = study_app(load(strategy_name(strategy), game))
+        app = study_app(hulhe.load(strategy, game))
     serve(app, port, browser, VIEW_PORT)

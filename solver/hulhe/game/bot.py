@@ -66,7 +66,7 @@ class View(NamedTuple):
 
 
 class Bot(Protocol):
-    """A player. It may also have `observe(view)` and `ask_board(board, hands, histories)`."""
+    """Anything that acts. It may also have `observe(view)`, `ask` or `ask_board`."""
 
     def act(self, view: View) -> Reply:
         """Decide what to do.
@@ -115,6 +115,18 @@ def last_view(
 
 def decide(bot: Bot, name: str, view: View, draw: float) -> str:
     """The name of the legal action that a bot takes. `draw`, from 0 to 1, picks from a mix."""
+    if isinstance(reply := reply_of(bot, name, view), str):
+        return reply
+    left = draw * sum(reply)
+    played = [pair for pair in zip(ACTION_NAMES, reply, strict=True) if pair[1]]
+    for action, prob in played:
+        if (left := left - prob) < 0:
+            return action
+    return played[-1][0]
+
+
+def reply_of(bot: Bot, name: str, view: View) -> str | tuple[float, ...]:
+    """A bot's checked reply: the name of a legal action, or the three probabilities."""
     try:
         reply = bot.act(view)
     except (Exception, SystemExit) as error:
@@ -124,12 +136,7 @@ def decide(bot: Bot, name: str, view: View, draw: float) -> str:
         if action in view.legal:
             return action
     elif action_probs := _action_probs(reply, view.legal):
-        left = draw * sum(action_probs)
-        played = [pair for pair in zip(ACTION_NAMES, action_probs, strict=True) if pair[1]]
-        for action, prob in played:
-            if (left := left - prob) < 0:
-                return action
-        return played[-1][0]
+        return tuple(action_probs)
     wanted = f"one of {', '.join(view.legal)}, or probabilities of those that sum to 1"
     raise _failure(name, view, f"replied {repr(reply)[:80]}, but must give {wanted}")
 

@@ -1,124 +1,165 @@
-"""Strategies that are Python functions."""
+"""Policies that are a user's function, or a method of a user's bot."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from typing import Any, Self
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from hulhe.abstraction.buckets import Buckets, lossless_count
 from hulhe.cards.notation import format_cards
-from hulhe.cards.symmetry import boards_of, canonical_keys
-from hulhe.game.betting import ACTION_NAMES, ACTIONS
-from hulhe.game.catalog import GameLike, load_game
+from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
+from hulhe.game.bot import Reply, View
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.plugins import describe
-from hulhe.strategy.file import Contents
-from hulhe.strategy.table import Strategy
+from hulhe.storage.cache import digest
+from hulhe.strategy.policy import Policy
 
-_MOST_SINGLE_DECISIONS = 20_000_000
-_MOST_TABULATED = 200_000_000
+#: What one decision is taken to cost when it is asked by itself, and as part of a whole board.
+SECONDS_A_CALL, _SECONDS_IN_A_BOARD = 1e-5, 2e-8
+
+FORMS = "(hand, board, history) for one decision, or (board, hands, histories) for a whole board"
+
 _TOLERANCE = 1e-5
-_SPOT_CHECKS = 6
+#: A claim of suit symmetry is tried on this many boards a round, with at most so many calls each.
+_SPOT_CHECKS, _CALLS_A_SPOT_CHECK = 6, 1500
+
+_CALLS = np.array([action == "c" for action in ACTIONS], float)
 
 
-def _decision_count(game: Game, symmetric: bool) -> int:
-    return sum(
-        lossless_count(game, r, symmetric) * game.betting.entry_count(r) * len(rules.decisions)
-        for r, rules in enumerate(game.betting.rounds)
-    )
+class PlayerFunction(Policy):
+    """A function of a whole board or of one decision, whose answers are checked.
 
-
-class PlayerFunction:
-    """A user's function, of a whole board or of one decision, with its answers checked.
-
-    docs/exploitability.md gives both forms, and the attributes that a function may declare.
+    docs/exploitability.md gives both forms, and the attributes that a function may declare. A
+    method's `owner` may declare them too. It is called from one thread at a time.
     """
 
-    def __init__(self, function: Callable[..., Any], game: Game, name: str = "") -> None:
-        self.game, self._function = game, function
-        self.name: str = name or str(getattr(function, "__name__", type(function).__name__))
-        self.symmetric = bool(getattr(function, "suit_symmetric", False))
-        self.cache_key: str | None = getattr(function, "cache_key", None)
-        self._histories = [game.betting.histories(r) for r in range(game.rounds)]
-        self._entries = [game.betting.entries(r) for r in range(game.rounds)]
-        self._names = np.array(game.deck().hand_names)
-        self._by_decision = "hands" not in _parameters(function, self.name)
-
-    def fit_to_walk(self) -> Self:
-        """Refuse a function that is too slow for the whole game, or misstates its symmetry."""
-        game = self.game
-        if self._by_decision and _decision_count(game, self.symmetric) > _MOST_SINGLE_DECISIONS:
-            raise HulheError(
-                f"{game.name} has too many decisions to ask {self.name} about each. Write a "
-                "function of (board, hands, histories), which answers for a whole board."
+    def __init__(
+        self, function: Callable[..., Any], game: Game, name: str, owner: object = None
+    ) -> None:
+        self.game, self.name, self._function = game, name, function
+        self._declared = {
+            key: getattr(function, key, getattr(owner, key, None))
+            for key in ("suit_symmetric", "cache_key")
+        }
+        if not is_player_function(function):
+            raise HulheError(f"{name} must take {FORMS}.")
+        self.answers_boards = "hands" in inspect.signature(function).parameters
+        if not self.answers_boards:
+            self.remedy = (
+                "It is asked about one decision at a time: `ask_board(board, hands, histories)`, "
+                "or a function of that form, is far faster."
             )
-        if self.symmetric:
-            self._spot_check_symmetry()
-        return self
+        self._turn = threading.Lock()
 
-    def on_board(self, round_: int, board: Array) -> tuple[Array, Array]:
-        """[entry, decision, group, action] probabilities, and each of the deck's hands' group."""
-        live = self.game.deck().live(board)
-        cards, hands = format_cards(board), self._names[live].tolist()
-        histories = self._histories[round_]
-        ask = self._ask_each if self._by_decision else self._ask_board
-        table, groups = ask(cards, hands, histories)
-        table = table.reshape(self.game.betting.entry_count(round_), -1, *table.shape[1:])
-        rules, entries = self.game.betting.rounds[round_], self._entries[round_]
-        for index, decision in enumerate(rules.decisions):
-            asked = (entries, decision, rules.actions(decision))
-            self._check(table[:, index], *asked, groups, cards, hands)
+    def __repr__(self) -> str:
+        return f"<Policy {self.name!r} for {self.game.name}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_turn": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _turn=threading.Lock())
+
+    @cached_property
+    def suit_symmetric(self) -> bool:  # type: ignore[override]
+        """What the function declares, once that has been spot-checked."""
+        if self._declared["suit_symmetric"]:
+            self._spot_check_symmetry()
+        return bool(self._declared["suit_symmetric"])
+
+    @cached_property
+    def digest(self) -> str | None:  # type: ignore[override]
+        """It has one if the function declares a `cache_key`."""
+        key = self._declared["cache_key"]
+        return None if key is None else digest(repr(self.game), str(self.suit_symmetric), str(key))
+
+    def act(self, view: View) -> Reply:
+        if self.answers_boards:
+            return super().act(view)
+        # The dealer checks the reply, which may then be a word, or for a table of more seats.
+        reply: Reply = self._function(view.hand, view.board, view.history)
+        return reply
+
+    def hand_probs(
+        self, board: Array, places: Sequence[Place], hands: Array | None = None
+    ) -> Array:
+        deck, round_ = self.game.deck(), places[0].round
+        hands = np.arange(len(deck.hands)) if hands is None else hands
+        action_probs, live = np.tile(_CALLS, (len(places), len(hands), 1)), deck.live(board)[hands]
+        if live.any():
+            count = len(self.game.betting.rounds[round_].decisions)
+            rows = np.array([place.entry * count + place.decision for place in places])
+            table, groups = self._answers(round_, board, rows, hands[live])
+            action_probs[:, live] = table[:, groups]
+        return action_probs
+
+    def board_table(self, round_: int, board: Array) -> tuple[Array, Array]:
+        live, rows = self.game.deck().live(board), np.arange(len(self._histories[round_]))
+        table, groups = self._answers(round_, board, rows, np.flatnonzero(live))
         group_of = np.zeros(len(live), np.int32)
         group_of[live] = groups
-        return table, group_of
+        return table.reshape(self.game.betting.entry_count(round_), -1, *table.shape[1:]), group_of
 
-    def some(self, board: str, hands: list[str], histories: list[str]) -> Array:
-        """[history, hand, action] probabilities, for hands that the board leaves possible."""
-        ask = self._ask_each if self._by_decision else self._ask_board
-        table, groups = ask(board, hands, histories)
-        for rows, history in zip(table, histories, strict=True):
-            *earlier, decision = history.split("/")
-            legal = self.game.betting.rounds[len(earlier)].actions(decision)
-            self._check(rows[None], [history], "", legal, groups, board, hands)
-        return np.asarray(table[:, groups])
+    def seconds(self, round_: int, entries: float, hands: float | None = None) -> float:
+        decisions = entries * len(self.game.betting.rounds[round_].decisions)
+        each = _SECONDS_IN_A_BOARD if self.answers_boards else SECONDS_A_CALL
+        return decisions * (hands or len(self.game.deck().hands)) * each
 
-    def _call(self, place: str, **arguments: Any) -> Any:
-        try:
-            return (
-                self._function(*arguments.values())
-                if self._by_decision
-                else self._function(**arguments)
-            )
-        except Exception as error:
-            raise HulheError(f"{self.name} failed {place}: {describe(error)}.") from error
+    @cached_property
+    def _histories(self) -> list[Array]:
+        return [np.array(self.game.betting.histories(r), object) for r in range(self.game.rounds)]
+
+    def _answers(self, round_: int, board: Array, rows: Array, hands: Array) -> tuple[Array, Array]:
+        """[row, group, action] probabilities and each hand's group. Rows number the histories."""
+        cards, names = format_cards(board), self.game.deck().hand_names
+        held, histories = [names[h] for h in hands.tolist()], self._histories[round_][rows].tolist()
+        with self._turn:
+            ask = self._ask_board if self.answers_boards else self._ask_each
+            table, groups = ask(cards, held, histories)
+        legal = self.game.betting.rounds[round_].legal
+        if fault := _first_fault(table, legal[rows % len(legal)]):
+            what, row, group = fault
+            place = _place(held[int(np.argmax(groups == group))], cards, histories[row])
+            shown = ", ".join(f"{prob:.6g}" for prob in table[row, group])
+            raise HulheError(f"{self.name}'s probabilities {what} {place}: {shown}.")
+        return table, groups
 
     def _ask_each(self, board: str, hands: list[str], histories: list[str]) -> tuple[Array, Array]:
         table = np.empty((len(histories), len(hands), len(ACTIONS)))
-        for i, history in enumerate(histories):
+        for rows, history in zip(table, histories, strict=True):
             for j, hand in enumerate(hands):
-                place = _place(hand, board, history)
-                answer = self._call(place, hand=hand, board=board, history=history)
-                listed = answer
+                try:
+                    listed = answer = self._function(hand, board, history)
+                except Exception as error:
+                    raise self._failure(_place(hand, board, history), error) from error
                 if isinstance(answer, Mapping) and set(answer) <= set(ACTION_NAMES):
                     listed = [answer.get(name, 0) for name in ACTION_NAMES]
                 try:
-                    table[i, j] = np.reshape(listed, len(ACTIONS))
+                    rows[j] = np.asarray(listed, float).reshape(len(ACTIONS))
                 except (ValueError, TypeError):
                     raise HulheError(
-                        f"{self.name} gave {str(answer)[:60]} {place}. It must give three "
-                        "probabilities, or a dict of them by 'fold', 'call' and 'raise'."
+                        f"{self.name} gave {str(answer)[:60]} {_place(hand, board, history)}. It "
+                        "must give three probabilities, or a dict of them by 'fold', 'call' and "
+                        "'raise'."
                     ) from None
         return table, np.arange(len(hands))
 
     def _ask_board(self, board: str, hands: list[str], histories: list[str]) -> tuple[Array, Array]:
         place = f"on the board {board!r}"
-        answer = self._call(place, board=board, hands=list(hands), histories=list(histories))
+        try:
+            answer = self._function(board=board, hands=list(hands), histories=list(histories))
+        except Exception as error:
+            raise self._failure(place, error) from error
         try:
             table, groups = answer if isinstance(answer, tuple) else (answer, np.arange(len(hands)))
-            table, groups = np.asarray(table, np.float32), np.asarray(groups)
+            table, groups = (
+                np.array(table, np.float32),
+                np.asarray(groups),
+            )  # it may reuse its array
             fits = table.ndim == 3 and table.shape[::2] == (len(histories), len(ACTIONS))
             fits &= groups.shape == (len(hands),) and groups.dtype.kind in "iu"
             fits = fits and groups.min() >= 0 and groups.max() < table.shape[1]
@@ -133,107 +174,69 @@ class PlayerFunction:
         used, groups = np.unique(groups, return_inverse=True)
         return (table if len(used) == table.shape[1] else table[:, used]), groups
 
-    def _check(
-        self,
-        rows: Array,
-        entries: list[str],
-        decision: str,
-        legal: str,
-        groups: Array,
-        board: str,
-        hands: list[str],
-    ) -> None:
-        """Check [entry, group, action] probabilities at one decision."""
-        with np.errstate(invalid="ignore"):
-            off = np.abs(rows[..., 0] + rows[..., 1] + rows[..., 2] - 1)
-        illegal = [a for a, action in enumerate(ACTIONS) if action not in legal]
-        if rows.min() >= 0 and off.max() <= _TOLERANCE and not rows[..., illegal].any():
-            return
-        for fault, wrong in (
-            ("hold a NaN", np.isnan(rows).any(axis=2)),
-            ("hold a negative number", (rows < 0).any(axis=2)),
-            (f"fall on an illegal action (legal: {legal})", rows[..., illegal].any(axis=2)),
-            ("do not sum to 1", ~(off <= _TOLERANCE)),
-        ):
-            for entry, group in np.argwhere(wrong)[:1]:
-                hand = hands[int(np.argmax(groups == group))]
-                place = _place(hand, board, entries[entry] + decision)
-                shown = ", ".join(f"{prob:.6g}" for prob in rows[entry, group])
-                raise HulheError(f"{self.name}'s probabilities {fault} {place}: {shown}.")
+    def _failure(self, place: str, error: Exception) -> HulheError:
+        return HulheError(f"{self.name} failed {place}: {describe(error)}.")
 
     def _spot_check_symmetry(self) -> None:
         deck, rng = self.game.deck(), np.random.default_rng(0)
-        if len(deck.card_maps) == 1:
-            return
-        for round_ in range(self.game.rounds):
+        for round_ in range(self.game.rounds) if len(deck.card_maps) > 1 else ():
             for _ in range(_SPOT_CHECKS):
                 board = rng.permutation(deck.cards)[: self.game.board_size(round_)]
                 p = rng.integers(1, len(deck.card_maps))
-                table, groups = self.on_board(round_, board)
-                image, moved = self.on_board(round_, deck.card_maps[p, board])
-                for hand in np.flatnonzero(deck.live(board)):
-                    other = deck.hand_maps[p, hand]
-                    if (
-                        np.abs(table[:, :, groups[hand]] - image[:, :, moved[other]]).max()
-                        > _TOLERANCE
-                    ):
+                rows, hands = (
+                    np.arange(len(self._histories[round_])),
+                    np.flatnonzero(deck.live(board)),
+                )
+                if not self.answers_boards and len(rows) * len(hands) > _CALLS_A_SPOT_CHECK:
+                    most = int(_CALLS_A_SPOT_CHECK**0.5)
+                    rows, hands = rng.permutation(rows)[:most], rng.permutation(hands)[:most]
+                other_board, others = deck.card_maps[p, board], deck.hand_maps[p, hands]
+                table, groups = self._answers(round_, board, rows, hands)
+                image, moved = self._answers(round_, other_board, rows, others)
+                for hand, other, group, other_group in zip(
+                    hands.tolist(), others, groups, moved, strict=True
+                ):
+                    if np.abs(table[:, group] - image[:, other_group]).max() > _TOLERANCE:
                         raise HulheError(
-                            f"{self.name} declares suit_symmetric, but plays {self._names[hand]} "
-                            f"on {format_cards(board)!r} unlike {self._names[other]} on "
-                            f"{format_cards(deck.card_maps[p, board])!r}. Drop the declaration."
+                            f"{self.name} declares suit_symmetric, but plays "
+                            f"{deck.hand_name(hand)} on {format_cards(board)!r} unlike "
+                            f"{deck.hand_name(other)} on {format_cards(other_board)!r}. "
+                            "Drop the declaration."
                         )
 
 
-def _place(hand: str, board: str, history: str) -> str:
-    return f"for the hand {hand} on the board {board!r} after {history!r}"
-
-
-def _parameters(function: Callable[..., Any], name: str) -> list[str]:
+def is_player_function(function: object) -> bool:
+    """Whether something can be called in one of the two `FORMS`."""
     try:
-        signature = inspect.signature(function)
+        signature = inspect.signature(function)  # type: ignore[arg-type]
         if "hands" in signature.parameters:
             signature.bind(board="", hands=[], histories=[])
         else:
             signature.bind("", "", "")
     except (TypeError, ValueError):
-        raise HulheError(
-            f"{name} must take (hand, board, history) for one decision, "
-            "or (board, hands, histories) for a whole board."
-        ) from None
-    return list(signature.parameters)
+        return False
+    return True
 
 
-def tabulate(function: Callable[..., Any], game: GameLike) -> Strategy:
-    """Ask a function about every decision of a small game, and keep its answers as a strategy.
+def _first_fault(table: Array, legal: Array) -> tuple[str, int, int] | None:
+    """The first fault in [row, group, action] probabilities. `legal` is [row, action]."""
+    with np.errstate(invalid="ignore"):
+        off = np.abs(table[..., 0] + table[..., 1] + table[..., 2] - 1)
+    rows, actions = np.nonzero(~legal)
+    if table.min() >= 0 and off.max() <= _TOLERANCE and not table[rows, :, actions].any():
+        return None
+    faults = {
+        "hold a NaN": np.isnan(table).any(axis=2),
+        "hold a negative number": (table < 0).any(axis=2),
+        "fall on an illegal action": ((table != 0) & ~legal[:, None]).any(axis=2),
+        "do not sum to 1": ~(off <= _TOLERANCE),
+    }
+    what, wrong = next(pair for pair in faults.items() if pair[1].any())
+    row, group = np.argwhere(wrong)[0]
+    if "illegal" in what:
+        what += f" (legal: {', '.join(np.array(ACTION_NAMES)[legal[row]])})"
+    return what, row, group
 
-    Args:
-        function: A function of (hand, board, history) that gives the probabilities of fold, call
-            and raise, or one of (board, hands, histories) that answers like `Strategy.ask_board`.
-        game: A game's name, its definition file, or a `Game`.
 
-    Returns:
-        A strategy that plays as the function does.
-
-    Raises:
-        HulheError: If the game is too large, or the function fails or gives wrong probabilities.
-
-    >>> tabulate(lambda hand, board, history: {"call": 1}, "kuhn").ask("Qs")["call"]
-    1.0
-    """
-    player = PlayerFunction(function, load_game(game)).fit_to_walk()
-    rules, buckets = player.game, Buckets.lossless(player.game, player.symmetric)
-    if (count := _decision_count(rules, player.symmetric)) > _MOST_TABULATED:
-        raise HulheError(
-            f"{rules.name} has {count:,} decisions, too many to tabulate. "
-            "Pass the function itself to hulhe.exploitability."
-        )
-    deck, tables = rules.deck(player.symmetric), []
-    for r, betting in enumerate(rules.betting.rounds):
-        shape = (rules.betting.entry_count(r), len(betting.decisions), buckets.counts[r])
-        table = np.empty((*shape, len(ACTIONS)), np.float32)
-        for board in boards_of(canonical_keys(deck, rules.deals(r)), rules.board_size(r)):
-            answers, groups = player.on_board(r, board)
-            live = deck.live(board)
-            table[:, :, buckets.of(r, board[None])[0, live]] = answers[:, :, groups[live]]
-        tables.append(table)
-    return Strategy(player.name, Contents(buckets, tables, provenance={"method": "tabulated"}))
+def _place(hand: str, board: str, history: str) -> str:
+    return f"for the hand {hand} on the board {board!r} after {history!r}"

@@ -1,6 +1,7 @@
-"""Finding a strategy: a fixed player, a shipped one, or a file."""
+"""Getting a strategy that has a table: a fixed player, a shipped one, or a file."""
 
 import os
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -11,16 +12,35 @@ from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.runtime.arguments import as_path
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.storage.files import PathLike, real_path
+from hulhe.storage.files import PathLike, real_path, shipped_folder
 from hulhe.strategy.file import Contents, read_strategy
-from hulhe.strategy.names import FIXED_PLAYERS, SEARCH_PLAYERS, shipped_strategies
 from hulhe.strategy.table import Strategy
 
 StrategyLike: TypeAlias = Strategy | PathLike
 
+#: Each picks evenly among those of its actions that are legal, and calls if none is.
+FIXED_PLAYERS = {
+    "uniform": "fcr",
+    "always-call": "c",
+    "always-raise": "r",
+    "always-fold": "f",
+    "call-or-raise": "cr",
+}
+#: The classic bots that play as a fixed player does.
+FIXED_BOTS = {
+    "loose-passive": "always-call",
+    "loose-aggressive": "always-raise",
+    "random": "uniform",
+}
+
+
+def shipped_strategies() -> dict[str, Path]:
+    """The solved strategies that ship with hulhe."""
+    return {path.stem: path for path in sorted(shipped_folder("strategies").glob("*.h5"))}
+
 
 def load(strategy: StrategyLike, game: GameLike | None = None) -> Strategy:
-    """A strategy that has a table, from a file or by its name; see `hulhe.load`."""
+    """A strategy that has a table, from a file or by its name."""
     rules = None if game is None else load_game(game)
     loaded = strategy if isinstance(strategy, Strategy) else _find(strategy, rules)
     if rules is not None and rules != loaded.game:
@@ -36,17 +56,13 @@ def _find(strategy: PathLike, game: Game | None) -> Strategy:
     if not isinstance(strategy, str | os.PathLike):
         raise HulheError(f"A strategy is a name or a path, not {strategy!r}.")
     name = strategy.strip().lower() if isinstance(strategy, str) else ""
-    if name in FIXED_PLAYERS:
+    if (name := FIXED_BOTS.get(name, name)) in FIXED_PLAYERS:
         return _fixed_player(name, game or load_game())
-    if name in SEARCH_PLAYERS:
-        raise HulheError(
-            f"{name} solves each spot as it comes, so it has no table, which this needs. "
-            "It can play, and works in ask, exploit and lbr. Here, give blueprint."
-        )
     shipped = shipped_strategies()
     path = shipped.get(name) or as_path("strategy", strategy)
     if not os.path.exists(path) and not path.suffix and len(path.parts) <= 1:
-        raise unknown("strategy", str(strategy), [*shipped, *SEARCH_PLAYERS, *FIXED_PLAYERS])
+        error = unknown("strategy", str(strategy), [*shipped, *FIXED_PLAYERS])
+        raise HulheError(f"{error} This needs a table, which bots and players that search lack.")
     return Strategy(path.stem, read_strategy(path), real_path(path))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.game.betting import ACTIONS, Betting, Place
 from hulhe.runtime.arrays import Array
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy
 
 #: An action that less of a range takes than this is one that the strategy never takes.
 LEAST_SHARE = 1e-3
@@ -41,7 +41,7 @@ def actions_before(betting: Betting, place: Place) -> Iterator[tuple[str, Place,
 
 
 def ranges_at(
-    strategy: Strategy, cards: Sequence[int], place: Place, tremble: float = 0.0
+    strategy: Policy, cards: Sequence[int], place: Place, tremble: float = 0.0
 ) -> Reached:
     """The ranges at a decision on a board, when both seats follow a strategy.
 
@@ -52,12 +52,9 @@ def ranges_at(
     game, assumed = strategy.game, []
     boards = [one_board(cards[: game.board_size(r)]) for r in range(place.round + 1)]
     ranges = np.ones((2, len(game.deck().hands)))
-    buckets = [strategy.buckets.of(r, board)[0] for r, board in enumerate(boards[:-1])]
     for history, at, action in actions_before(game.betting, place):
-        if at.round == len(buckets):
-            buckets.append(strategy.buckets.of(at.round, boards[-1])[0])
         before = ranges[at.seat] * game.deck().live(boards[at.round])[0]
-        after = before * strategy.action_probs(at, buckets[at.round])[:, action]
+        after = before * strategy.hand_probs(boards[at.round][0], [at])[0, :, action]
         if after.sum() < LEAST_SHARE * before.sum():
             assumed.append(history)
         else:

@@ -15,19 +15,21 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_instance, as_path, as_texts
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
+from hulhe.runtime.progress import OnProgress
 from hulhe.storage.cache import digest
 from hulhe.storage.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.quantising import scale
 from hulhe.strategy.query import read_hand, read_spot
 
 _ALL = slice(None)
 
 
-class Strategy:
+class Strategy(Policy):
     """A strategy for both seats. Get one from `hulhe.solve`, `hulhe.load` or `hulhe.tabulate`.
 
-    Its public methods are `ask`, `ask_all`, `ask_board`, `bucket`, `prepare`, `info` and `save`.
+    It is a `Policy` with a table, and also has `bucket`, `prepare`, `info` and `save`.
 
     Attributes:
         name: What results call it: its recipe's name, or its file's.
@@ -35,10 +37,12 @@ class Strategy:
         path: The file that it was loaded from, or None.
     """
 
+    answers_boards = True
+
     def __init__(self, name: str, contents: Contents, path: Path | None = None) -> None:
         self.name, self.path = name, path
         self.contents = as_instance("contents", contents, Contents, "left to hulhe.load or solve")
-        self.game = contents.buckets.game
+        self.game, self.suit_symmetric = contents.buckets.game, contents.buckets.symmetric
         self._buckets_on = lru_cache(maxsize=256)(self._look_up)
         self._spots = lru_cache(maxsize=256)(partial(read_spot, self.game))
         self._locate = lru_cache(maxsize=2**15)(self.game.betting.locate)
@@ -58,7 +62,7 @@ class Strategy:
         return self.contents.buckets
 
     @cached_property
-    def digest(self) -> str:
+    def digest(self) -> str:  # type: ignore[override]
         """A name for how this strategy plays, whatever its file is called."""
         rules = format_definition(self.game)
         return digest(rules, self.buckets.digest(), *self.contents.tables)
@@ -89,39 +93,10 @@ class Strategy:
         return Strategy(name or self.name, Contents(self.buckets, merged))
 
     def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
-        """The probabilities of `fold`, `call` and `raise` for the player who is to act.
-
-        Args:
-            hand: That player's cards, such as "AhKh".
-            board: The board's cards in dealing order, such as "2c7dJs".
-            history: The betting so far in ACPC letters, such as "rc/c".
-
-        Returns:
-            A probability for each of the three names. That of an illegal action is 0.
-
-        Raises:
-            HulheError: If the cards or the betting cannot occur in the game, or nobody is to act.
-
-        >>> import hulhe
-        >>> hulhe.load("call-or-raise").ask("AhKh", "2c7dJs", "rc/c")
-        {'fold': 0.0, 'call': 0.5, 'raise': 0.5}
-        """
         place, bucket = self._find(hand, board, history)
         return _named(self.contents.tables[place.round][place.entry, place.decision, bucket])
 
     def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
-        """Ask about every hand that the board leaves possible.
-
-        Args:
-            board: The board's cards in dealing order.
-            history: The betting so far in ACPC letters.
-
-        Returns:
-            What `ask` gives, by the hands' names, such as "AhKh".
-
-        Raises:
-            HulheError: If the board or the betting cannot occur in the game, or nobody is to act.
-        """
         cards, place = read_spot(self.game, board, history)
         deck, buckets = self.game.deck(), self._buckets_on(place.round, tuple(cards))
         table = self.contents.tables[place.round][place.entry, place.decision]
@@ -131,22 +106,6 @@ class Strategy:
     def ask_board(
         self, board: str, hands: Sequence[str], histories: Sequence[str]
     ) -> tuple[Array, Array]:
-        """Ask about many decisions on one board at once.
-
-        `hulhe.exploitability` takes functions of this form, so it is easy to wrap and to alter.
-
-        Args:
-            board: The board's cards in dealing order.
-            hands: A list of hands that the board leaves possible.
-            histories: A list of betting histories, all in the board's round.
-
-        Returns:
-            Probabilities of fold, call and raise, of shape [history, group, 3], and each hand's
-            group. Hands that play alike share a group.
-
-        Raises:
-            HulheError: If a hand, the board or a history cannot occur, or the rounds differ.
-        """
         hands, histories = as_texts("hands", hands), as_texts("histories", histories)
         places = [self._locate(history) for history in histories]
         for history in dict(zip((at.round for at in places), histories, strict=True)).values():
@@ -162,6 +121,27 @@ class Strategy:
         rows = [place.entry * table.shape[1] + place.decision for place in places]
         stored = table.reshape(-1, *table.shape[2:]).take(used, axis=1)[rows]
         return stored / np.float32(scale(table)), groups
+
+    def hand_probs(
+        self, board: Array, places: Sequence[Place], hands: Array | None = None
+    ) -> Array:
+        buckets = self._buckets_on(places[0].round, tuple(board.tolist()))
+        held = buckets if hands is None else buckets[hands]
+        return np.array([self.action_probs(place, held) for place in places])
+
+    def case_probs(
+        self, round_: int, boards: Array, entries: Array, decisions: Sequence[int], hands: Array
+    ) -> Array:
+        table = self.contents.tables[round_]
+        buckets = self.buckets.along(boards, hands, round_ + 1)[round_]
+        stored = table[entries[:, None, None], np.array(decisions)[:, None], buckets[:, None]]
+        return np.asarray(np.divide(stored, scale(table), dtype=float))
+
+    def prepare_on(self, workers: Workers, progress: OnProgress) -> None:
+        self.buckets.prepare(workers, progress)
+
+    def table_through(self, round_: int) -> "Strategy":
+        return self
 
     @cached_property
     def _hand_numbers(self) -> dict[str, int]:

@@ -16,12 +16,13 @@ from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.game.dealing import NOBODY, BettingState, replay
 from hulhe.game.rules import Game
 from hulhe.game.wording import action_labels, class_name, seat_name
-from hulhe.response.evaluator import Evaluator, margin
+from hulhe.response.estimate import margin_of
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.ranges import history_of, ranges_at
-from hulhe.strategy.table import Strategy
 from hulhe.study.hand_kinds import KINDS, draws_of, hand_kinds
+from hulhe.values.evaluator import Evaluator
 
 
 @dataclass(frozen=True)
@@ -35,24 +36,29 @@ class Play:
     equity: Array | None = None  #: NaN where it is not known
     action_chips: Array | None = None
     margin_chips: float = 0.0  #: the widest 95% margin of those, if they are estimates
+    values_note: str = ""  #: why they are rough, or missing
 
     @classmethod
-    def of_strategy(cls, strategy: Strategy, cards: list[int], place: Place) -> Self:
+    def of_policy(cls, policy: Policy, cards: list[int], place: Place) -> Self:
         """With no values, which can take a while."""
-        ranges, assumed = ranges_at(strategy, cards, place)
-        buckets = strategy.buckets.of(place.round, one_board(cards))[0]
-        action_probs = strategy.action_probs(place, buckets)
+        ranges, assumed = ranges_at(policy, cards, place)
+        action_probs = policy.hand_probs(one_board(cards)[0], [place])[0]
         return cls(ranges[place.seat], ranges[1 - place.seat], action_probs, assumed)
 
     def with_values(self, evaluator: Evaluator, cards: list[int], place: Place) -> Self:
-        """A strategy's play, with its equities and its values in self-play."""
-        evaluation, symmetric = evaluator.at(cards, place), evaluator.opponent.buckets.symmetric
-        return replace(
+        """The same play, with its equities and, if they can be had, its values in self-play."""
+        symmetric = evaluator.opponent.suit_symmetric
+        play = replace(
             self,
             equity=equities(evaluator.game, place.round, cards, self.opponent, symmetric),
-            action_chips=evaluation.chips,
-            margin_chips=float(np.nanmax(margin(evaluation.estimates))),
+            action_chips=np.full_like(self.action_probs, np.nan),
+            values_note=evaluator.note(place.round),
         )
+        if not evaluator.can_value(place.round):
+            return play
+        evaluation = evaluator.at(cards, place)
+        margin = float(np.nanmax(margin_of(evaluation.estimates)))
+        return replace(play, action_chips=evaluation.chips, margin_chips=margin)
 
 
 def read_history(game: Game, text: str) -> str:
@@ -112,6 +118,7 @@ def describe_play(game: Game, cards: list[int], play: Play) -> dict[str, Any]:
     return {
         "assumed": list(play.assumed),
         "margin_chips": play.margin_chips,
+        "values_note": play.values_note,
         "overall": _means(figures, often),
         "kinds": [
             {

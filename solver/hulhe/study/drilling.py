@@ -8,7 +8,8 @@ import numpy as np
 from hulhe.game.wording import seat_name
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy
+from hulhe.study.describing import Play, describe_place, describe_play
 from hulhe.study.grading import Grader
 from hulhe.study.hand_kinds import hand_kinds
 from hulhe.study.questions import Filter, Question, deal_questions
@@ -24,7 +25,7 @@ class Drill:
 
     def __init__(
         self,
-        strategy: Strategy,
+        strategy: Policy,
         wanted: Filter,
         score: Path | None = None,
         seed: int | None = None,
@@ -34,12 +35,18 @@ class Drill:
         self._rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
         self.scorebook = Scorebook(score or usual_path(self.game), self.game)
         self._grader = Grader(strategy, None, progress)
+        self.evaluator = self._grader.evaluator
+        self.evaluator.prepare()
         self.deal(wanted)
 
     def deal(self, wanted: Filter) -> None:
         """Put a new question, from those that a filter passes."""
+        first = next(filter(self.evaluator.can_value, range(self.game.rounds)))
+        if wanted.round is not None and wanted.round < first:
+            raise self.evaluator.refusal(wanted.round)
         due = +self.scorebook.due
-        candidates = deal_questions(self.strategy, wanted, _CANDIDATES if due else 1, self._rng)
+        count = _CANDIDATES if due else 1
+        candidates = deal_questions(self.strategy, wanted, count, self._rng, first)
         weights = np.array([1 + _WEIGHT_WHEN_DUE * due[self.spot_of(each)] for each in candidates])
         self.question = candidates[self._rng.choice(len(weights), p=weights / weights.sum())]
         self.wanted = wanted
@@ -62,3 +69,27 @@ class Drill:
         faces = "facing a bet" if state.raises else "no bet yet"
         where = f"{self.game.round_name(state.round)}, {seat_name(self.game, state.seat)}"
         return f"{where}, {faces}, {hand_kinds(self.game, board)[hand]}"
+
+
+def drill_state(drill: Drill) -> dict[str, Any]:
+    """The question and the score; and only once it is answered, the grade and the whole range."""
+    game, wanted, (hand, board, state) = drill.game, drill.wanted, drill.question
+    spot = describe_place(game, board, state.history)
+    if drill.graded:
+        play = Play.of_policy(drill.strategy, board, game.betting.locate(state.history))
+        spot |= describe_play(game, board, play)
+    return {
+        "strategy": drill.strategy.name,
+        "rounds": [game.round_name(r) for r in range(game.rounds)],
+        "positions": [seat_name(game, seat) for seat in (0, 1)],
+        "filter": {
+            "round": "" if wanted.round is None else game.round_name(wanted.round),
+            "position": "" if wanted.seat is None else seat_name(game, wanted.seat),
+            "history": wanted.history,
+        },
+        "hand": game.deck().hand_name(hand),
+        "spot": spot,
+        "note": drill.evaluator.note(state.round),
+        "graded": drill.graded,
+        "score": drill.scorebook.score(),
+    }

@@ -1,6 +1,6 @@
 """One flop's figures at a decision: from a strategy's own play, or from solving the flop."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -14,15 +14,17 @@ from hulhe.cards.symmetry import boards_of, canonical_keys
 from hulhe.engine.showdown import compatible_reach, equities
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
 from hulhe.parallel.workers import Workers
-from hulhe.response.evaluator import Evaluator
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.storage.cache import digest, load_cached, store_cached
+from hulhe.storage.cache import cached_map, digest, load_cached, store_cached
 from hulhe.strategy.file import Contents
-from hulhe.strategy.ranges import actions_before, ranges_at
+from hulhe.strategy.policy import Policy, require_time
+from hulhe.strategy.ranges import Reached, actions_before, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.study.flop_equities import flop_equities
+from hulhe.study.spots import spot_arguments
 from hulhe.subgame.api import resolve
+from hulhe.values.evaluator import Evaluator
 
 #: Part of the cache key: raise it whenever a solved flop's figures would come out differently.
 _RESULT_VERSION = "1"
@@ -43,7 +45,7 @@ class Figures(NamedTuple):
 
 
 def played_flops(
-    strategy: Strategy,
+    strategy: Policy,
     boards: Array,
     place: Place,
     with_values: bool,
@@ -51,10 +53,21 @@ def played_flops(
     progress: OnProgress,
 ) -> Iterator[Figures]:
     """Each flop's figures when both seats follow a strategy."""
+    evaluator = Evaluator(strategy, strategy)
+    if not with_values:
+        strategy = strategy.table_through(1) or strategy
+    elif not evaluator.can_value(1):
+        raise evaluator.refusal(1)
+    seconds = len(boards) * (strategy.seconds(1, 1) + with_values * evaluator.seconds(1))
+    require_time(
+        strategy, seconds, f"A report of {len(boards):,} flops", "Give fewer with --flops."
+    )
     shares: list[float | None] = [None] * len(boards)
-    if len(boards) > _FEW_FLOPS and strategy.buckets.symmetric:
+    if len(boards) > _FEW_FLOPS and strategy.suit_symmetric:
         progress(Progress("Finding every flop's buckets"))
-        strategy, seats = _with_flop_buckets(strategy), [place.seat, 1 - place.seat]
+        seats = [place.seat, 1 - place.seat]
+        if isinstance(strategy, Strategy):
+            strategy = _with_flop_buckets(strategy)
 
         def ranges_on(flop: list[int]) -> Array:
             return ranges_at(strategy, flop, place).ranges[seats]
@@ -65,7 +78,7 @@ def played_flops(
 
 
 def solved_flops(
-    strategy: Strategy,
+    strategy: Policy,
     boards: Array,
     place: Place,
     target: float,
@@ -79,21 +92,22 @@ def solved_flops(
     """
     betting = strategy.game.betting
     entry = betting.entries(1)[place.entry]
-    folder = f"solved-flops/{digest(_RESULT_VERSION, strategy.digest, entry, repr(target))}"
+    start, strategy = betting.locate(entry), strategy.table_through(0) or strategy
+    play = strategy.digest or digest(repr(strategy.game), ranges_at(strategy, [], start).ranges)
+    folder = f"solved-flops/{digest(_RESULT_VERSION, play, entry, repr(target))}"
     names = [f"{folder}/flop-{format_cards(board)}" for board in boards]
-    kept = [load_cached(name) for name in names]
-    to_do = [board for board, arrays in zip(boards, kept, strict=True) if not arrays]
     solve = partial(_solved, workers.share(strategy), entry, target)
-    if workers.cluster:
-        fresh = workers.spread(partial(solve, 1, silent), to_do)
-    else:  # all the threads share one flop, so that memory holds only one
-        fresh = map(partial(solve, workers.threads, progress), to_do)
-    for board, name, arrays in zip(boards, names, kept, strict=True):
-        if not arrays:
-            arrays = {"figures": next(fresh)}
-            store_cached(name, arrays)
+
+    def solve_all(to_do: Sequence[Array]) -> Iterator[dict[str, Array]]:
+        if workers.cluster:
+            return workers.spread(partial(solve, 1, silent), to_do)
+        # All the threads share one flop, so that memory holds only one.
+        return map(partial(solve, workers.threads, progress), to_do)
+
+    for board, (arrays, _) in zip(boards, cached_map(solve_all, list(boards), names), strict=True):
         by_decision = [Figures(*row) for row in arrays["figures"].tolist()]
-        reach = _reach(strategy, board.tolist(), betting.locate(entry))
+        cards = board.tolist()
+        reach = _reach(strategy.game.deck(), cards, ranges_at(strategy, cards, start))
         for _, at, action in actions_before(betting, place):
             if at.round == 1 and reach:
                 reach *= by_decision[at.decision][action]
@@ -114,16 +128,15 @@ def _with_flop_buckets(strategy: Strategy) -> Strategy:
     return Strategy(strategy.name, Contents(buckets, strategy.contents.tables))
 
 
-def _reach(strategy: Strategy, cards: list[int], place: Place) -> float:
+def _reach(deck: Deck, cards: list[int], reached: Reached) -> float:
     """The probability that self-play gets to a decision on a board; 0 if it is only assumed."""
-    deck, reached = strategy.game.deck(), ranges_at(strategy, cards, place)
     live = 1.0 * deck.live(one_board(cards))[0]
     pairs = reached.ranges[0] @ compatible_reach(deck, reached.ranges[1])
     return 0.0 if reached.assumed else float(pairs / (live @ compatible_reach(deck, live)))
 
 
 def _played(
-    shared: Callable[[], Strategy],
+    shared: Callable[[], Policy],
     place: Place,
     with_values: bool,
     flop: tuple[Array, float | None],
@@ -131,44 +144,46 @@ def _played(
     """The figures on a board, which comes with its equity if that is known already."""
     board, equity = flop
     strategy, cards = shared(), board.tolist()
-    game, ranges = strategy.game, ranges_at(strategy, cards, place).ranges
+    game, reached = strategy.game, ranges_at(strategy, cards, place)
+    ranges = reached.ranges
     opponent = ranges[1 - place.seat]
     weights = ranges[place.seat] * compatible_reach(game.deck(), opponent)
     if not weights.any():
         return Figures(np.nan, np.nan, np.nan, np.nan, np.nan, reach=0.0)
     weights /= weights.sum()
-    buckets = strategy.buckets.of(1, board[None])[0]
-    action_probs = strategy.action_probs(place, buckets)
+    action_probs = strategy.hand_probs(board, [place])[0]
     if equity is None:
-        by_hand = equities(game, 1, cards, opponent, strategy.buckets.symmetric)
+        by_hand = equities(game, 1, cards, opponent, strategy.suit_symmetric)
         equity = float(np.nansum(weights * by_hand))
     chips = np.nan
     if with_values:
         by_action = Evaluator(strategy, strategy).at(cards, place).chips
         chips = np.nansum(weights[:, None] * action_probs * by_action)
     fold, call, rise = (weights @ action_probs).tolist()
-    return Figures(fold, call, rise, equity, float(chips), _reach(strategy, cards, place))
+    return Figures(fold, call, rise, equity, float(chips), _reach(game.deck(), cards, reached))
 
 
 def _solved(
-    shared: Callable[[], Strategy],
+    shared: Callable[[], Policy],
     entry: str,
     target: float,
     threads: int,
     progress: OnProgress,
     board: Array,
-) -> Array:
-    """[decision, figure] for all of a flop's decisions."""
+) -> dict[str, Array]:
+    """The [decision, figure] figures of all of a flop's decisions."""
     strategy, shown = shared(), format_cards(board)
-    solution = resolve(
-        strategy, board=shown, history=entry, target=target, threads=threads, progress=progress
-    )
+    spot = spot_arguments(strategy, shown, entry)
+    solution = resolve(**spot, target=target, threads=threads, progress=progress)
     if solution.stopped_by == "interrupt":  # what it has so far must not be kept as solved
         raise KeyboardInterrupt
     decisions = strategy.game.betting.rounds[1].decisions
-    solved = {decision: solution.decision(shown, entry + decision) for decision in decisions}
+    solved = {
+        decision: solution.decision(shown, solution.history + decision) for decision in decisions
+    }
     gap = solution.exploitability_chips
-    return np.array([[*_means(strategy.game.deck(), solved, at), np.nan, gap] for at in decisions])
+    rows = [[*_means(strategy.game.deck(), solved, at), np.nan, gap] for at in decisions]
+    return {"figures": np.array(rows)}
 
 
 def _means(deck: Deck, solved: dict[str, dict[str, Any]], decision: str) -> list[float]:

@@ -14,13 +14,13 @@ from hulhe.game.catalog import GameLike
 from hulhe.game.rules import Game
 from hulhe.game.wording import seat_name
 from hulhe.parallel.workers import ClusterLike, Workers
+from hulhe.players.entrant import PlayerLike, find_policy
 from hulhe.response.textures import texture_names, texture_order
 from hulhe.runtime.arguments import as_flag, as_path, as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output, replacing
-from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.ranges import history_of, ranges_at
 from hulhe.study.flop_rows import Figures, played_flops, solved_flops
 
@@ -90,7 +90,7 @@ class FlopReport:
 
 
 def flop_report(
-    strategy: StrategyLike,
+    strategy: PlayerLike,
     history: str,
     *,
     flops: int | None = None,
@@ -105,14 +105,14 @@ def flop_report(
     """Report one decision of the second round on every flop that differs by more than its suits.
 
     Args:
-        strategy: A strategy, or its name or path.
+        strategy: Any policy, or its name or path.
         history: The betting up to a decision on the flop, such as "rc/c".
         flops: Take only this many, spread evenly over the textures. By default, all of them.
         values: Also work out the strategy's EV, which takes half a CPU-second a flop in hold'em.
         solve: Solve each flop from the strategy's first-round ranges, and report that play and its
             EV. Solved flops are cached, so a stopped run goes on.
         target: Solve to this exploitability, in percent of the pot. By default it is 0.5.
-        game: The game, for a fixed player such as "always-call".
+        game: The game, for a player that names none, such as "always-call".
         threads: How many threads to use. By default, one for each core.
         cluster: A Dask scheduler's address or client, whose workers then take the flops.
         progress: Called with each `Progress` report.
@@ -121,7 +121,8 @@ def flop_report(
         Each flop's figures, and their means by texture and overall.
 
     Raises:
-        HulheError: If the history is not on the flop, or the game has none.
+        HulheError: If the history is not on the flop, the game has none, or the policy is too
+            slow for so many flops.
 
     >>> flop_report("call-or-raise", "rc/c", game="leduc")
     <FlopReport after 'rc/c' on 3 flops: fold 0.0%, call 50.0%, raise 50.0%>
@@ -134,9 +135,9 @@ def flop_report(
     if target is not None and not solve:
         raise HulheError("A target applies only when each flop is solved. Ask for that too.")
     goal = TARGET_PERCENT if target is None else positive_number("target", target)
-    table = load(strategy, game)
-    rules, place = table.game, _flop_place(table.game, history)
-    boards, weights = deal_from(rules, 1, NO_CARDS, table.buckets.symmetric)
+    policy = find_policy(strategy, game)
+    rules, place = policy.game, _flop_place(policy.game, history)
+    boards, weights = deal_from(rules, 1, NO_CARDS, policy.suit_symmetric)
     exact = flops is None or whole_number("flops", flops, 1) >= len(boards)
     boards, weights = _representatives(boards, weights / weights.sum(), flops or len(boards))
     rows: list[dict[str, Any]] = []
@@ -149,21 +150,21 @@ def flop_report(
         if solve:
             tell()
             results = solved_flops(
-                table, boards, place, goal, workers, lambda step: tell(step.note)
+                policy, boards, place, goal, workers, lambda step: tell(step.note)
             )
         else:
-            results = played_flops(table, boards, place, values, workers, report)
+            results = played_flops(policy, boards, place, values, workers, report)
         for board, weight, figures in zip(boards, weights, results, strict=True):
             rows.append(_row(board, weight, figures))
             tell()
     entry = Place(1, place.entry, 0, rules.first_seats[1])
     return FlopReport(
-        strategy=table.name,
+        strategy=policy.name,
         history=history_of(rules.betting, place),
         position=seat_name(rules, place.seat),
         solved=solve,
         exact=exact,
-        assumed=ranges_at(table, [], entry).assumed,
+        assumed=ranges_at(policy, [], entry).assumed,
         flops=rows,
         by_texture=_by_texture(boards, rows),
         overall=_means(rows, weights),

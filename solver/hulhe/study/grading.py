@@ -9,10 +9,11 @@ from hulhe.cards.notation import format_cards
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.dealing import BettingState
 from hulhe.game.wording import seat_name
-from hulhe.response.evaluator import Evaluator, margin
+from hulhe.response.estimate import margin_of
 from hulhe.runtime.progress import OnProgress
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy
 from hulhe.study.hand_kinds import hand_kinds
+from hulhe.values.evaluator import Evaluator
 
 #: A strategy means to take an action that it takes this often. Less is left over from solving.
 _PLAYED = 0.02
@@ -21,14 +22,15 @@ _ROUNDING_MBB = 1.0
 
 
 class Grader:
-    """Grades decisions by a strategy's values in self-play. Threads may share one."""
+    """Grades decisions by a policy's values in self-play. Threads may share one."""
 
-    def __init__(self, strategy: Strategy, threads: int | None, progress: OnProgress) -> None:
+    def __init__(self, strategy: Policy, threads: int | None, progress: OnProgress) -> None:
         self.strategy, self._game = strategy, strategy.game
-        self._evaluator = Evaluator(strategy, strategy, threads, progress)
-        self._evaluator.prepare()
-        measured = strategy.measured or {}
-        #: No loss below this is a mistake: the strategy is known to be wrong by as much.
+        #: Call its `prepare` before grading many decisions.
+        self.evaluator = Evaluator(strategy, strategy, threads, progress, rough=True)
+        table = strategy.table_through(0)
+        measured = (table and table.measured) or {}
+        #: No loss below this is a mistake: the policy's table is known to be wrong by as much.
         self.least_mistake_mbb = max(_ROUNDING_MBB, measured.get("exploitability_mbb", 0.0))
 
     def grade(
@@ -39,7 +41,7 @@ class Grader:
         `goes_on` is the round's whole betting, if its later decisions will be graded too.
         """
         game, place = self._game, self._game.betting.locate(state.history)
-        evaluation = self._evaluator.at(board, place, hand, goes_on)
+        evaluation = self.evaluator.at(board, place, hand, goes_on)
         estimates = evaluation.estimates.copy()
         estimates[:, 0] = -state.paid[state.seat]  # sites allow a fold when nothing is owed
         values = estimates.mean(axis=0)
@@ -54,7 +56,7 @@ class Grader:
         if evaluation.reached.ranges[state.seat, hand] > 0:
             played = [loss_mbb[own] for own in state.legal if action_probs[own] >= _PLAYED]
             tolerance = max(tolerance, *played)
-        error = game.to_mbb(float(margin(gaps)))
+        error = game.to_mbb(float(margin_of(gaps)))
         return {
             "hand": name,
             "board": shown,

@@ -12,12 +12,12 @@ from hulhe.game.tree import tree_of
 from hulhe.game.wording import seat_name
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.strategy.quantising import scale
+from hulhe.strategy.policy import Policy, seconds_for_deals
 from hulhe.strategy.ranges import LEAST_SHARE, history_of
-from hulhe.strategy.table import Strategy
 
 _HANDS = 4000
 _TRIES = 5
+_MOST_SECONDS = 5
 
 
 class Question(NamedTuple):
@@ -73,9 +73,14 @@ def _choose(what: str, text: str, named: dict[str, int], others: dict[str, int])
 
 
 def deal_questions(
-    strategy: Strategy, wanted: Filter, count: int, rng: np.random.Generator
+    strategy: Policy, wanted: Filter, count: int, rng: np.random.Generator, first_round: int = 0
 ) -> list[Question]:
-    """Independent draws from the decisions that pass a filter. It needs prepared buckets."""
+    """Independent draws from the decisions that pass a filter, from some round on.
+
+    The policy must be prepared. For one that is too slow, the table that it starts from deals.
+    """
+    if seconds_for_deals(strategy, _HANDS) > _MOST_SECONDS:
+        strategy = strategy.table_through(0) or strategy
     game, size = strategy.game, sum(strategy.game.board_cards)
     deck, tree = game.deck(), tree_of(game)
     for _ in range(_TRIES):
@@ -83,6 +88,7 @@ def deal_questions(
         holes = orders[:, size : size + 2 * game.hole_cards].reshape(_HANDS, 2, -1)
         boards, hands = orders[:, :size], deck.hand_indices(holes)
         deals, nodes, weights = _play(strategy, boards, hands, wanted.history, rng)
+        weights = weights * (tree.nodes["round"][nodes] >= first_round)
         for key, number in (("round", wanted.round), ("seat", wanted.seat)):
             if number is not None:
                 weights = weights * (tree.nodes[key][nodes] == number)
@@ -102,24 +108,27 @@ def deal_questions(
 
 
 def _play(
-    strategy: Strategy, boards: Array, hands: Array, line: str, rng: np.random.Generator
+    strategy: Policy, boards: Array, hands: Array, line: str, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     """The deal, the node and the weight of each decision at or after a line.
 
     Every deal is made to follow the line, and is weighted by how likely it is to. So a rare line
     has as many deals as a common one, and one that is never taken keeps its ranges.
     """
-    nodes, buckets = tree_of(strategy.game).nodes, strategy.buckets.along(boards, hands)
+    nodes, rounds = tree_of(strategy.game).nodes, strategy.game.betting.rounds
     children = np.column_stack([nodes["fold"], nodes["call"], nodes["rise"]])
     deals, at, weights = np.arange(len(boards)), np.zeros(len(boards), int), np.ones(len(boards))
 
     def action_probs() -> Array:
         rows = np.empty((len(deals), len(ACTIONS)))
-        for round_, table in enumerate(strategy.contents.tables):
-            here = np.flatnonzero(nodes["round"][at] == round_)
-            entry, decision = np.divmod(nodes["row"][at[here]], table.shape[1])
-            bucket = buckets[round_][deals[here], nodes["seat"][at[here]]]
-            rows[here] = table[entry, decision, bucket] / scale(table)
+        for round_, rules in enumerate(rounds):
+            entries, decisions = np.divmod(nodes["row"][at], len(rules.decisions))
+            in_round = nodes["round"][at] == round_
+            for decision in np.unique(decisions[in_round]).tolist():
+                here = np.flatnonzero(in_round & (decisions == decision))
+                held = hands[deals[here], nodes["seat"][at[here]], None]
+                cases = (boards[deals[here]], entries[here], [decision], held)
+                rows[here] = strategy.case_probs(round_, *cases)[:, 0, 0]
         return rows
 
     for action in map(ACTIONS.index, line.replace("/", "")):

@@ -12,17 +12,16 @@ from hulhe.cards.notation import parse_cards
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import log_name
-from hulhe.histories.following import Followed, follow, other_rules
+from hulhe.histories.following import Followed, Step, follow, other_rules
 from hulhe.histories.reading import Sources, game_to_read, list_files, read_hands
 from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.parallel.workers import Workers
+from hulhe.players.entrant import PlayerLike, find_player, find_policy
 from hulhe.runtime.arguments import as_progress, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.names import FIXED_PLAYERS
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy, require_time
 from hulhe.study.grading import Grader
 
 #: By the name of each total, the key of a decision that it is split by.
@@ -53,6 +52,8 @@ class Review:
             `decisions`, `mistakes`, `loss_mbb` and `mistake_loss_mbb`, the costliest first. Each
             list adds up to the whole.
         decisions: A dict for each decision, the costliest first. docs/study.md lists the keys.
+        unpriced: How many decisions were left out, because the policy is too slow to value them.
+        notes: A sentence for each round whose values are rough, or left out.
     """
 
     player: str
@@ -68,6 +69,8 @@ class Review:
     least_mistake_mbb: float
     leaks: dict[str, list[dict[str, Any]]]
     decisions: list[dict[str, Any]] = field(repr=False)
+    unpriced: int
+    notes: list[str]
 
     def __repr__(self) -> str:
         return (
@@ -95,11 +98,15 @@ class _Reviewable(NamedTuple):
     seat: int
     followed: Followed
 
+    @property
+    def own_steps(self) -> list[Step]:
+        return [step for step in self.followed.steps if step.state.seat == self.seat]
+
 
 def review(
     *files: Sources,
     player: str,
-    strategy: StrategyLike | None = None,
+    strategy: PlayerLike | None = None,
     game: GameLike | None = None,
     threads: int | None = None,
     progress: OnProgress = silent,
@@ -112,8 +119,9 @@ def review(
     Args:
         *files: Hand histories in any format that `read_hands` reads, or folders of them.
         player: The name in those files. In the log of `hulhe play` it is "you".
-        strategy: Gives the ranges and the values. By default it is the blueprint.
-        game: The game, for a fixed player. By default it is the log's own, or hold'em.
+        strategy: The policy that gives the ranges and the values, or its name or path. By default
+            it is the blueprint.
+        game: The game, for a player that names none. By default it is the log's own, or hold'em.
         threads: How many threads to use. By default, one for each core.
         progress: Called with each `Progress` report.
 
@@ -121,19 +129,22 @@ def review(
         Every decision with its loss, the totals, and the hands that were skipped.
 
     Raises:
-        HulheError: If a file is missing, the player is in none of its hands, or the strategy is
-            for another game.
+        HulheError: If a file is missing, the player is in none of its hands, or the policy is
+            for another game or too slow for so many hands.
     """
     paths, report = list_files(files), as_progress(progress)
     if not paths:
         raise HulheError("There is no file to review. Give hand histories, or a folder of them.")
-    table = _strategy_for(paths, strategy, game)
-    reader = _Reader(table.game, composed(as_text("player", player)))
+    policy = _strategy_for(paths, strategy, game)
+    reader = _Reader(policy.game, composed(as_text("player", player)))
     hands = list(reader.read(paths))
-    decisions, least_mistake = [], 0.0
+    decisions, least_mistake, notes = [], 0.0, []
     if hands:
-        grader = Grader(table, threads, report)
+        grader = Grader(policy, threads, report)
+        _require_time(grader, hands)
+        grader.evaluator.prepare()
         least_mistake = grader.least_mistake_mbb
+        notes = [note for r in range(policy.game.rounds) if (note := grader.evaluator.note(r))]
         with Workers(threads) as workers:
             for done, graded in enumerate(workers.map(lambda h: _grade(grader, h), hands), 1):
                 decisions += graded
@@ -143,7 +154,7 @@ def review(
     whole = _total(decisions, len(hands))
     return Review(
         player=player,
-        strategy=table.name,
+        strategy=policy.name,
         hands=len(hands),
         cut_short=sum(not hand.followed.is_whole for hand in hands),
         skipped=reader.skipped.total(),
@@ -155,22 +166,22 @@ def review(
         least_mistake_mbb=least_mistake,
         leaks={name: _split(decisions, key, len(hands)) for name, key in SPLITS.items()},
         decisions=sorted(decisions, key=lambda decision: -decision["loss_mbb"]),
+        unpriced=sum(len(hand.own_steps) for hand in hands) - len(decisions),
+        notes=notes,
     )
 
 
-def _strategy_for(
-    paths: list[Path], strategy: StrategyLike | None, game: GameLike | None
-) -> Strategy:
-    is_fixed = isinstance(strategy, str) and strategy.strip().lower() in FIXED_PLAYERS
-    if strategy is not None and not is_fixed:
-        return load(strategy, game)
+def _strategy_for(paths: list[Path], strategy: PlayerLike | None, game: GameLike | None) -> Policy:
+    found = None if strategy is None else find_player(strategy, "strategy")
+    if found and found.game:
+        return find_policy(found, game)
     rules = game_to_read(paths, game)
     if strategy is None and rules != load_game("holdem"):
         raise HulheError(
             f"These are hands of {rules.name}, but the blueprint is for holdem. "
             "Give a strategy for that game, which `hulhe solve --game` makes."
         )
-    return load(strategy or "blueprint", rules)
+    return find_policy(found or "blueprint", rules)
 
 
 class _Reader:
@@ -222,13 +233,31 @@ class _Reader:
             self.faults.append(skipped.message)
 
 
+def _require_time(grader: Grader, hands: list[_Reviewable]) -> None:
+    policy, evaluator = grader.strategy, grader.evaluator
+    spots = {
+        (
+            state.round,
+            hand.hands[seat],
+            hand.board[: 2 * state.board_size],
+            state.history.rpartition("/")[0],
+        )
+        for hand, seat, followed in hands
+        for state, _, _ in followed.steps
+    }
+    each = [
+        policy.seconds(r, 1) + (0 if evaluator.is_slow(r) else evaluator.seconds(r))
+        for r in range(policy.game.rounds)
+    ]
+    seconds, instead = sum(each[spot[0]] for spot in spots), "Give fewer, or review by a table."
+    require_time(policy, seconds, f"Reviewing {len(hands):,} hands", instead)
+
+
 def _grade(grader: Grader, reviewable: _Reviewable) -> list[dict[str, Any]]:
-    hand, seat, followed = reviewable
+    hand, seat, _ = reviewable
     held = grader.strategy.game.deck().hand_index(parse_cards(hand.hands[seat]))
-    board, own = (
-        parse_cards(hand.board),
-        [step for step in followed.steps if step.state.seat == seat],
-    )
+    board = parse_cards(hand.board)
+    own = [step for step in reviewable.own_steps if grader.evaluator.can_value(step.state.round)]
     last_in_round = {state.round: state.history.rpartition("/")[2] for state, _, _ in own}
     return [
         {"source": hand.source, "opponent": hand.players[1 - seat], "played": played}

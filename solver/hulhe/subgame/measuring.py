@@ -13,8 +13,8 @@ from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.engine.game_tree.walker import TableSet, Walker
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers, slices
-from hulhe.response.players import TablePlayer
-from hulhe.response.walk import RESPONDER, TARGET, Walk
+from hulhe.response.flop_jobs import RESPONDER, TARGET, FlopJobs
+from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.subgame.search import Search, Start
@@ -23,7 +23,7 @@ from hulhe.subgame.search import Search, Start
 _MOST_TOGETHER = 50_000_000
 
 
-class SearchPlayer(TablePlayer):
+class _BlueprintTables(StrategyTables):
     """The blueprint, under the name of the player who searches from it."""
 
     def __init__(self, search: Search, name: str) -> None:
@@ -34,17 +34,17 @@ class SearchPlayer(TablePlayer):
         return self.search.digest
 
 
-class SearchWalk(Walk):
+class _SearchJobs(FlopJobs):
     """A best response in both seats."""
 
-    def __init__(self, player: SearchPlayer) -> None:
+    def __init__(self, player: _BlueprintTables) -> None:
         super().__init__(player)
         self._search = player.search
         if player.search.method.gadget_below:  # a follower would need its own seat's solves too
-            self.channels = min(self.channels, player.search.round)
+            self.deviations = min(self.deviations, player.search.round)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return search_walk, (self._search, self.target.name, None, silent)
+        return search_jobs, (self._search, self.target.name, None, silent)
 
     def _visit(
         self,
@@ -94,14 +94,14 @@ class SearchWalk(Walk):
 
     def _responses(self, tree: SpotTree, seat: int, faced: Array) -> Iterator[tuple[int, Array]]:
         """The responder's [root, hand] values, and those of each follower who still follows."""
-        followers = range(self._search.round, self.channels)
-        depths = [0, *(channel + 1 - self._search.round for channel in followers)]
-        agents = [RESPONDER + channel for channel in (0, *followers)]
+        followers = range(self._search.round, self.deviations)
+        depths = [0, *(deviation + 1 - self._search.round for deviation in followers)]
+        agents = [RESPONDER + deviation for deviation in (0, *followers)]
         return zip(agents, tree.values(seat, faced, depths, Workers(1)), strict=True)
 
 
-def search_walk(search: Search, name: str, workers: Workers | None, progress: OnProgress) -> Walk:
-    """A walk that is ready for many flops."""
-    player = SearchPlayer(search, name)
-    player.prepare(workers or Workers(1), progress)
-    return SearchWalk(player)
+def search_jobs(
+    search: Search, name: str, workers: Workers | None, progress: OnProgress
+) -> FlopJobs:
+    """A best response to a search, ready for many flops."""
+    return _SearchJobs(_BlueprintTables(search, name).prepare(workers or Workers(1), progress))

@@ -1,31 +1,39 @@
 """A player who follows a blueprint, and solves the last rounds again as they come."""
 
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
-from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import boards_of, canonical
-from hulhe.game.betting import ACTION_NAMES, Place
+from hulhe.game.betting import ACTIONS, Place
 from hulhe.parallel.workers import Workers, default_threads, thread_count
-from hulhe.response.walk import Walk
-from hulhe.runtime.arguments import as_texts
+from hulhe.response.flop_jobs import FlopJobs, SearchingPolicy
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import one_of, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.query import read_hand, read_spot
-from hulhe.subgame.measuring import search_walk
+from hulhe.strategy.table import Strategy
+from hulhe.subgame.measuring import search_jobs
 from hulhe.subgame.search import METHODS, Search
 from hulhe.subgame.spot_cache import SpotCache
 
+#: The play of `search-flop` before the flop, which `scripts/experiments/improve_preflop.py` writes.
+#: It has a line for each decision and each of the blueprint's buckets: their names, then the play.
+PREFLOP_FILE = Path(__file__).with_name("preflop.csv")
 
-class Resolver:
+#: For estimates of time: what any solve takes, what each hand in each last-round node adds to that,
+#: and what it takes to read one decision from a solved spot.
+_SECONDS_A_SOLVE, _SECONDS_A_HAND, _SECONDS_TO_READ = 0.02, 1.5e-7, 1e-4
+
+
+class Resolver(SearchingPolicy):
     """Plays as a blueprint does, but solves the last rounds again when it gets to them.
 
     Its play depends on the public state and its settings alone: never on the clock, the threads,
-    its cache or the hand that it is asked about. It can play in matches, and be measured by
-    `hulhe.exploitability`.
+    its cache or the hand that it is asked about. It is a `Policy`, so every tool takes it. A spot
+    is solved when it is first asked about.
 
     Args:
         blueprint: The strategy that plays the earlier rounds, and gives the ranges.
@@ -58,7 +66,7 @@ class Resolver:
     ) -> None:
         self._blueprint = table = load(blueprint)
         self.game, self.suit_symmetric = table.game, table.buckets.symmetric
-        self.name = self.__name__ = f"{table.name}, re-solved"
+        self.name = f"{table.name}, re-solved"
         self._search = Search(
             table,
             self.game.rounds - whole_number("rounds", rounds, 1, self.game.rounds - 1),
@@ -72,75 +80,89 @@ class Resolver:
     def __repr__(self) -> str:
         return f"<Resolver {self.name!r}, from {self.game.round_name(self._search.round)} on>"
 
-    def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
-        """How it plays one decision. The spot is solved when it is first asked about.
-
-        Args:
-            hand: The hole cards of the player to act, such as "AhKh".
-            board: The cards so far, in dealing order.
-            history: The betting so far, such as "rc/c".
-
-        Returns:
-            The probabilities of `fold`, `call` and `raise`.
-
-        Raises:
-            HulheError: If the cards or the history are not legal.
-        """
-        cards, place = read_spot(self.game, board, history)
-        held = read_hand(self.game, hand, cards)
-        if (action_probs := self._searched(cards, place)) is None:
-            return self._blueprint.ask(hand, board, history)
-        return dict(zip(ACTION_NAMES, action_probs[held].tolist(), strict=True))
-
-    __call__ = ask
-
-    def ask_board(
-        self, board: str, hands: Sequence[str], histories: Sequence[str]
-    ) -> tuple[Array, Array]:
-        """How it plays many decisions on one board.
-
-        Args:
-            board: The cards so far, in dealing order.
-            hands: Hole cards that the board leaves possible.
-            histories: Decisions in the board's round.
-
-        Returns:
-            [history, group, action] probabilities of fold, call and raise, and each hand's group.
-
-        Raises:
-            HulheError: If the cards or the histories are not legal.
-        """
-        hands, histories = as_texts("hands", hands), as_texts("histories", histories)
-        table, groups = self._blueprint.ask_board(board, hands, histories)
-        spots = [read_spot(self.game, board, history) for history in histories]
-        if spots[0][1].round < self._search.round:
-            return table, groups
-        held, table = [read_hand(self.game, hand, spots[0][0]) for hand in hands], table[:, groups]
-        for rows, spot in zip(table, spots, strict=True):
-            if (action_probs := self._searched(*spot)) is not None:
-                rows[:] = action_probs[held]
-        return table, np.arange(len(hands))
-
-    def _best_response_walk(self, workers: Workers, progress: OnProgress) -> Walk:
-        """How `hulhe.exploitability` measures it, with the spots of a board solved together."""
-        return search_walk(self._search, self.name, workers, progress)
-
-    def _searched(self, cards: list[int], place: Place) -> Array | None:
-        """[the deck's hand, action] probabilities, or None where the blueprint plays."""
+    def hand_probs(
+        self, board: Array, places: Sequence[Place], hands: Array | None = None
+    ) -> Array:
         game, round_ = self.game, self._search.round
-        if place.round < round_:
-            return None
+        if places[0].round < round_:
+            return self._blueprint.hand_probs(board, places, hands)
         deck, size = game.deck(self.suit_symmetric), game.board_size(round_)
-        key, (permutation,) = canonical(deck, one_board(cards[:size]), game.deals(round_))
-        ways = game.betting.entry_count(place.round) // game.betting.entry_count(round_)
-        entry, later = divmod(place.entry, ways)
-        with default_threads(self._threads):
-            tree = self._cache.solved(boards_of(key, size)[0], entry, place.seat)
-        if tree is None:
-            return None
-        boards, tables = tree.boards, tree.rounds[place.round - round_]
-        located = boards.find(tables.depth, deck.card_maps[permutation, cards].tolist())
-        assert located
-        decision = tables.betting.decisions[place.decision]
-        action_probs = tables.action_probs(located[0] * tables.entries + later, decision)
-        return np.asarray(action_probs[located[1][boards.place_of[deck.hand_maps[permutation]]]])
+        hands = np.arange(len(deck.hands)) if hands is None else hands
+        key, (permutation,) = canonical(deck, board[None, :size], game.deals(round_))
+        root, cards = boards_of(key, size)[0], deck.card_maps[permutation, board].tolist()
+        ways = game.betting.entry_count(places[0].round) // game.betting.entry_count(round_)
+        by_spot: dict[tuple[int, int], list[int]] = {}
+        for row, place in enumerate(places):
+            by_spot.setdefault((place.entry // ways, place.seat), []).append(row)
+        action_probs = np.empty((len(places), len(hands), len(ACTIONS)))
+        for (entry, seat), rows in by_spot.items():
+            with default_threads(self._threads):
+                tree = self._cache.solved(root, entry, seat)
+            own = [places[row] for row in rows]
+            if tree is None:
+                action_probs[rows] = self._blueprint.hand_probs(board, own, hands)
+                continue
+            tables = tree.rounds[places[0].round - round_]
+            located = tree.boards.find(tables.depth, cards)
+            assert located
+            held = located[1][tree.boards.place_of[deck.hand_maps[permutation, hands]]]
+            for row, place in zip(rows, own, strict=True):
+                node = located[0] * tables.entries + place.entry % ways
+                decision = tables.betting.decisions[place.decision]
+                action_probs[row] = tables.action_probs(node, decision)[held]
+        action_probs[:, ~deck.live(board)[hands]] = [action == "c" for action in ACTIONS]
+        return action_probs
+
+    def prepare_on(self, workers: Workers, progress: OnProgress) -> None:
+        self._blueprint.prepare_on(workers, progress)
+
+    def table_through(self, round_: int) -> Strategy | None:
+        return self._blueprint if round_ < self._search.round else None
+
+    def seconds(self, round_: int, entries: float, hands: float | None = None) -> float:
+        search = self._search
+        if round_ < search.round:
+            return 0.0
+        solve = search.seconds or _SECONDS_A_SOLVE + _SECONDS_A_HAND * search.size
+        reading = len(self.game.betting.rounds[round_].decisions) * _SECONDS_TO_READ
+        return entries * (reading + solve * (round_ == search.round))
+
+    def flop_jobs(self, workers: Workers, progress: OnProgress) -> FlopJobs:
+        return search_jobs(self._search, self.name, workers, progress)
+
+    @property
+    def digest(self) -> str:  # type: ignore[override]
+        """A name for how it plays."""
+        return self._search.digest
+
+
+class SearchTurn(Resolver):
+    """Follows the shipped blueprint, and solves from the turn on."""
+
+    def __init__(self) -> None:
+        super().__init__(_blueprint(), rounds=2, method="hybrid")
+        self.name = "search-turn"
+
+
+class SearchFlop(Resolver):
+    """Solves from the flop on.
+
+    It has a table of its own before the flop, because the blueprint's play there allows for
+    mistakes after the flop that a search does not make.
+    """
+
+    def __init__(self) -> None:
+        preflop = np.loadtxt(PREFLOP_FILE, delimiter=",", skiprows=1, usecols=(2, 3, 4))
+        super().__init__(with_preflop(_blueprint(), preflop), rounds=3, method="hybrid")
+        self.name = "search-flop"
+
+
+def with_preflop(strategy: Strategy, action_probs: Array) -> Strategy:
+    """The same strategy, but with [decision and bucket, action] play in its first round."""
+    own = (action_probs / action_probs.sum(axis=-1, keepdims=True)).astype(np.float32)
+    return strategy.with_tables({0: own.reshape(1, -1, strategy.buckets.counts[0], len(ACTIONS))})
+
+
+@cache
+def _blueprint() -> Strategy:
+    return load("blueprint")

@@ -36,7 +36,7 @@ from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output
 from hulhe.storage.locking import sole_use
 from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.pooling import pool
+from hulhe.strategy.mix import pool
 from hulhe.strategy.table import Strategy
 from hulhe.training import plan
 from hulhe.training.identity import TUNED_COUNTER

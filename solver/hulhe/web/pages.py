@@ -3,15 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from hulhe.strategy.table import Strategy
-from hulhe.study.drill_state import drill_state
-from hulhe.study.drilling import Drill
+from hulhe.strategy.policy import Policy
+from hulhe.study.drilling import Drill, drill_state
 from hulhe.study.questions import Filter
 from hulhe.web.server import local_app
 from hulhe.web.study import Given, Study, class_grid
 
 
-def study_app(strategy: Strategy | None, spot_file: Path | None = None) -> Any:
+def study_app(strategy: Policy | None, spot_file: Path | None = None) -> Any:
     """The page of `hulhe view`, for a strategy, a solved spot, or both."""
     study = Study(strategy, spot_file)
     calls = (study.spot, study.solve, study.progress, study.stop)

@@ -8,13 +8,13 @@ from urllib.parse import urlencode
 import jinja2
 
 from hulhe.arena.results import Match
-from hulhe.response.differences import Diff
 from hulhe.response.exploitability import Exploitability
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.study.flops import FlopReport
 from hulhe.study.reviewing import Review
 from hulhe.training.counter import Counter
+from hulhe.values.diff import Diff
 from hulhe.web.drawing import bankroll_plot, curve_plot, figure, hand_grid, stripes, trade_plot
 from hulhe.web.ports import VIEW_PORT
 

@@ -12,8 +12,9 @@ from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy
 from hulhe.study.describing import Play, read_history
+from hulhe.study.spots import spot_arguments, typed_ranges
 from hulhe.subgame.api import resolve
 from hulhe.subgame.locks import Lock
 from hulhe.subgame.solution import Solution
@@ -29,9 +30,16 @@ class Solved:
     """
 
     def __init__(
-        self, solution: Solution, strategy: Strategy | None = None, earlier: "Solved | None" = None
+        self,
+        solution: Solution,
+        strategy: Policy | None = None,
+        entry: str = "",
+        is_typed: bool = True,
     ) -> None:
-        """`strategy` gave the ranges, if that is known. `earlier` is an older solution of it."""
+        """`strategy` gave the ranges, if that is known.
+
+        `entry` says where typed ranges stand, and `is_typed` whether a person gave them.
+        """
         self.solution, self.strategy, self.game = solution, strategy, solution.game
         self.cards, self.file = parse_cards(solution.board), ""
         round_ = self.game.board_sizes.index(len(self.cards), 1)
@@ -40,9 +48,9 @@ class Solved:
             if (place := self.game.betting.locate(solution.history)).round >= round_:
                 whole = self.game.betting.entries(place.round)[place.entry].split("/")
                 self.entry, self._hidden = "".join(line + "/" for line in whole[:round_]), ""
-        self.is_typed: bool = bool(self._hidden) if earlier is None else earlier.is_typed
-        if earlier and self._hidden:
-            self.entry = self._hidden = earlier.entry
+        self.is_typed = is_typed and bool(self._hidden)
+        if entry and self._hidden:
+            self.entry = self._hidden = entry
         self.play = lru_cache(_KEPT_DECISIONS)(self._play)
 
     def holds(self, cards: list[int], history: str) -> bool:
@@ -62,17 +70,10 @@ class Solved:
         board = format_cards(self.cards)
         if self.strategy:
             return partial(solve_spot, self.strategy, board, self.entry, locks, target)
-        start, names = self.play(tuple(self.cards), self.entry), self.game.deck().hand_names
+        start = self.play(tuple(self.cards), self.entry)
         pair = (start.own, start.opponent)
         by_seat = pair[::-1] if self.game.betting.locate(self.entry).seat else pair
-        ranges = [
-            ",".join(
-                f"{names[hand]}:{share / weights.max():.9f}"
-                for hand, share in enumerate(weights)
-                if share
-            )
-            for weights in by_seat
-        ]
+        ranges = typed_ranges(self.game, by_seat)
 
         def solve(progress: OnProgress) -> Solved:
             solution = resolve(
@@ -80,11 +81,11 @@ class Solved:
                 ranges=ranges,
                 pot=self.solution.pot,
                 game=self.game,
-                locks=[(at.removeprefix(self.entry), hands, play) for at, hands, play in locks],
+                locks=_from_entry(locks, self.entry),
                 target=target,
                 progress=progress,
             )
-            return Solved(solution, earlier=self)
+            return Solved(solution, None, self.entry, self.is_typed)
 
         return solve
 
@@ -138,7 +139,7 @@ class Solved:
 
 
 def solve_spot(
-    strategy: Strategy,
+    strategy: Policy,
     board: str,
     entry: str,
     locks: list[Lock],
@@ -146,7 +147,12 @@ def solve_spot(
     progress: OnProgress,
 ) -> Solved:
     """Solve from the start of a round, with a strategy's ranges."""
-    solution = resolve(
-        strategy, board=board, history=entry, locks=locks, target=target, progress=progress
-    )
-    return Solved(solution, strategy)
+    spot = spot_arguments(strategy, board, entry)
+    locks = locks if "history" in spot else _from_entry(locks, entry)
+    solution = resolve(**spot, locks=locks, target=target, progress=progress)
+    return Solved(solution, strategy, entry, is_typed=False)
+
+
+def _from_entry(locks: list[Lock], entry: str) -> list[Lock]:
+    """The locks, with histories that start at the spot."""
+    return [(at.removeprefix(entry), hands, play) for at, hands, play in locks]

@@ -9,15 +9,15 @@ from typing import Any
 from hulhe.cards.notation import format_cards
 from hulhe.game.rules import Game
 from hulhe.game.wording import class_name
-from hulhe.response.evaluator import Evaluator
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import numbered_paths
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import cards_in, read_hand
-from hulhe.strategy.table import Strategy
 from hulhe.study.describing import Play, describe_place, describe_play, read_history
 from hulhe.subgame.file import is_spot_file, load_spot
 from hulhe.subgame.locks import Lock
+from hulhe.values.evaluator import Evaluator
 from hulhe.web.drawing import hand_grid
 from hulhe.web.jobs import Job
 from hulhe.web.solved import Solved, solve_spot
@@ -37,7 +37,7 @@ def class_grid(game: Game) -> list[list[str]]:
 class Study:
     """Each method answers a request. Spots are saved to, and opened from, the current folder."""
 
-    def __init__(self, strategy: Strategy | None, spot_file: Path | None) -> None:
+    def __init__(self, strategy: Policy | None, spot_file: Path | None) -> None:
         self._strategy, self._solved = strategy, None if spot_file is None else _opened(spot_file)
         self._game = next(given.game for given in (strategy, self._solved) if given)
         self._solving: Job[Solved] | None = None
@@ -45,7 +45,7 @@ class Study:
         self._valuing = lru_cache(_KEPT_VALUES)(self._start_valuing)
         self._value_progress: OnProgress = silent
         if strategy:
-            self._evaluator = Evaluator(strategy, strategy, None, self._report_valuing)
+            self._evaluator = Evaluator(strategy, strategy, None, self._report_valuing, rough=True)
 
     def spot(self, given: Given) -> dict[str, Any]:
         """The path to a place, and there the cards to pick, the end of the hand, or a decision.
@@ -72,12 +72,12 @@ class Study:
         if solved and shows_solution:
             play = solved.play(tuple(cards), history)
             if self._strategy and self._compares():
-                before = describe_play(game, cards, Play.of_strategy(self._strategy, cards, place))
+                before = describe_play(game, cards, Play.of_policy(self._strategy, cards, place))
                 plays = {name: hand["strategy"] for name, hand in before["hands"].items()}
                 spot["before"] = {"overall": before["overall"], "hands": plays}
         else:
             assert self._strategy  # with none, `_place` keeps to the solution
-            play = Play.of_strategy(self._strategy, cards, place)
+            play = Play.of_policy(self._strategy, cards, place)
             if given.get("values"):
                 job = self._valuing(tuple(cards), history)
                 if job.is_done(_SECONDS_TO_WAIT):
@@ -186,7 +186,7 @@ class Study:
         def work(progress: OnProgress) -> Play:
             if place.round == 0:  # no other round's values take long enough to report
                 self._value_progress = progress
-            play = Play.of_strategy(self._evaluator.player, list(cards), place)
+            play = Play.of_policy(self._evaluator.player, list(cards), place)
             return play.with_values(self._evaluator, list(cards), place)
 
         return Job(work, "Working out the values")

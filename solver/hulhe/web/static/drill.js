@@ -80,7 +80,8 @@ function choice({ action, label }) {
 function verdict(graded) {
   const best = state.spot.choices.find(({ action }) => action === graded.best).label.toLowerCase();
   const loss = `${mbb(graded.loss_mbb)}${graded.margin_mbb ? ` ± ${mbb(graded.margin_mbb)}` : ""} mbb`;
-  const rough = graded.assumed.length ? ` ${state.strategy} never takes the line ${graded.assumed[0]}, so this is rough.` : "";
+  const assumed = graded.assumed.length ? ` ${state.strategy} never takes the line ${graded.assumed[0]}, so this is rough.` : "";
+  const rough = `${assumed} ${state.note}`.trimEnd();
   if (graded.mistake) return [make("b", { className: "bad" }, "A mistake."), ` It loses ${loss} against the best action, ${best}.${rough}`];
   const why = graded.best === graded.action ? "That is the best action." : `It loses ${loss}, which is within the strategy's own error.`;
   return [make("b", { className: "good" }, "Right."), ` ${why}${rough}`];

@@ -12,6 +12,8 @@ const STOPS = {
   memory: "There was not enough memory to go further.",
 };
 
+const WAITING = "Working out this decision. A player that searches must solve the spot first.";
+
 const range = new RangeView();
 const solver = new Solver(load);
 let spot = null;
@@ -22,7 +24,9 @@ async function load(...earlier) {
   const request = ++requests;
   const given = place();
   const wantsValues = ["ev", "equity"].includes(range.mode) || (given.hand && given.board);
+  const waiting = setTimeout(() => request === requests && showNotice(WAITING), 1500);
   const answer = await call("spot", { ...given, values: wantsValues ? "yes" : "" });
+  clearTimeout(waiting);
   if (request !== requests || JSON.stringify(given) !== JSON.stringify(place())) return;
   if (!answer) {
     document.title = "hulhe view: no such spot";
@@ -35,7 +39,8 @@ async function load(...earlier) {
   const isSame = spot?.valuing && answer.valuing && spot.history === answer.history && spot.board === answer.board;
   history.replaceState(null, "", address({ history: answer.history, board: answer.board }));
   spot = answer;
-  if (!isSame) draw(notices);
+  showNotice(notices.join(" "));
+  if (!isSame) draw();
   drawValuing();
   if (spot.valuing) setTimeout(() => request === requests && load(...notices), 300);
 }
@@ -48,17 +53,21 @@ function warnings(given, answer) {
       && `This link was made for ${given.strategy}, but the viewer has ${answer.strategy}.`,
     answer.assumed?.length
       && `The strategy never takes the line ${answer.assumed.join(" or ")}, so that player is assumed to keep their whole range.`,
+    answer.values_note,
   ];
 }
 
-function draw(notices) {
+function showNotice(text) {
+  Object.assign(byId("notice"), { textContent: text, hidden: !text });
+}
+
+function draw() {
   const name = spot.strategy ?? spot.solution.file;
   const board = spot.board.slice(0, 2 * spot.board_size);
   const source = spot.shows_solution ? "solved" : name;
   byId("title").textContent = name || "A solved spot";
   byId("subtitle").textContent = `${spot.game} · ${spot.round} · pot ${spot.pot}`;
   document.title = [board, spot.history || "start", source].filter(Boolean).join(" · ");
-  Object.assign(byId("notice"), { textContent: notices.join(" "), hidden: !notices.length });
   const hadFocus = document.activeElement.closest("#choices, #picker, #path");
   byId("over").hidden = !spot.over;
   byId("decision").hidden = !spot.hands;

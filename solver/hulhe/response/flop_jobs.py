@@ -1,31 +1,54 @@
 """The walk over the real game's boards, cut into independent jobs: one for each flop.
 
-Here a *flop* is any board of the second round. The first round is left to `opening`, because the
-best play there depends on all the flops together.
+Here a *flop* is any board of the second round. The first round is worked out afterwards, because
+the best play there depends on all the flops together.
 """
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from math import comb
 
 import numpy as np
 
-from hulhe.cards.symmetry import hand_orbits
+from hulhe.cards.notation import format_cards
+from hulhe.cards.symmetry import count_orbits, hand_orbits
+from hulhe.engine import formulas
 from hulhe.engine.game_tree.blocks import Blocks, blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from, strength_on
 from hulhe.engine.game_tree.layout import Layouts, Orbits, lay_out
 from hulhe.engine.game_tree.specs import AgentSpec, Task
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
+from hulhe.game.rules import Game
 from hulhe.jit.alignment import aligned_zeros
-from hulhe.parallel.workers import slices
-from hulhe.response.players import Player, TablePlayer
+from hulhe.parallel.workers import Workers, slices
+from hulhe.response.estimate import Estimator
+from hulhe.response.first_round import FirstRound, followed
+from hulhe.response.kernel_tables import KernelTables, StrategyTables
+from hulhe.response.textures import texture_order
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.cache import cached_map, digest
+from hulhe.strategy.policy import Policy
 
 #: Agent 0 is the player being measured. The responder responds to it, or is a second fixed player.
 TARGET, RESPONDER = 0, 1
+
+#: Part of the cache key: raise it whenever a flop's result would come out differently.
+_RESULT_VERSION = "1"
+#: A walk of up to this many hands by entries takes seconds.
+_QUICK_WORK = 3e9
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def is_quick(game: Game, symmetric: bool) -> bool:
+    """Whether a walk over all of a game's boards takes only seconds."""
+    last = game.rounds - 1
+    boards = count_orbits(game.deck(symmetric), game.deals(last))
+    return boards * len(game.deck().hands) * game.betting.entry_count(last) <= _QUICK_WORK
 
 
 @dataclass(frozen=True)
@@ -45,6 +68,11 @@ class Root:
         """The number of hand classes."""
         return int(self.class_of.max()) + 1
 
+    @property
+    def members(self) -> Array:
+        """[class] one hand of each."""
+        return np.unique(self.class_of, return_index=True)[1]
+
     def sum_by_class(self, by_hand: Array) -> Array:
         """[..., hand] as float64 [..., class]."""
         order = np.argsort(self.class_of, kind="stable")
@@ -61,32 +89,53 @@ class Flop:
     weight: float  #: the probability that it stands for, given the root and two hands
 
 
-class Walk:
+@dataclass(frozen=True)
+class Totals:
+    """What the responder wins over all flops, exactly or by an estimate, in chips a hand."""
+
+    by_seat: Array
+    interval: tuple[float, float] | None  #: 95%, for the mean of the seats; None if it is exact
+    continuation_values: Array  #: [seat, deviation, entry, class] values of entering round two
+    reply_values: Array  #: [seat, entry, class] those on which the first round's reply is chosen
+    #: Each flop with its probability, and what the responder wins there after following the
+    #: strategy in the first round. It is empty if the first round has a board.
+    by_flop: list[tuple[Flop, float, float]]
+    flops: int
+
+
+class FlopJobs:
     """A responder in each of some `seats` against `target`. If none is given, it responds best.
 
-    A responder brings followers, who play as the target would until some round and respond from
-    there on. A *channel* is the responder or a follower: channel `k` deviates from round `k + 1`.
+    A best response is found together with those of its *followers*, who play as the target does
+    until some round and respond from there on. Results have an axis `deviation` for them: at index
+    `k`, the responder starts to deviate in round `k + 1`.
     """
 
     def __init__(
-        self, target: Player, responder: Player | None = None, seats: tuple[int, ...] = (0, 1)
+        self,
+        target: KernelTables,
+        responder: KernelTables | None = None,
+        seats: tuple[int, ...] = (0, 1),
     ) -> None:
         self.target, self.responder, self.seats, self.game = target, responder, seats, target.game
         self.blocks = blocks_of(self.game.betting)
         players = [target] if responder is None else [target, responder]
         self.symmetric = all(player.symmetric for player in players)
-        self.channels = max(1, self.game.rounds - 1) if responder is None else 1
+        self.deviations = max(1, self.game.rounds - 1) if responder is None else 1
+        self.is_quick = is_quick(self.game, self.symmetric)
+        #: The CPU time that the flops taken from the cache cost when they were run.
+        self.recalled_seconds = 0.0
         self._local = threading.local()
         self._batch = min(player.batch for player in players)
         #: By seat, the blocks that are walked, and the target's tables that are laid out for them.
         self._walked: list[tuple[Blocks, TableSet]] = [(self.blocks, {})] * len(seats)
-        if responder is None and type(target) is TablePlayer and self.game.rounds > 2:
+        if responder is None and type(target) is StrategyTables and self.game.rounds > 2:
             self._walked = [target.packed(1 - seat) for seat in seats]
         boards, weights = deal_from(self.game, 0, NO_CARDS, self.symmetric)
         self.roots = [self._root(*pair) for pair in zip(boards, weights, strict=True)]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Walk, (self.target, self.responder, self.seats)
+        return FlopJobs, (self.target, self.responder, self.seats)
 
     def flops(self) -> Iterator[Flop]:
         """Every job, in a fixed order."""
@@ -94,8 +143,78 @@ class Walk:
             boards, weights = deal_from(self.game, 1, root.board, self.symmetric)
             yield from (Flop(index, *pair) for pair in zip(boards, weights, strict=True))
 
+    def can_sample(self, flops: int) -> bool:
+        """Whether the game has flops to sample, and more than this many."""
+        game = self.game
+        if game.rounds == 1 or game.board_cards[0]:
+            return False
+        return flops < count_orbits(game.deck(self.symmetric), game.deals(1))
+
+    def exact(self, workers: Workers, progress: OnProgress = silent, stage: str = "") -> Totals:
+        """Add up every flop, in a fixed order of which any prefix is a fair sample."""
+        flops, first = list(self.flops()), self.first_rounds
+        order = np.argsort(np.arange(len(flops)) * _GOLDEN_RATIO % 1, kind="stable")
+        flops = [flops[i] for i in order]
+        weights = [flop.weight * self.roots[flop.root].weight for flop in flops]
+        starts, whole = np.cumsum([0, *(root.classes for root in self.roots)]), sum(weights)
+        total = np.zeros((len(first), self.deviations, len(first[0].allows), starts[-1]))
+        by_flop, seen = [], 0.0
+        for i, (flop, result) in enumerate(zip(flops, self.results(flops, workers), strict=True)):
+            share = weights[i] / whole
+            values = result.astype(np.float64) * whole / self.game.hand_pairs
+            total[..., starts[flop.root] : starts[flop.root + 1]] += share * values
+            seen += share
+            note = f"{i + 1:,} of {len(flops):,} boards"
+            if len(self.roots) == 1:
+                by_flop.append((flop, share, float(followed(first, values)[0].sum())))
+                if not self.is_quick:
+                    so_far = self.game.to_mbb(self._winnings(total / seen).mean())
+                    note = f"{i + 1:,} of {len(flops):,} flops, roughly {so_far:.0f} mbb/g so far"
+            progress(Progress(stage, (i + 1) / len(flops), note))
+        return Totals(self._winnings(total), None, total, total[:, 0], by_flop, len(flops))
+
+    def sampled(
+        self, count: int, seed: int, workers: Workers, progress: OnProgress = silent
+    ) -> Totals:
+        """Estimate a best response in both seats from `count` flops; see `can_sample`."""
+        progress(Progress("Best response", 0.0))
+        flops, estimator = self.estimator(workers)
+        picks = estimator.pick(count, seed)
+        distinct, place = np.unique(picks, return_inverse=True)
+        results = []
+        for values in self.results([flops[i] for i in distinct], workers):
+            results.append(values.astype(np.float64) * estimator.scale)
+            note = f"{len(results)} of {len(distinct)} flops"
+            progress(Progress("Best response", len(results) / len(distinct), note))
+        sample = np.array(results)[place]
+        by_seat, interval, reply_values = estimator.estimate(picks, sample)
+        lost = followed(self.first_rounds, sample)[:, 0].sum(axis=1).tolist()
+        by_flop = [(flops[i], 1 / count, chips) for i, chips in zip(picks, lost, strict=True)]
+        return Totals(by_seat, interval, sample.mean(axis=0), reply_values, by_flop, count)
+
+    def estimator(self, workers: Workers) -> tuple[list[Flop], Estimator]:
+        """Every flop, with similar ones side by side, and an estimator that picks among them."""
+        flops = list(self.flops())
+        flops = [flops[i] for i in texture_order(np.array([flop.board for flop in flops]))]
+        boards, weights = np.array([f.board for f in flops]), np.array([f.weight for f in flops])
+        class_of = self.roots[0].class_of
+        return flops, Estimator(self.game, class_of, self.first_rounds, boards, weights, workers)
+
+    def results(self, flops: Sequence[Flop], workers: Workers) -> Iterator[Array]:
+        """What `run` gives for each flop. Slow ones are cached, so that a stopped run goes on."""
+        players = [player for player in (self.target, self.responder) if player]
+        digests = [None] if self.is_quick else [player.digest() for player in players]
+        if None in digests:
+            yield from workers.spread(self.run, flops)
+            return
+        folder = f"flops/{digest(_RESULT_VERSION, str(self.seats), *map(str, digests))}"
+        names = [f"{folder}/flop-{format_cards(flop.board)}" for flop in flops]
+        for result, was_kept in cached_map(partial(workers.spread, self._timed), flops, names):
+            self.recalled_seconds += float(result["cpu_seconds"]) * was_kept
+            yield result["values"]
+
     def run(self, flop: Flop, value_sum: TableSet | None = None) -> Array:
-        """float32 [seat, channel, entry, class] counterfactual values of reaching a flop.
+        """float32 [seat, deviation, entry, class] counterfactual values of reaching a flop.
 
         In a round for which `value_sum` has tables, the responder's leaf values are added to them.
         """
@@ -127,7 +246,46 @@ class Walk:
                 chips[b, s] = walker.values(0)[RESPONDER].sum(dtype=np.float64) / pairs
         return chips
 
-    def first_round_values(self, root: Root) -> list[Array]:
+    @cached_property
+    def first_rounds(self) -> list[FirstRound]:
+        """One for each of the seats."""
+        values = [self._first_round_values(root) for root in self.roots]
+        return [self._first_round(i, [own[i] for own in values]) for i in range(len(self.seats))]
+
+    def _winnings(self, continuation_values: Array) -> Array:
+        """The responder's chips a hand in each seat."""
+        return np.array(
+            [
+                first.value(first.realization, own[0])
+                if self.responder
+                else first.best_value(own[0])
+                for first, own in zip(self.first_rounds, continuation_values, strict=True)
+            ]
+        )
+
+    def _timed(self, flop: Flop) -> dict[str, Array]:
+        start = time.thread_time()
+        values = self.run(flop)
+        return {"values": values, "cpu_seconds": np.array(time.thread_time() - start)}
+
+    def _first_round(self, index: int, by_root: list[Array]) -> FirstRound:
+        seat, game, within, realization = self.seats[index], self.game, [], []
+        for root, values in zip(self.roots, by_root, strict=True):
+            within.append(root.sum_by_class(values.T).T * root.weight / game.hand_pairs)
+            policy = root.tables[index].policy[0, seat]
+            realization.append(policy[0, root.responder_rows[root.members], :, 0])
+        treeplex, order = self.blocks.treeplex(0, seat), self.blocks.order(0, seat)
+        penalty = self.blocks.arrays.penalty[0, order, : treeplex.leaf_count, 0]
+        entries = game.betting.rounds[0].continuations if game.rounds > 1 else ()
+        allows = [formulas.leaf_totals(treeplex, {end: 1.0}) for end in entries]
+        return FirstRound(
+            np.concatenate(within) + penalty,
+            np.reshape(allows, (len(entries), treeplex.leaf_count)),
+            np.concatenate(realization).astype(np.float64),
+            treeplex.groups,
+        )
+
+    def _first_round_values(self, root: Root) -> list[Array]:
         """By seat, the responder's [hand, leaf] winnings within the first round alone."""
         hands, by_seat = len(root.class_of), []
         strength = strength_on(self.game, 0, root.board[None])
@@ -181,9 +339,9 @@ class Walk:
             responds = partial(AgentSpec.best_responder, seat, opponent=TARGET, by_hand=is_last)
         task = Task.SUM_VALUES if sums_values else Task.VALUE
         agents = [AgentSpec.fixed(1 - seat), responds(onward=RESPONDER, bucketing=1, task=task)]
-        for channel in range(1, self.channels):
-            task = Task.VALUE if round_ <= channel else Task.NOTHING
-            onward = RESPONDER if round_ == channel else RESPONDER + channel
+        for deviation in range(1, self.deviations):
+            task = Task.VALUE if round_ <= deviation else Task.NOTHING
+            onward = RESPONDER if round_ == deviation else RESPONDER + deviation
             agents.append(own(onward=onward, task=task))
         return agents
 
@@ -210,7 +368,8 @@ class Walk:
             own_rows = rows
             layouts = laid_out((rows, rows), orbits=Orbits.of(deck, boards, deals))
         else:
-            # Only one board of each orbit is walked, so only sums over orbits of hands are right.
+            # Boards that differ only in their suits are walked once. A single hand's value is then
+            # wrong, but the sum over hands that differ only in suits is right, so they share a row.
             own_rows = hand_orbits(deck, boards, deals)
             # Hands' reach and values are then read in the order in which they lie in memory.
             layouts = laid_out((rows, own_rows), in_second_order=True)
@@ -246,3 +405,11 @@ class Walk:
                 )
             for walker, own in zip(walkers, tables, strict=True):
                 walker.pass_up(round_, layouts, own)
+
+
+class SearchingPolicy(Policy):
+    """A policy that solves spots in play. It is measured far sooner by jobs of its own."""
+
+    def flop_jobs(self, workers: Workers, progress: OnProgress) -> FlopJobs:
+        """A best response to it in both seats, ready for many flops."""
+        raise NotImplementedError

@@ -1,4 +1,4 @@
-"""One table that plays like a coin, tossed before each hand, between two strategies."""
+"""Averaging strategies: two into one table, or one into fewer buckets."""
 
 import numpy as np
 
@@ -24,7 +24,9 @@ def random_deals(game: Game, count: int) -> tuple[Array, Array]:
 
 
 def mix(base: Strategy, other: Strategy, share: float) -> Strategy:
-    """`other`, which is in `base`'s pooled buckets, plays a `share` of the hands.
+    """A table that plays `other` in a `share` of the hands, and `base` in the rest.
+
+    `other` must be in the buckets of `pool(base)`.
 
     At each decision the two are weighted by how often their own moves lead there. Buckets that
     forget earlier ones know that only on average, so the result then differs a little from a coin.
@@ -67,3 +69,19 @@ def _entering(strategy: Strategy, pooled: Strategy) -> list[Array]:
             by_seat = [reach_down(rules, s, reach[s], played.swapaxes(0, 1)) for s in (0, 1)]
             reach = np.array([reach_onward(rules, one) for one in by_seat])
     return by_round
+
+
+def pool(strategy: Strategy) -> Strategy:
+    """In `Buckets.pooled`, where each bucket plays as the mean of those that it merges."""
+    buckets, tables = strategy.buckets.pooled(), []
+    for r, count in enumerate(buckets.counts):
+        entries = range(strategy.game.betting.entry_count(r))
+        by_entry = (strategy.round_probs(r, entry, dtype=np.float32) for entry in entries)
+        merged = (rows.reshape(len(rows), count, -1, len(ACTIONS)) for rows in by_entry)
+        tables.append(np.array([_mean(rows) for rows in merged]))
+    return Strategy(strategy.name, Contents(buckets, tables))
+
+
+def _mean(rows: Array) -> Array:
+    """[decision, bucket, action] from [decision, bucket, merged bucket, action]."""
+    return np.asarray(np.full(rows.shape[2], 1 / rows.shape[2], np.float32) @ rows)

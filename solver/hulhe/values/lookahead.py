@@ -18,9 +18,12 @@ from hulhe.engine.game_tree.specs import AgentSpec
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.engine.showdown import orbit_means
 from hulhe.game.betting import Betting
+from hulhe.game.round_walk import ActionProbs
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import slices
+from hulhe.response.board_walk import BoardWalk
 from hulhe.runtime.arrays import Array
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
@@ -67,7 +70,7 @@ def stored_rows(strategy: Strategy, betting: Betting, round_: int) -> Array:
 
 
 class Lookahead:
-    """Exact values for `player` against `opponent`. Threads may share one."""
+    """Exact values for one table against another. Threads may share one."""
 
     def __init__(self, player: Strategy, opponent: Strategy) -> None:
         self.game, self._strategies = player.game, (opponent, player)
@@ -136,3 +139,21 @@ class Lookahead:
             parents = np.repeat(np.arange(len(dealt)), [len(part) for part, _ in dealt])
             levels[r], earlier = Level(boards, parents, weights, boards), boards
         return levels
+
+
+class PolicyLookahead(BoardWalk):
+    """The same values for any policies, which are asked board by board. It is far slower.
+
+    Only the values of the hands in the [hand] mask `valued` are right.
+    """
+
+    def __init__(self, player: Policy, opponent: Policy, seat: int, valued: Array) -> None:
+        super().__init__(player.game, seat, symmetric=False)
+        self._player, self._opponent, self._valued = player, opponent, valued
+
+    def their_probs(self, round_: int, board: Array, entries: Array, reach: Array) -> ActionProbs:
+        return self._opponent.seat_probs(round_, board, entries, 1 - self.seat, reach > 0)
+
+    def own_probs(self, round_: int, board: Array, entries: Array, reach: Array) -> ActionProbs:
+        wanted = reach.any(axis=1, keepdims=True) & self._valued
+        return self._player.seat_probs(round_, board, entries, self.seat, wanted)

@@ -10,11 +10,19 @@ from hulhe.cards.symmetry import extensions, next_boards
 from hulhe.game.betting import ACTIONS, Round
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
-from hulhe.response.hand_kernel import Classes, Lines, RoundTree, Scratch, advance, classify, finish
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
+from hulhe.values.one_hand_kernel import (
+    Classes,
+    Lines,
+    RoundTree,
+    Scratch,
+    advance,
+    classify,
+    finish,
+)
 
 #: Each addition to a class waits for the one before, so it pays to add several rows at once.
 _LINE_ROWS = 48 // WIDTH

@@ -9,15 +9,15 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.catalog import GameLike
-from hulhe.parallel.workers import thread_count
-from hulhe.response.evaluator import Evaluator, margin
-from hulhe.response.pairs import load_pair
+from hulhe.parallel.workers import default_threads, thread_count
+from hulhe.players.entrant import PlayerLike, find_policies, find_policy
+from hulhe.response.estimate import margin_of
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.query import read_hand, read_spot
 from hulhe.strategy.ranges import assumed_by, history_of, ranges_at
+from hulhe.values.evaluator import Evaluator
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,12 +109,12 @@ class Ranges:
 
 
 def action_values(
-    strategy: StrategyLike,
+    strategy: PlayerLike,
     hand: str,
     board: str = "",
     history: str = "",
     *,
-    against: StrategyLike | None = None,
+    against: PlayerLike | None = None,
     game: GameLike | None = None,
     threads: int | None = None,
     progress: OnProgress = silent,
@@ -123,15 +123,16 @@ def action_values(
 
     The opponent holds the range that its strategy brings here, and follows that strategy. Values
     are exact, except before the flop in a game as large as hold'em. There they are estimated from
-    sampled boards, which takes half a minute once and is then cached.
+    sampled boards, which takes half a minute once and is then cached. A policy that is no table is
+    asked about every board that can follow, so in hold'em it is valued on the turn and river only.
 
     Args:
-        strategy: The strategy of the player to act, or its name or path.
+        strategy: The policy of the player to act, or its name or path.
         hand: That player's cards, such as "AhKh".
         board: The board in dealing order.
         history: The betting so far in ACPC letters.
-        against: The opponent's strategy. By default it is the same one.
-        game: The game, for a fixed player such as "always-call".
+        against: The opponent's policy. By default it is the same one.
+        game: The game, for a player that names none, such as "always-call".
         threads: How many threads an estimate uses. By default, one for each core.
         progress: Called with each `Progress` report of an estimate.
 
@@ -139,20 +140,19 @@ def action_values(
         Net chips for the whole hand, by the name of each legal action.
 
     Raises:
-        HulheError: If the cards or the history do not fit, or the two games differ.
+        HulheError: If the cards or the history do not fit, the two games differ, or a policy
+            is too slow for the round.
 
     >>> action_values("always-call", "AsKs", "QsJsTs2c3d", "cc/cc/cc/")
     <ActionValues in chips: call +10, raise +30>
     """
-    if against is None:
-        player = opponent = load(strategy, game)
-    else:
-        player, opponent = load_pair(strategy, against, game)
+    player, opponent = find_policies([strategy, strategy if against is None else against], game)
     cards, place = read_spot(player.game, board, history)
     held = read_hand(player.game, hand, cards)
     evaluator = Evaluator(player, opponent, thread_count(threads), as_progress(progress))
-    evaluation = evaluator.at(cards, place, held)
-    chips, margins = evaluation.chips, margin(evaluation.estimates)
+    with default_threads(threads):
+        evaluation = evaluator.at(cards, place, held)
+    chips, margins = evaluation.chips, margin_of(evaluation.estimates)
     legal = np.flatnonzero(~np.isnan(chips))
     assumed = assumed_by(player.game.betting, evaluation.reached, 1 - place.seat)
     if evaluation.blocks_range:
@@ -166,15 +166,15 @@ def action_values(
 
 
 def ranges(
-    strategy: StrategyLike, board: str = "", history: str = "", *, game: GameLike | None = None
+    strategy: PlayerLike, board: str = "", history: str = "", *, game: GameLike | None = None
 ) -> Ranges:
     """Both players' ranges at a decision, when both follow a strategy.
 
     Args:
-        strategy: A strategy, or its name or path.
+        strategy: Any policy, or its name or path.
         board: The board in dealing order.
         history: The betting so far in ACPC letters.
-        game: The game, for a fixed player such as "always-call".
+        game: The game, for a player that names none, such as "always-call".
 
     Returns:
         For each seat, the probability that it plays this way with each hand.
@@ -185,9 +185,9 @@ def ranges(
     >>> ranges("call-or-raise", history="r", game="kuhn")[0]
     {'As': 0.5, 'Ks': 0.5, 'Qs': 0.5}
     """
-    table = load(strategy, game)
-    cards, place = read_spot(table.game, board, history)
-    deck, reached = table.game.deck(), ranges_at(table, cards, place)
+    policy = find_policy(strategy, game)
+    cards, place = read_spot(policy.game, board, history)
+    deck, reached = policy.game.deck(), ranges_at(policy, cards, place)
     live = np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
     first, second = (
         {deck.hand_name(hand): float(weights[hand]) for hand in live} for weights in reached.ranges

@@ -15,14 +15,12 @@ from hulhe.game.rules import Game
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.game.tree import tree_of
 from hulhe.parallel.workers import Workers
-from hulhe.response.pairs import load_pair
+from hulhe.players.entrant import PlayerLike, find_policies
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.strategy.loading import StrategyLike
-from hulhe.strategy.quantising import scale
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy, require_time, seconds_for_deals
 
 _MOST_EXACT_DEALS = 1_000_000
 _SAMPLED_DEALS = 100_000
@@ -30,6 +28,8 @@ _SAMPLED_DEALS = 100_000
 _LEAST_REACH = 0.02
 #: Probabilities that are closer than this differ only by how they were stored.
 _SAME = 1e-6
+#: Roughly how many ways into a round are followed with each deal.
+_LINES_A_DEAL = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,10 +90,11 @@ class _Deals(NamedTuple):
 
 
 def diff(
-    first: StrategyLike,
-    second: StrategyLike,
+    first: PlayerLike,
+    second: PlayerLike,
     *,
     game: GameLike | None = None,
+    deals: int | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: OnProgress = silent,
@@ -104,9 +105,10 @@ def diff(
     small game is followed over every deal, and a large one over 100,000 sampled deals.
 
     Args:
-        first: A strategy, or its name or path.
+        first: Any policy, or its name or path.
         second: Another for the same game. Its buckets may differ.
-        game: The game, if both are fixed players such as "always-call".
+        game: The game, if neither player names one.
+        deals: Sample this many deals, whatever the game. A player that searches needs few.
         seed: Picks the sample.
         threads: How many threads build the strategies' buckets. By default, one for each core.
         progress: Called with each `Progress` report.
@@ -115,36 +117,42 @@ def diff(
         The overall distance, and the decisions with the largest weighted difference first.
 
     Raises:
-        HulheError: If a strategy cannot be loaded, or the two games differ.
+        HulheError: If a policy cannot be loaded or is too slow, or the two games differ.
 
     >>> diff("always-call", "call-or-raise", game="kuhn").decisions[0]["distance"]
     0.5
     """
     whole_number("seed", seed, 0)
-    pair, report = load_pair(first, second, game), as_progress(progress)
-    with Workers(threads) as workers:
-        for strategy in pair:
-            strategy.buckets.prepare(workers, report)
+    count = None if deals is None else whole_number("deals", deals, 2, 10 * _SAMPLED_DEALS)
+    pair, report = find_policies([first, second], game), as_progress(progress)
     rules = pair[0].game
-    deals = _deals(rules, all(strategy.buckets.symmetric for strategy in pair), seed)
-    decisions, moved, reached = _compare(pair, deals, np.random.default_rng(seed), report)
+    dealt = _deals(rules, all(policy.suit_symmetric for policy in pair), count, seed)
+    for policy in pair:
+        seconds = seconds_for_deals(policy, _LINES_A_DEAL * len(dealt.weights))
+        instead = "Give fewer with --deals, or look at one decision with `hulhe view`."
+        require_time(policy, seconds, f"Comparing {len(dealt.weights):,} deals", instead)
+    with Workers(threads) as workers:
+        for policy in pair:
+            policy.prepare_on(workers, report)
+        decisions, moved, reached = _compare(pair, dealt, np.random.default_rng(seed), report)
     distance = float(moved.sum() / reached.sum())
     error = 1.96 * np.linalg.norm(moved - distance * reached) / reached.sum()  # of a ratio of means
     return Diff(
         names=(pair[0].name, pair[1].name),
         game=rules.name,
         distance=distance,
-        exact=deals.exact,
-        margin=0.0 if deals.exact else float(error),
-        deals=len(deals.weights),
+        exact=dealt.exact,
+        margin=0.0 if dealt.exact else float(error),
+        deals=len(dealt.weights),
         decisions=sorted(decisions, key=lambda row: -row["weighted"]),
     )
 
 
-def _deals(game: Game, symmetric: bool, seed: int) -> _Deals:
+def _deals(game: Game, symmetric: bool, count: int | None, seed: int) -> _Deals:
     deck, size = game.deck(symmetric), sum(game.board_cards)
-    if count_orbits(deck, game.deals(game.rounds - 1)) * game.hand_pairs > _MOST_EXACT_DEALS:
-        orders = shuffled_decks(game, seed, np.arange(_SAMPLED_DEALS))
+    every = count_orbits(deck, game.deals(game.rounds - 1)) * game.hand_pairs
+    if count or every > _MOST_EXACT_DEALS:
+        orders = shuffled_decks(game, seed, np.arange(count or _SAMPLED_DEALS))
         holes = orders[:, size : size + 2 * game.hole_cards].reshape(len(orders), 2, -1)
         weights = np.full(len(orders), 1 / len(orders))
         return _Deals(orders[:, :size], deck.hand_indices(holes), weights, False)
@@ -157,12 +165,11 @@ def _deals(game: Game, symmetric: bool, seed: int) -> _Deals:
 
 
 def _compare(
-    pair: tuple[Strategy, Strategy], deals: _Deals, rng: np.random.Generator, progress: OnProgress
+    pair: list[Policy], deals: _Deals, rng: np.random.Generator, progress: OnProgress
 ) -> tuple[list[dict[str, Any]], Array, Array]:
     """The decisions that differ; and by deal, the weighted distance and the reach of all."""
     game, decisions = pair[0].game, []
     tree, count = tree_of(game), len(deals.weights)
-    buckets = [strategy.buckets.along(deals.boards, deals.hands) for strategy in pair]
     moved, reached, done = np.zeros(count), np.zeros(count), 0.0
     waiting = [(0, np.arange(count), np.ones((2, count)))]  # a node, its deals and their reach
     while waiting:
@@ -174,21 +181,18 @@ def _compare(
             done += weights.sum()
             progress(Progress("Comparing", min(1.0, done)))
             continue
-        action_probs = np.array(
-            [
-                _stored_row(strategy, round_, node["row"])[rows[round_][here, seat]]
-                for strategy, rows in zip(pair, buckets, strict=True)
-            ]
-        )
+        entry, decision = divmod(int(node["row"]), len(game.betting.rounds[round_].decisions))
+        boards, hands = deals.boards[here, : game.board_size(round_)], deals.hands[here, seat]
+        cases = (round_, boards, np.full(len(here), entry), [decision], hands[:, None])
+        action_probs = np.array([policy.case_probs(*cases)[:, 0, 0] for policy in pair])
         gaps = np.abs(action_probs[0] - action_probs[1]) @ np.full(len(ACTIONS), 0.5)
         gaps[gaps < _SAME] = 0
         moved[here] += weights * gaps
         reached[here] += weights
         if gaps.any():
             place = {"history": tree.histories[number], "round": game.round_name(round_)}
-            cards = (deals.boards[here, : game.board_size(round_)], deals.hands[here, seat])
             decisions.append(
-                place | {"seat": seat} | _sum_up(game, *cards, weights, gaps, action_probs)
+                place | {"seat": seat} | _sum_up(game, boards, hands, weights, gaps, action_probs)
             )
         for action, child in enumerate((node["fold"], node["call"], node["rise"])):
             onward = reach * action_probs[:, :, action]
@@ -198,12 +202,6 @@ def _compare(
                 boost = 1 if deals.exact else 1 / chance[kept].clip(max=1)
                 waiting.append((int(child), here[kept], onward[:, kept] * boost))
     return decisions, moved, reached
-
-
-def _stored_row(strategy: Strategy, round_: int, row: int) -> Array:
-    """[bucket, action] probabilities at one decision."""
-    table = strategy.contents.tables[round_]
-    return np.asarray(table[divmod(row, table.shape[1])].astype(np.float64) / scale(table))
 
 
 def _sum_up(

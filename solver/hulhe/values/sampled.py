@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from hulhe.abstraction.buckets import cards_signature
 from hulhe.abstraction.showdown import showdown_shares
-from hulhe.cards.symmetry import count_orbits, hand_orbits
+from hulhe.cards.symmetry import hand_orbits
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, Deals, sampled_deals
 from hulhe.engine.game_tree.walker import Tables
@@ -20,12 +20,13 @@ from hulhe.engine.showdown import compatible_reach, complete_boards, orbit_means
 from hulhe.game.rules import Game
 from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
-from hulhe.response.lookahead import PLAYER, Lookahead, entry_values, walker_from
+from hulhe.response.flop_jobs import is_quick
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.cache import digest, load_cached, store_cached
 from hulhe.strategy.ranges import ranges_at
 from hulhe.strategy.table import Strategy
+from hulhe.values.lookahead import PLAYER, Lookahead, entry_values, walker_from
 
 BOARDS = 2400
 #: The boards are dealt out to this many estimates, whose spread gives the error.
@@ -33,8 +34,6 @@ BATCHES = 30
 
 #: Part of the cache keys: raise it whenever a result would come out differently.
 _VERSION = "1"
-#: An exact walk of up to this many hands by entries takes seconds.
-_QUICK_WORK = 3e9
 _BOARDS_A_JOB = 50
 _BINS = 256
 #: [bin, k] powers of a hand's share of the pot against a random hand.
@@ -43,10 +42,7 @@ _POWERS = ((np.arange(_BINS)[:, None] + 0.5) / _BINS) ** np.array([0, 1, 2, 3, 5
 
 def needs_sampling(game: Game, symmetric: bool) -> bool:
     """Whether a game's first round has too many boards below it to walk them all."""
-    last = game.rounds - 1
-    boards = count_orbits(game.deck(symmetric), game.deals(last))
-    work = boards * len(game.deck().hands) * game.betting.entry_count(last)
-    return not game.board_cards[0] and work > _QUICK_WORK
+    return not game.board_cards[0] and not is_quick(game, symmetric)
 
 
 def sampled_values(

@@ -1,8 +1,8 @@
-"""What a walk needs of whoever it measures: a table strategy, or a user's function."""
+"""A policy in the form that the game-tree kernel reads: tables of realization weights."""
 
 import threading
-from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -11,49 +11,55 @@ from hulhe.engine.game_tree.blocks import Blocks, blocks_of
 from hulhe.engine.game_tree.conversion import realization_table
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.betting import ACTIONS, Betting
-from hulhe.game.catalog import GameLike, load_game
-from hulhe.game.rules import Game
+from hulhe.game.round_walk import reach_down, reach_onward
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.storage.cache import digest
-from hulhe.strategy.functions import PlayerFunction
-from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.policy import Policy, board_counts, require_time
 from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
-PlayerLike: TypeAlias = StrategyLike | Callable[..., Any]
 
+class KernelTables:
+    """Any policy's tables, which are made board by board."""
 
-class Player(Protocol):
-    """Both seats' play, board by board."""
-
-    name: str
-    game: Game
-    symmetric: bool
     #: The most boards that `on` takes at once.
-    batch: int
+    batch = 1
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.name, self.game = policy, policy.name, policy.game
+        self.symmetric = policy.suit_symmetric
 
     def digest(self) -> str | None:
         """A name for the play itself, under which work may be kept; None if there is none."""
+        return self.policy.digest
 
-    def prepare(self, workers: Workers, progress: OnProgress) -> None:
+    def prepare(self, workers: Workers, progress: OnProgress) -> Self:
         """Get ready for many boards."""
+        self.policy.prepare_on(workers, progress)
+        return self
 
     def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
         """[board, hand] rows, and the round's tables of realization weights with those rows."""
+        table, groups = self.policy.board_table(round_, boards[0])
+        # A walk needs each orbit of hands to be in one class.
+        orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
+        blocks = blocks_of(self.game.betting)
+        return groups[orbits], {
+            (round_, seat): realization_table(blocks, round_, seat, table) for seat in (0, 1)
+        }
 
 
-class TablePlayer:
-    """A `Strategy`."""
+class StrategyTables(KernelTables):
+    """A strategy's tables, which are made once and serve every board."""
 
     batch = 64
 
     def __init__(self, strategy: Strategy) -> None:
-        self.strategy, self.name, self.game = strategy, strategy.name, strategy.game
-        self.symmetric = strategy.buckets.symmetric
+        super().__init__(strategy)
+        self.strategy = strategy
         self.realization: TableSet = {}
         self._packed: dict[int, tuple[Blocks, TableSet]] = {}
         self._packing = threading.Lock()
@@ -62,10 +68,7 @@ class TablePlayer:
         # The realization weights are larger than the tables they come from.
         return _prepared, (self.strategy,)
 
-    def digest(self) -> str | None:
-        return self.strategy.digest
-
-    def prepare(self, workers: Workers, progress: OnProgress) -> None:
+    def prepare(self, workers: Workers, progress: OnProgress) -> Self:
         blocks, buckets = blocks_of(self.game.betting), self.strategy.buckets
         rows = int(np.dot(blocks.counts, buckets.counts)) * blocks.templates.early.leaf_count
         require_memory(4 * rows * WIDTH * 4, f"Measuring {self.name}", "Use a larger machine.")
@@ -79,6 +82,7 @@ class TablePlayer:
         self.realization = self.realization or dict(
             zip(keys, workers.map(convert, keys), strict=True)
         )
+        return self
 
     def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
         return self.strategy.buckets.of(round_, boards), self.realization
@@ -101,56 +105,35 @@ def _reached(betting: Betting, seat: int, tables: list[Array]) -> Array:
     """By last-round entry, whether each of a seat's actions on the way there is ever taken."""
     reached = np.ones(1, bool)
     for rules, table in zip(betting.rounds[:-1], tables, strict=False):
-        onward = np.repeat(reached[:, None], len(rules.continuations), axis=1)
-        for way, end in enumerate(rules.continuations):
-            for i, action in enumerate(end):
-                if rules.actor(end[:i]) == seat:
-                    shares = table[:, rules.decisions.index(end[:i]), :, ACTIONS.index(action)]
-                    onward[:, way] &= shares.any(axis=1)
-        reached = onward.ravel()
+        is_taken = np.stack([table[..., a].any(axis=2).T for a in range(len(ACTIONS))], axis=-1)
+        reached = reach_onward(rules, reach_down(rules, seat, reached, is_taken))
     return reached
 
 
-def _prepared(strategy: Strategy) -> TablePlayer:
-    player = TablePlayer(strategy)
-    player.prepare(Workers(1), silent)
-    return player
+def _prepared(strategy: Strategy) -> StrategyTables:
+    return StrategyTables(strategy).prepare(Workers(1), silent)
 
 
-class FunctionPlayer:
-    """A `PlayerFunction`. It is called from one thread at a time."""
-
-    batch = 1
-
-    def __init__(self, function: PlayerFunction) -> None:
-        self._function, self._turn = function, threading.Lock()
-        self.name, self.game, self.symmetric = function.name, function.game, function.symmetric
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return FunctionPlayer, (self._function,)
-
-    def digest(self) -> str | None:
-        key = self._function.cache_key
-        return None if key is None else digest(repr(self.game), str(self.symmetric), str(key))
-
-    def prepare(self, workers: Workers, progress: OnProgress) -> None:
-        """A function has nothing to prepare."""
-
-    def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
-        with self._turn:
-            table, groups = self._function.on_board(round_, boards[0])
-            table = table.copy()  # the function may reuse its array
-        # A walk needs each orbit of hands to be in one class.
-        orbits = hand_orbits(self.game.deck(self.symmetric), boards, self.game.deals(round_))
-        blocks = blocks_of(self.game.betting)
-        return groups[orbits], {
-            (round_, s): realization_table(blocks, round_, s, table) for s in (0, 1)
-        }
+def kernel_tables(policy: Policy, workers: Workers, progress: OnProgress) -> KernelTables:
+    """A policy's tables, ready for many boards."""
+    tables = StrategyTables(policy) if isinstance(policy, Strategy) else KernelTables(policy)
+    return tables.prepare(workers, progress)
 
 
-def as_player(player: PlayerLike, game: GameLike | None) -> Player:
-    """A strategy, its name or path, or a function; a function's game is its own, or hold'em."""
-    if callable(player):
-        rules = load_game(getattr(player, "game", "holdem") if game is None else game)
-        return FunctionPlayer(PlayerFunction(player, rules).fit_to_walk())
-    return TablePlayer(load(player, game))
+def boards_below(policy: Policy, flops: int | None) -> list[float]:
+    """By round, the boards that a walk of so many flops meets. None stands for all of them."""
+    boards = board_counts(policy)
+    share = 1 if flops is None or len(boards) == 1 else min(1, flops / boards[1])
+    return [boards[0], *(share * count for count in boards[1:])]
+
+
+def require_walkable(policy: Policy, boards: Sequence[float], job: str, instead: str) -> None:
+    """Refuse a policy that is too slow to ask about every decision on so many boards a round.
+
+    One that answers for whole boards is never refused. Its work shows progress, and a cluster can
+    share it.
+    """
+    if not policy.answers_boards:
+        entry_count = policy.game.betting.entry_count
+        seconds = sum(policy.seconds(r, count * entry_count(r)) for r, count in enumerate(boards))
+        require_time(policy, seconds, job, instead)

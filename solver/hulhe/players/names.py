@@ -1,0 +1,42 @@
+"""Every built-in player, by name."""
+
+from pathlib import Path
+
+from hulhe.bots.adaptive import Adaptive
+from hulhe.bots.classic.bayesian import Bayesian
+from hulhe.bots.classic.loki import Loki, PlainLoki
+from hulhe.bots.classic.miximax import Miximax, Miximix
+from hulhe.bots.classic.poki import Poki
+from hulhe.bots.classic.pot_odds import PotOdds
+from hulhe.bots.classic.professional import Professional
+from hulhe.bots.classic.q_learner import QLearner
+from hulhe.bots.classic.safe import Safe
+from hulhe.bots.classic.tight_aggressive import TightAggressive
+from hulhe.bots.classic.tight_passive import TightPassive
+from hulhe.strategy.loading import FIXED_BOTS, FIXED_PLAYERS, shipped_strategies
+from hulhe.subgame.resolver import SearchFlop, SearchTurn
+
+SEARCH_PLAYERS: dict[str, type] = {"search-turn": SearchTurn, "search-flop": SearchFlop}
+CLASSIC_BOTS: dict[str, type | str] = {
+    "tight-passive": TightPassive,
+    "tight-aggressive": TightAggressive,
+    **FIXED_BOTS,
+    "safe": Safe,
+    "professional": Professional,
+    "pot-odds": PotOdds,
+    "bayesian": Bayesian,
+    "loki": Loki,
+    "loki-plain": PlainLoki,
+    "poki": Poki,
+    "miximax": Miximax,
+    "miximix": Miximix,
+    "q-learner": QLearner,
+}
+#: Each is a strategy's file, a class, or the name of a fixed player.
+NAMES: dict[str, Path | type | str] = {
+    **shipped_strategies(),
+    **SEARCH_PLAYERS,
+    **{name: name for name in FIXED_PLAYERS},
+    **CLASSIC_BOTS,
+    "adaptive": Adaptive,
+}

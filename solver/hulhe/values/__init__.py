@@ -1,0 +1,1 @@
+"""Looking inside a policy: its ranges, what its actions are worth, and where two differ."""
