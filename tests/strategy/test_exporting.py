@@ -32,7 +32,7 @@ def test_a_whole_strategy_has_a_row_for_each_information_set(leduc, suffix, tmp_
 def test_a_whole_export_says_its_size_and_its_progress(
     short_strategy, suffix, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("hulhe.strategy.exporting._ROWS_A_REPORT", 100)
+    monkeypatch.setattr("hulhe.study.export._ROWS_A_REPORT", 100)
     path, reports = tmp_path / f"a.{suffix}", []
     hulhe.export(short_strategy, path, progress=reports.append)
     count, megabytes = len(rows_of(path)), math.ceil(path.stat().st_size / 1e6)
