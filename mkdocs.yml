@@ -52,6 +52,7 @@ nav:
   - For bot authors:
       - Guide: bot-authors.md
       - bots.md
+      - policies.md
       - strategy-file.md
       - search.md
       - matches.md

@@ -31,7 +31,6 @@ from hulhe.response.flop_jobs import FlopJobs
 from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.progress import silent
 from hulhe.storage.cache import digest
-from hulhe.strategy.quantising import scale
 from hulhe.subgame.measuring import search_jobs
 from hulhe.subgame.resolver import with_preflop
 from hulhe.subgame.search import METHODS, Search, Start
@@ -220,8 +219,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
     blueprint = hulhe.load("blueprint")
-    preflop, table = Preflop(blueprint), blueprint.contents.tables[0]
-    play, tried = table[0] / scale(table), []
+    preflop = Preflop(blueprint)
+    play, tried = blueprint.round_probs(0, 0), []
     with Workers(given.threads) as workers:
         for step in range(given.steps):
             strategy = with_preflop(blueprint, play)

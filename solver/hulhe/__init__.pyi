@@ -11,7 +11,7 @@ from .arena.local_response import local_best_response as local_best_response
 from .arena.matches import match as match
 from .arena.results import Match as Match
 from .arena.results import MatchStopped as MatchStopped
-from .arena.scoring import score as score
+from .arena.score import score as score
 from .bots.adaptive import Adaptive as Adaptive
 from .cards.odds import odds as odds
 from .cfr.rules import DCFR as DCFR
@@ -43,7 +43,7 @@ from .strategy.seats import join_seats as join_seats
 from .strategy.table import Strategy as Strategy
 from .study.export import export as export
 from .study.flops import flop_report as flop_report
-from .study.reviewing import review as review
+from .study.review import review as review
 from .subgame.api import resolve as resolve
 from .subgame.file import load_spot as load_spot
 from .subgame.resolver import Resolver as Resolver

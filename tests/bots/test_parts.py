@@ -5,10 +5,16 @@ import pytest
 
 import hulhe
 from hulhe.bots.classic import simulation
+from hulhe.bots.classic.board_strength import (
+    DECK,
+    board_strength,
+    hand_number,
+    sampled_shares,
+    starting_equity,
+)
 from hulhe.bots.classic.hand_classes import card_tables, classes_of
 from hulhe.bots.classic.holding import holding
 from hulhe.bots.classic.miximax import Miximax
-from hulhe.bots.classic.outlook import DECK, hand_number, outlook, sampled_shares, starting_equity
 from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranges import parse_range
 from hulhe.cards.ranking import dealt_strengths
@@ -29,12 +35,12 @@ HOLDEM = GAMES["holdem"]
 )
 def test_strength_and_potential_are_the_exact_odds(hand, board, against):
     exact = hulhe.odds(hand, board, against, lookahead=1 if len(board) < 10 else None)
-    found = outlook(board).against(hand_number(hand), parse_range(against, DECK))
+    found = board_strength(board).against(hand_number(hand), parse_range(against, DECK))
     assert found == pytest.approx((exact.strength, exact.ppot))
 
 
 def test_sampled_shares_against_plain_counting():
-    later = outlook("3h4cJh").later
+    later = board_strength("3h4cJh").after_next_card
     for b, (row, found) in enumerate(zip(later, sampled_shares(later), strict=True)):
         sample = [one for one in row[b % 17 :: 17] if one >= 0]
         assert found == pytest.approx(

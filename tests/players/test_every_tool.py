@@ -11,7 +11,7 @@ import pytest
 
 import hulhe
 from hulhe.strategy import tabulation
-from hulhe.study.drilling import Drill, drill_state
+from hulhe.study.drill import Drill, drill_state
 from hulhe.study.questions import Filter
 from hulhe.values import evaluator
 from hulhe.web.study import Study

@@ -13,7 +13,7 @@ import pytest
 import hulhe
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, opening, replay
-from hulhe.study.drilling import Drill
+from hulhe.study.drill import Drill
 from hulhe.study.questions import Filter, Question, deal_questions
 from hulhe.study.scorebook import Scorebook
 from tests.helpers import TESTS

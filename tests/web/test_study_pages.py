@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hulhe
-from hulhe.study.drilling import Drill
+from hulhe.study.drill import Drill
 from hulhe.study.questions import Filter
 from hulhe.web.pages import drill_app, study_app
 from hulhe.web.report import write_study_report

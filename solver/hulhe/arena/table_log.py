@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hulhe.arena.log import header_lines
-from hulhe.arena.scoring import as_played
+from hulhe.arena.score import as_played
 from hulhe.arena.table_hand import TableHand
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import LINE_LIMIT, read_log

@@ -10,10 +10,10 @@ from hulhe.cli import options
 from hulhe.cli.display import print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
 from hulhe.cli.serving import serve
-from hulhe.web.ports import DRILL_PORT
+from hulhe.web.server import DRILL_PORT
 
 if TYPE_CHECKING:
-    from hulhe.study.drilling import Drill
+    from hulhe.study.drill import Drill
 
 _KEYS = {"f": "fold", "c": "call", "k": "call", "x": "call", "r": "raise", "b": "raise"}
 
@@ -40,7 +40,7 @@ def drill(
     browser: options.Browser = True,
 ) -> None:
     """Answer decisions as they arise in play, and be graded by the EV that you lose."""
-    from hulhe.study.drilling import Drill
+    from hulhe.study.drill import Drill
     from hulhe.study.questions import Filter
 
     check_outputs({"--score": score}, strategy, game)
@@ -57,7 +57,7 @@ def drill(
 
 
 def _drill_in_text(session: "Drill") -> None:
-    from hulhe.study.drilling import drill_state
+    from hulhe.study.drill import drill_state
 
     print("Type f, c or r and Enter. q stops.")
     while True:

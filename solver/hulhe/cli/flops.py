@@ -11,7 +11,7 @@ import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_json, print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
-from hulhe.web.ports import VIEW_PORT
+from hulhe.web.server import VIEW_PORT
 
 
 def flops(

@@ -12,10 +12,10 @@ from hulhe.cli import options
 from hulhe.cli.display import print_json, print_table, shown_progress
 from hulhe.cli.outputs import check_outputs
 from hulhe.storage.text import printable
-from hulhe.web.ports import VIEW_PORT
+from hulhe.web.server import VIEW_PORT
 
 if TYPE_CHECKING:
-    from hulhe.study.reviewing import Review
+    from hulhe.study.review import Review
 
 _KINDS_SHOWN = 6
 

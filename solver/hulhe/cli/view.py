@@ -9,7 +9,7 @@ import hulhe
 from hulhe.cli import options
 from hulhe.cli.serving import serve
 from hulhe.storage.files import is_file
-from hulhe.web.ports import VIEW_PORT
+from hulhe.web.server import VIEW_PORT
 
 
 def view(

@@ -27,7 +27,6 @@ from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import scale
 from hulhe.strategy.table import Strategy
 
 _CANDIDATES = 48
@@ -69,10 +68,10 @@ def infer(
     name: str, observed: Sequence[ObservedHand], prior: Strategy, seed: int = 0
 ) -> InferredModel:
     """The model is in the buckets of `prior`, which must have been prepared."""
-    tables = prior.contents.tables
+    tables = [prior.round_probs(r) for r in range(prior.game.rounds)]
     starts = np.cumsum([0, *(table.size // len(ACTIONS) for table in tables)])
     evidence = list(_evidence(observed, prior.buckets, starts, np.random.default_rng(seed)))
-    usual = np.concatenate([t.reshape(-1, len(ACTIONS)) / scale(t) for t in tables])
+    usual = np.concatenate([table.reshape(-1, len(ACTIONS)) for table in tables])
     even, contexts = _even_play(prior), _contexts(prior.buckets)
     counts = np.zeros(usual.shape)
     met = np.zeros(len(usual), bool)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from hulhe.strategy.policy import Policy
-from hulhe.study.drilling import Drill, drill_state
+from hulhe.study.drill import Drill, drill_state
 from hulhe.study.questions import Filter
 from hulhe.web.server import local_app
 from hulhe.web.study import Given, Study, class_grid

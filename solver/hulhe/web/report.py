@@ -12,11 +12,11 @@ from hulhe.response.exploitability import Exploitability
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.study.flops import FlopReport
-from hulhe.study.reviewing import Review
+from hulhe.study.review import Review
 from hulhe.training.counter import Counter
 from hulhe.values.diff import Diff
 from hulhe.web.drawing import bankroll_plot, curve_plot, figure, hand_grid, stripes, trade_plot
-from hulhe.web.ports import VIEW_PORT
+from hulhe.web.server import VIEW_PORT
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("hulhe.web", "templates"),

@@ -10,6 +10,9 @@ from typing import Any, TypeAlias
 from hulhe.runtime.errors import HulheError, RunError, whole_number
 from hulhe.runtime.extras import import_extra
 
+#: The pages' usual ports, which bookmarks and the links in reports rely on.
+VIEW_PORT, DRILL_PORT = 8471, 8472
+
 _LOOPBACK = "127.0.0.1"
 _MOST_REQUEST_BYTES = 4096
 _HEADERS = {

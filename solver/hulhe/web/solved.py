@@ -13,7 +13,7 @@ from hulhe.game.betting import ACTION_NAMES
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.policy import Policy
-from hulhe.study.describing import Play, read_history
+from hulhe.study.descriptions import Play, read_history
 from hulhe.study.spots import spot_arguments, typed_ranges
 from hulhe.subgame.api import resolve
 from hulhe.subgame.locks import Lock

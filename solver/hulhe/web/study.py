@@ -14,7 +14,7 @@ from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import numbered_paths
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import cards_in, read_hand
-from hulhe.study.describing import Play, describe_place, describe_play, read_history
+from hulhe.study.descriptions import Play, describe_place, describe_play, read_history
 from hulhe.subgame.file import is_spot_file, load_spot
 from hulhe.subgame.locks import Lock
 from hulhe.values.evaluator import Evaluator

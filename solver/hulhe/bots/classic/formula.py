@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import opponents
-from hulhe.bots.classic.outlook import DECK, hand_number, outlook
+from hulhe.bots.classic.board_strength import DECK, board_strength, hand_number
 from hulhe.game.bot import View
 from hulhe.opponents.contexts import BET, DecisionContext
 from hulhe.runtime.arrays import Array
@@ -20,7 +20,7 @@ _LATER_COST = (5, 4, 1, 0)
 
 def before_the_flop(view: View, now: DecisionContext) -> str:
     """By the hand's rank in roll-outs."""
-    better = (1 - outlook("").strength[hand_number(view.hand)]) * (now.seats / 2) ** 0.8
+    better = (1 - board_strength("").strength[hand_number(view.hand)]) * (now.seats / 2) ** 0.8
     calls, raises, raises_again = _STARTING_SHARES
     if better < raises_again / max(now.level - 1, 1) or (better < raises and now.level <= 1):
         return "raise"
@@ -29,7 +29,7 @@ def before_the_flop(view: View, now: DecisionContext) -> str:
 
 def assess(view: View, ranges: Sequence[Array] = ()) -> tuple[float, float]:
     """Strength against all opponents at once, and mean potential. With no `ranges`, any hand."""
-    board, hand = outlook(view.board), hand_number(view.hand)
+    board, hand = board_strength(view.board), hand_number(view.hand)
     by_opponent = [board.against(hand, weights) for weights in ranges]
     each, potentials = zip(
         *by_opponent or [board.against(hand, ANY_HAND)] * len(opponents(view)), strict=True

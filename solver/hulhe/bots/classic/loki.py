@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import Classic, board_in, offset, opponents
+from hulhe.bots.classic.board_strength import board_strength, hand_number
 from hulhe.bots.classic.formula import ANY_HAND, after_the_flop, assess, before_the_flop
-from hulhe.bots.classic.outlook import hand_number, outlook
 from hulhe.game.bot import View
 from hulhe.game.rules import Game
 from hulhe.opponents.contexts import FOLD, DecisionContext, contexts_in
@@ -89,7 +89,9 @@ class Loki(PlainLoki):
                 weaker = sum(self._seen[offset(view, seat)].triple(context)[: context.choice])
                 thresholds[context.round] = max(thresholds.get(context.round, 0.0), weaker)
         return {
-            r: np.maximum(ramp(outlook(board_in(view, r)).optimistic, threshold), LEAST_WEIGHT)
+            r: np.maximum(
+                ramp(board_strength(board_in(view, r)).optimistic, threshold), LEAST_WEIGHT
+            )
             for r, threshold in thresholds.items()
             if threshold > LEAST_WEIGHT
         }

@@ -9,7 +9,13 @@ from functools import cache
 import numpy as np
 
 from hulhe.bots.classic.base import Classic
-from hulhe.bots.classic.outlook import DECK, hand_number, outlook, random_boards, sampled_shares
+from hulhe.bots.classic.board_strength import (
+    DECK,
+    board_strength,
+    hand_number,
+    random_boards,
+    sampled_shares,
+)
 from hulhe.bots.classic.tree_model import TreeModel
 from hulhe.cards.ranking import strengths
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
@@ -36,7 +42,7 @@ def _cell(strength: Array) -> Array:
 def _moves() -> list[Array]:
     """Where each starting hand goes on the flop, and each cell on the turn and the river."""
     shown = [strengths(DECK, random_boards(_BOARDS)[:, :size]) for size in (3, 4, 5)]
-    starts = np.unique(outlook("").now, return_inverse=True)[1]
+    starts = np.unique(board_strength("").now, return_inverse=True)[1]
     cells = [np.tile(starts, (_BOARDS, 1)), *(_cell(sampled_shares(ranks)) for ranks in shown)]
     transitions = []
     for before, after, ranks in zip(cells, cells[1:], shown, strict=False):
@@ -48,12 +54,12 @@ def _moves() -> list[Array]:
 
 def _next_cells(view: View) -> Array:
     """The probability of each cell in the next round; on the river, the cell that we are in."""
-    board, hand = outlook(view.board), hand_number(view.hand)
+    board, hand = board_strength(view.board), hand_number(view.hand)
     if view.round == 0:
         return np.asarray(_moves()[0][hand])
     ahead = board.strength[[hand]]
     if board.draws:
-        later = board.later[board.later[:, hand] >= 0]
+        later = board.after_next_card[board.after_next_card[:, hand] >= 0]
         own, blocked = later[:, hand, None], (later < 0).sum(axis=1)
         beaten = ((own > later).sum(axis=1) + (own >= later).sum(axis=1)) / 2
         ahead = (beaten - blocked) / (later.shape[1] - blocked)
@@ -76,7 +82,9 @@ class Miximax(Classic):
     def observe(self, view: View) -> None:
         opponent, self._hands = 1 - view.seat, self._hands + 1
         shown = (
-            outlook(view.board).strength[hand_number(view.shown[opponent])] if view.shown else None
+            board_strength(view.board).strength[hand_number(view.shown[opponent])]
+            if view.shown
+            else None
         )
         self._model.add(view.history, opponent, shown)
         if self._hands % _HANDS_A_SEARCH == 0:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import Classic, board_in, offset, opponents
+from hulhe.bots.classic.board_strength import DECK, board_strength, hand_number, possible_beside
 from hulhe.bots.classic.formula import before_the_flop
-from hulhe.bots.classic.outlook import DECK, hand_number, outlook, possible_beside
 from hulhe.bots.classic.simulation import OPPONENTS, Table, Trials, simulate
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.bot import View
@@ -14,7 +14,7 @@ from hulhe.game.dealing import replay
 from hulhe.game.rules import Game
 from hulhe.opponents.contexts import CALL, FOLD, RAISE, DecisionContext, Triple, contexts_in
 from hulhe.opponents.expert import LEAST_WEIGHT, likelihood, thresholds
-from hulhe.opponents.watching import Watched
+from hulhe.opponents.online_model import OnlineModel
 from hulhe.runtime.arrays import Array
 
 _TRIALS = 300
@@ -27,7 +27,7 @@ class Poki(Classic):
 
     def __init__(self, game: Game, seed: int) -> None:
         super().__init__(game, seed)
-        self._players = [Watched(self.rng) for _ in range(game.seats)]
+        self._players = [OnlineModel(self.rng) for _ in range(game.seats)]
 
     def observe(self, view: View) -> None:
         for context in contexts_in(view.game, view.history):
@@ -44,10 +44,10 @@ class Poki(Classic):
         return self._players[offset(view, context.seat)].triple(context, view.board)
 
     def _weights(self, view: View, contexts: Sequence[DecisionContext], seat: int) -> Array:
-        weights = (outlook(view.board).live & possible_beside(hand_number(view.hand))) * 1.0
+        weights = (board_strength(view.board).live & possible_beside(hand_number(view.hand))) * 1.0
         for context in contexts:
             if context.seat == seat:
-                strength = outlook(board_in(view, context.round)).optimistic
+                strength = board_strength(board_in(view, context.round)).optimistic
                 action_probs = likelihood(strength, self._predict(view, context), context.choice)
                 weights *= np.maximum(action_probs, LEAST_WEIGHT) ** _TRUST
         return np.asarray(weights / weights.sum())
@@ -69,7 +69,7 @@ class Poki(Classic):
         return Table.at(betting_state, bounds, replies)
 
     def _trials(self, view: View, contexts: Sequence[DecisionContext]) -> Trials:
-        board, rng = outlook(view.board), self.rng
+        board, rng = board_strength(view.board), self.rng
         hands = np.full((_TRIALS, view.game.seats), hand_number(view.hand))
         for seat in opponents(view):
             hands[:, seat] = rng.choice(

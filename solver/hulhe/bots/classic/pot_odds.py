@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hulhe.bots.classic.base import Classic
-from hulhe.bots.classic.outlook import hand_number, starting_equity
+from hulhe.bots.classic.board_strength import hand_number, starting_equity
 from hulhe.cards.odds import odds
 from hulhe.game.bot import View
 from hulhe.opponents.contexts import DecisionContext

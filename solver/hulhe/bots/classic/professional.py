@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from hulhe.bots.classic.base import Classic, position
+from hulhe.bots.classic.board_strength import DECK, hand_number
 from hulhe.bots.classic.formula import after_the_flop, assess
-from hulhe.bots.classic.outlook import DECK, hand_number
 from hulhe.cards.ranges import parse_range
 from hulhe.game.bot import View
 from hulhe.opponents.contexts import DecisionContext

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import Classic, position
+from hulhe.bots.classic.board_strength import DECK, hand_number
 from hulhe.bots.classic.holding import by_the_book
-from hulhe.bots.classic.outlook import DECK, hand_number
 from hulhe.cards.ranges import parse_range
 from hulhe.game.bot import View
 from hulhe.opponents.contexts import DecisionContext

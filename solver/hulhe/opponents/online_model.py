@@ -16,7 +16,7 @@ _MEMORY = 0.98
 _SHARPNESS = 4
 
 
-class Watched:
+class OnlineModel:
     """One opponent."""
 
     def __init__(self, rng: np.random.Generator) -> None:

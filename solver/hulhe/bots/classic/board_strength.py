@@ -72,7 +72,7 @@ def possible_beside(hand: int) -> Array:
     return DECK.live(DECK.hands[hand])
 
 
-class Outlook:
+class BoardStrength:
     """One board. Before the flop, hands are ranked by `starting_equity`."""
 
     def __init__(self, board: str) -> None:
@@ -87,7 +87,7 @@ class Outlook:
         return _percentiles(self.now, self.now[self.live])
 
     @cached_property
-    def later(self) -> Array:
+    def after_next_card(self) -> Array:
         """[next card, hand] strengths."""
         return strengths(DECK, extensions(DECK, one_board(self.cards), 1)[0])
 
@@ -96,8 +96,10 @@ class Outlook:
         """A quick stand-in for every hand's EHS′: its strength, plus its mean rise in one card."""
         if not self.draws:
             return self.strength
-        rises = np.maximum(sampled_shares(self.later) - self.strength.astype(np.float32), 0)
-        return np.asarray(self.strength + rises.sum(axis=0) / (len(self.later) - 2))
+        rises = np.maximum(
+            sampled_shares(self.after_next_card) - self.strength.astype(np.float32), 0
+        )
+        return np.asarray(self.strength + rises.sum(axis=0) / (len(self.after_next_card) - 2))
 
     def against(self, hand: int, weights: Array) -> tuple[float, float]:
         """A hand's exact strength and one-card positive potential, against weighted hands."""
@@ -107,7 +109,7 @@ class Outlook:
         if not self.draws or behind == 0:
             return strength, 0.0
         opponents = np.flatnonzero((now < 1) & (weights > 0))
-        later = self.later[self.later[:, hand] >= 0]
+        later = self.after_next_card[self.after_next_card[:, hand] >= 0]
         own, theirs = later[:, hand, None], later[:, opponents]
         wins, ties = ((own > theirs) & (theirs >= 0)).sum(axis=0), (own == theirs).sum(axis=0)
         gains = wins * (1 - now[opponents]) + ties / 2 * (now[opponents] == 0)
@@ -115,6 +117,6 @@ class Outlook:
 
 
 @lru_cache(maxsize=16)
-def outlook(board: str) -> Outlook:
+def board_strength(board: str) -> BoardStrength:
     """Shared, since both sides of a duplicate and all bots at a table see the same boards."""
-    return Outlook(board)
+    return BoardStrength(board)

@@ -9,8 +9,8 @@ from hulhe.game.wording import seat_name
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.strategy.policy import Policy
-from hulhe.study.describing import Play, describe_place, describe_play
-from hulhe.study.grading import Grader
+from hulhe.study.descriptions import Play, describe_place, describe_play
+from hulhe.study.grader import Grader
 from hulhe.study.hand_kinds import hand_kinds
 from hulhe.study.questions import Filter, Question, deal_questions
 from hulhe.study.scorebook import Scorebook, usual_path

@@ -22,7 +22,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.policy import Policy, require_time
-from hulhe.study.grading import Grader
+from hulhe.study.grader import Grader
 
 #: By the name of each total, the key of a decision that it is split by.
 SPLITS = {"round": "round", "position": "position", "action": "played", "kind": "kind"}
