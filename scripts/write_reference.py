@@ -34,7 +34,8 @@ TOPICS = {
     ): "Game Recipe abstract bucket_table BucketTable",
     ("Strategies", "strategy-file.md"): "load Policy Strategy tabulate join_seats export",
     ("Measuring", "exploitability.md"): (
-        "exploitability Exploitability abstract_exploitability value Value write_report"
+        "exploitability Exploitability abstract_exploitability value Value cross_table "
+        "CrossTable write_report"
     ),
     ("Looking inside a strategy", "values.md"): "action_values ranges best_response diff",
     ("Spots and search", "spots.md"): "resolve Solution load_spot Resolver",
@@ -53,7 +54,7 @@ TOPICS = {
 #: Classes that only hulhe makes, so their constructors are not shown.
 RESULTS = {
     *("Counter", "Exploitability", "Hand", "Match", "MatchStopped", "Model", "Progress"),
-    *("BucketTable", "Policy", "Solution", "Strategy", "Value", "View"),
+    *("BucketTable", "CrossTable", "Policy", "Solution", "Strategy", "Value", "View"),
 }
 #: Members that serve hulhe's own packages, and take or give types that are not public.
 INTERNAL = {

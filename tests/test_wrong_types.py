@@ -40,14 +40,21 @@ ADDRESSES = {"host", "cluster"}
 #: What hulhe builds and hands to the caller, and classes that the caller only implements.
 NOT_CONSTRUCTED = {
     *("Bot", "Counter", "Exploitability", "Hand", "Match", "Model", "Progress", "RegretRule"),
-    "Policy",
+    *("BucketTable", "CrossTable", "Policy"),
     *("Solution", "Strategy", "Value", "View", "HulheError", "RunError", "MatchStopped"),
 }
 POLICIES = {"Policy": "function", "Resolver": "resolver", "Strategy": "leduc"}
 #: Methods that only hulhe calls: the parts of a bot or a regret rule, and its own arithmetic.
 NOT_CALLED = {
     *("Bot.act", "Adaptive.act", "Adaptive.observe", "Strategy.record"),
-    *("Recipe.for_run", "Recipe.plain", "Resolver.flop_jobs"),
+    *(
+        "Recipe.for_run",
+        "Recipe.options",
+        "Recipe.input_files",
+        "Solver.planned",
+        "Solver.run",
+        "Resolver.flop_jobs",
+    ),
     *("Strategy.action_probs", "Strategy.round_probs", "Strategy.with_tables"),
     *(
         f"{kind}.{part}"
@@ -109,6 +116,8 @@ CALLS = {
     "abstract_exploitability": lambda has: call(has.leduc),
     "action_values": lambda has: call(has.leduc, **DECISION),
     "best_response": lambda has: call(has.leduc),
+    "bucket_table": lambda has: call(has.leduc, 1),
+    "cross_table": lambda has: call(has.leduc, has.leduc),
     "counter": lambda has: call("always-call", game="kuhn", iterations=1),
     "diff": lambda has: call(has.leduc, has.leduc),
     "exploitability": lambda has: call(has.leduc),
@@ -116,6 +125,7 @@ CALLS = {
     "flop_report": lambda has: call(has.leduc, "cc/"),
     "from_openspiel": lambda has: call(hulhe.openspiel_policy("uniform", has.kuhn_poker)),
     "join_acpc": lambda has: failing("uniform", "127.0.0.1", has.closed_port, game="kuhn"),
+    "join_seats": lambda has: call(has.leduc, has.leduc),
     "load": lambda has: call("uniform", "kuhn"),
     "load_model": lambda has: call(TESTS / "stored/v1.model"),
     "load_spot": lambda has: call(has.spot_file),

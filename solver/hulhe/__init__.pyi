@@ -26,6 +26,8 @@ from .lp.api import sequence_form as sequence_form
 from .opponents.model import Model as Model
 from .opponents.model import load_model as load_model
 from .opponents.training import model as model
+from .players.cross_table import CrossTable as CrossTable
+from .players.cross_table import cross_table as cross_table
 from .players.measures import abstract_exploitability as abstract_exploitability
 from .players.measures import best_response as best_response
 from .players.measures import exploitability as exploitability

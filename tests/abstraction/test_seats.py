@@ -32,6 +32,7 @@ def leduc(first, second):
 def test_the_lp_and_cfr_find_the_value_of_unequal_buckets(first, second):
     exact, iterated = (hulhe.solve(leduc(first, second), method=name) for name in ("lp", "dcfr"))
     assert exact.info()["lp_value_chips"] == pytest.approx(VALUES[first][second], abs=1e-6)
+    assert hulhe.abstract_exploitability(exact) == pytest.approx(0, abs=2e-3)
     for strategy, tolerance in ((exact, 2e-6), (iterated, 1e-3)):
         value = hulhe.value(strategy, strategy).chips_by_seat[0]
         assert value == pytest.approx(VALUES[first][second], abs=tolerance)
@@ -126,6 +127,7 @@ def test_each_seat_plays_by_its_own_buckets_in_a_saved_strategy(recall, solver, 
             assert rows == hulhe.bucket_table(strategy, r, seat=seat).to_records()
             for row in rows:
                 played = strategy.ask(row["hand"], row["board"], history)
+                assert strategy.bucket(row["hand"], row["board"], history) == row["bucket"]
                 assert plays.setdefault(row["bucket"], played) == played
     assert hulhe.exploitability(strategy).best_response_chips == pytest.approx(
         naive.best_responses(THREE_ROUNDS, strategy.ask), abs=1e-5

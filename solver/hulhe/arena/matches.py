@@ -2,11 +2,11 @@
 
 import re
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain, combinations, count
+from itertools import combinations, permutations
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
@@ -16,7 +16,15 @@ from hulhe.arena.compiled import play_tables
 from hulhe.arena.dealer import play_bots
 from hulhe.arena.log import Log, logging_to, shown_name
 from hulhe.arena.played import MatchJob, Played
-from hulhe.arena.results import ESTIMATORS, Match, MatchStopped, RunningTotals, Score
+from hulhe.arena.results import (
+    ESTIMATORS,
+    MOST_KEPT_HANDS,
+    HandResults,
+    Match,
+    MatchStopped,
+    RunningTotals,
+    Score,
+)
 from hulhe.arena.variance import VarianceReducer, reducers
 from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
@@ -24,6 +32,7 @@ from hulhe.histories.acpc import log_name
 from hulhe.parallel.processes import map_in_processes
 from hulhe.parallel.workers import ClusterLike, Workers, default_threads
 from hulhe.players.entrant import Entrant, PlayerLike, find_player, game_of
+from hulhe.players.names import numbered
 from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, RunError, one_of, whole_number
@@ -52,6 +61,7 @@ def match(
     round_robin: bool = False,
     repeats: int | None = None,
     log: PathLike | None = None,
+    keep_hands: bool = False,
     seed: int = 0,
     threads: int | None = None,
     cluster: ClusterLike = None,
@@ -70,6 +80,7 @@ def match(
         repeats: How many matches to play. The default is 1, or 6 if a bot learns.
         log: A file for the hands, in the ACPC dealer's format. A round robin writes one for each
             pairing, named after this. Whatever stops the match, it has the hands so far.
+        keep_hands: Whether to keep the results for `by_hand` even past a million hands.
         seed: Fixes the cards, and every draw from a bot's probabilities.
         threads: How many threads or processes play, counting those that a player searches with.
             The default is all cores.
@@ -88,6 +99,7 @@ def match(
     """
     seed, hands = whole_number("seed", seed, 0), whole_number("hands", hands, 1)
     round_robin, progress = as_flag("round_robin", round_robin), as_progress(progress)
+    keep_hands = as_flag("keep_hands", keep_hands)
     if len(bots) == 1 and isinstance(bots[0], list | tuple):
         bots = tuple(bots[0])
     if len(bots) < 2:
@@ -105,7 +117,7 @@ def match(
     with Workers(threads, cluster) as workers:
         for entrant in entrants:
             entrant.prepare(workers, progress)
-        run = _Run(plan, workers, progress)
+        run = _Run(plan, workers, progress, keep_hands or plan.total <= MOST_KEPT_HANDS)
         with HeldInterrupts() as interrupts, ExitStack() as files:
             logs = {
                 lineup: files.enter_context(
@@ -132,20 +144,10 @@ def _stop(failure: BaseException, result: Match | None) -> NoReturn:
 
 
 def _told_apart(entrants: list[Entrant]) -> list[Entrant]:
-    names = _numbered([shown_name(entrant.name) for entrant in entrants], log_name)
+    names = numbered([shown_name(entrant.name) for entrant in entrants], log_name)
     for entrant, name in zip(entrants, names, strict=True):
         entrant.name = name
     return entrants
-
-
-def _numbered(names: Iterable[str], key: Callable[[str], str]) -> list[str]:
-    """The names, with a number after each whose `key` an earlier one has."""
-    unique: dict[str, str] = {}
-    for name in names:
-        options = chain([name], (f"{name}-{number}" for number in count(2)))
-        free = next(option for option in options if key(option) not in unique)
-        unique[key(free)] = free
-    return list(unique.values())
 
 
 class _Plan:
@@ -197,7 +199,7 @@ class _Plan:
             re.sub(r"[^\w.-]", "_", entrant.name).encode()[:_LABEL_BYTES].decode(errors="ignore")
             for entrant in self.entrants
         ]
-        pairs = _numbered((f"{labels[i]}.{labels[j]}" for i, j in self.lineups), str.casefold)
+        pairs = numbered((f"{labels[i]}.{labels[j]}" for i, j in self.lineups), str.casefold)
         return {
             lineup: log.parent / f"{log.stem}.{pair}{log.suffix}"
             for lineup, pair in zip(self.lineups, pairs, strict=True)
@@ -233,11 +235,14 @@ def _score(
 class _Run:
     """Plays a plan's jobs, scores them and adds them up."""
 
-    def __init__(self, plan: _Plan, workers: Workers, progress: OnProgress) -> None:
+    def __init__(self, plan: _Plan, workers: Workers, progress: OnProgress, keeps: bool) -> None:
         self._plan, self._workers, self._progress = plan, workers, progress
         self._reducers = _reducers(plan, workers, progress)
         self._totals = {lineup: RunningTotals(plan.names(lineup)) for lineup in plan.lineups}
         self._overall = RunningTotals([entrant.name for entrant in plan.entrants])
+        self._pairs = list(permutations(range(len(plan.entrants)), 2))
+        self._differences = RunningTotals([plan.entrants[i].name for i, _ in self._pairs])
+        self._kept: list[HandResults] | None = [] if keeps else None
         self._same_deals: list[tuple[Array, Array]] = []  #: the scores of each pairing so far
         self._start = time.perf_counter()
 
@@ -268,6 +273,9 @@ class _Run:
             if logs:
                 logs[match_job.players].add(played)
             self._add(match_job, scores)
+            if self._kept is not None:
+                where = match_job.players, match_job.repeat, match_job.numbers.start
+                self._kept.append(HandResults(*where, played.seats, *scores))
             if failure:
                 return failure
             done += len(played)
@@ -279,7 +287,9 @@ class _Run:
         if plan.round_robin:
             self._same_deals.append(scores)
             if len(self._same_deals) == len(plan.lineups):
-                self._overall.add(first, *self._over_all(self._same_deals), size)
+                means, differences = self._over_all(self._same_deals)
+                self._overall.add(first, means[0], means[1], size)
+                self._differences.add(first, differences[0], differences[1], size)
                 self._same_deals.clear()
 
     def _scored(self) -> Generator[_Scored]:
@@ -293,12 +303,17 @@ class _Run:
             yield from map(score, zip(plan.match_jobs(), outcomes, strict=True))
 
     def _over_all(self, together: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-        """Each player's mean over its opponents, hand by hand."""
+        """Each player's mean over its opponents, and each pair's difference against the others.
+
+        Both are [estimate or chips, hand, player or pair].
+        """
         hands, players = len(together[-1][0]), len(self._plan.entrants)
-        sums = np.zeros((2, hands, players))
-        for lineup, scores in zip(self._plan.lineups, together, strict=True):
-            sums[:, :, lineup] += np.array(scores)[:, :hands] / (players - 1)
-        return sums[0], sums[1]
+        won = np.zeros((2, hands, players, players))
+        for (i, j), scores in zip(self._plan.lineups, together, strict=True):
+            won[:, :, [i, j], [j, i]] = np.array(scores)[:, :hands]
+        sums, (one, other) = won.sum(axis=3), np.transpose(self._pairs)
+        leads = sums[..., one] - won[..., one, other] - sums[..., other] + won[..., other, one]
+        return sums / (players - 1), leads / max(players - 2, 1)
 
     def result(self) -> Match | None:
         """None if no hand was finished."""
@@ -306,13 +321,16 @@ class _Run:
         overall = self._overall if plan.round_robin else self._totals[plan.lineups[0]]
         if not overall.hands:
             return None
-        result = overall.result(plan.game, plan.estimator, seconds)
+        result = overall.result(plan.game, plan.estimator, seconds, self._kept)
         if not plan.round_robin:
             return result
         table: list[list[Score | None]] = [[None] * len(plan.entrants) for _ in plan.entrants]
         for (i, j), totals in self._totals.items():
             table[i][j], table[j][i] = totals.scores(plan.game)
-        return replace(result, cross_table=table)
+        leads = dict(zip(self._pairs, self._differences.scores(plan.game), strict=True))
+        players = range(len(table) if len(table) > 2 else 0)
+        differences = [[leads.get((i, j)) for j in players] for i in players]
+        return replace(result, cross_table=table, differences=differences)
 
 
 def _reducers(

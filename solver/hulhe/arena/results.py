@@ -1,18 +1,21 @@
-"""Adding up a match as it goes, in memory that does not grow with its length."""
+"""A match's result, and adding it up as the match goes, in memory that does not grow."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.errors import RunError
+from hulhe.runtime.errors import HulheError, RunError
 
 ESTIMATORS = ("raw", "duplicate", "divat", "aivat")
+
+#: A longer match keeps its hands' results only if it is asked to.
+MOST_KEPT_HANDS = 1_000_000
 
 _MOST_POINTS = 400
 
@@ -43,6 +46,17 @@ class Score:
         return None if self.interval_mbb is None else self.interval_mbb[1] - self.mbb
 
 
+class HandResults(NamedTuple):
+    """What the players at one table won in a run of hands."""
+
+    players: tuple[int, ...]  #: their places in the match
+    repeat: int
+    first: int  #: the number of the first hand
+    seats: Array  #: [hand, player]
+    estimates: Array  #: [hand, player] chips, by the match's estimator
+    chips: Array  #: [hand, player] chips really won
+
+
 @dataclass(frozen=True, repr=False)
 class Match:
     """The result of `hulhe.match` or `hulhe.score`.
@@ -58,6 +72,9 @@ class Match:
         marks: The counts of hands at which each player's `bankroll` is known.
         big_blind: The big blind, in chips.
         seconds: How long the match took.
+        differences: In a round robin of three or more, `differences[i][j]` is how much more
+            player i wins than player j from the other players. Both meet those on the same deals,
+            so its interval is far narrower than those of the two results.
     """
 
     game: str
@@ -69,6 +86,8 @@ class Match:
     marks: list[int]
     big_blind: int
     seconds: float = field(compare=False)
+    differences: list[list[Score | None]] = field(default_factory=list)
+    _kept: list[HandResults] | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         scores = ", ".join(f"{score.name} {with_margin(score)}" for score in self.players)
@@ -80,9 +99,9 @@ class Match:
         Returns:
             What `hulhe match --json` prints: every attribute but the marks and the bankrolls.
         """
-        plain = asdict(self)
-        del plain["marks"]
-        for score in chain(plain["players"], *plain["cross_table"]):
+        plain = asdict(replace(self, _kept=None))
+        del plain["marks"], plain["_kept"]
+        for score in chain(plain["players"], *plain["cross_table"], *plain["differences"]):
             if score:
                 del score["bankroll"]
         return plain
@@ -103,6 +122,36 @@ class Match:
             for score, opponent in zip(row, self.players, strict=True)
             if score
         ]
+
+    def by_hand(self) -> dict[str, Array]:
+        """The results hand by hand, as columns that `pandas.DataFrame` takes.
+
+        Returns:
+            A row for each player in each hand, with `repeat` and `hand`, both counted from 0,
+            `name`, `opponent` (round robins only), `seat`, the `chips` really won, and `mbb` by the
+            match's estimator. All pairings get the same cards for one `repeat` and `hand`.
+
+        Raises:
+            HulheError: If the match had over a million hands, and was not asked to keep them.
+        """
+        if self._kept is None:
+            raise HulheError(
+                f"A match of over {MOST_KEPT_HANDS:,} hands keeps them only with keep_hands=True."
+            )
+        names, parts = np.array([score.name for score in self.players], object), []
+        for run in self._kept:
+            players = np.broadcast_to(run.players, run.chips.shape)
+            numbers = run.first + np.arange(len(players))[:, None]
+            columns: dict[str, Any] = {
+                "repeat": run.repeat,
+                "hand": numbers,
+                "name": names[players],
+            }
+            columns |= {"opponent": names[players[:, ::-1]]} if self.cross_table else {}
+            columns |= {"seat": run.seats, "chips": run.chips}
+            columns["mbb"] = 1000 * run.estimates / self.big_blind
+            parts.append({k: np.broadcast_to(v, players.shape).ravel() for k, v in columns.items()})
+        return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
 
     def _figures(self, score: Score) -> dict[str, Any]:
         low, high = score.interval_mbb or (None, None)
@@ -177,7 +226,9 @@ class RunningTotals:
             scores.append(Score(name, mbb, interval, sd, bankroll[-1], bankroll))
         return scores
 
-    def result(self, game: Game, estimator: str, seconds: float) -> Match:
+    def result(
+        self, game: Game, estimator: str, seconds: float, kept: list[HandResults] | None
+    ) -> Match:
         """With no cross table."""
         return Match(
             game.name,
@@ -189,4 +240,5 @@ class RunningTotals:
             self.marks(),
             game.big_blind,
             seconds,
+            _kept=kept,
         )

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
+from math import inf
 from pathlib import Path
 
 import numpy as np
 
 from hulhe.arena.played import Played
-from hulhe.arena.results import ESTIMATORS, Match, RunningTotals
+from hulhe.arena.results import ESTIMATORS, MOST_KEPT_HANDS, HandResults, Match, RunningTotals
 from hulhe.arena.variance import VarianceReducer, reducers
 from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.catalog import GameLike
@@ -18,7 +19,7 @@ from hulhe.histories.acpc import LoggedHand, game_of_log, read_log, shown_name
 from hulhe.histories.record import composed
 from hulhe.parallel.workers import Workers
 from hulhe.players.entrant import Entrant, Player, PlayerLike, find_player, game_of
-from hulhe.runtime.arguments import as_paths, as_progress, as_text, wrong_type
+from hulhe.runtime.arguments import as_flag, as_paths, as_progress, as_text, wrong_type
 from hulhe.runtime.errors import HulheError, one_of, unknown, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike
@@ -33,6 +34,7 @@ def score(
     game: GameLike | None = None,
     estimator: str | None = None,
     known: Mapping[str, PlayerLike] | None = None,
+    keep_hands: bool = False,
     seed: int = 0,
     threads: int | None = None,
     progress: OnProgress = silent,
@@ -45,6 +47,7 @@ def score(
             that of a `known` strategy, or else hold'em.
         estimator: "raw", "duplicate", "divat" or "aivat". The default suits what is given.
         known: For AIVAT, the strategy of one player or both, by their names in the log.
+        keep_hands: Whether to keep the results for `by_hand` even past a million hands.
         seed: Picks the samples that DIVAT and AIVAT draw.
         threads: How many threads build their tables. The default is all cores.
         progress: A function that is called with each `Progress`, or True to log them.
@@ -60,6 +63,7 @@ def score(
         as_paths("log", logs),
         as_progress(progress),
     )
+    most_kept = inf if as_flag("keep_hands", keep_hands) else MOST_KEPT_HANDS
     if known is not None and not isinstance(known, Mapping):
         raise wrong_type("known", known, "a dict of strategies by their players' names")
     if game is None and paths:
@@ -78,6 +82,7 @@ def score(
         raise HulheError(f"There are no hands in {', '.join(map(str, paths)) or 'no log'}.")
     rules, names, hands = first[1].betting_state.game, first[1].names, chain([first], hands)
     totals, size = RunningTotals([shown_name(name) for name in names]), rules.seats * len(paths)
+    kept: list[HandResults] = []
     with Workers(threads) as workers:
         reducer = None
         if estimator in ("divat", "aivat"):
@@ -90,9 +95,13 @@ def score(
             estimates = chips = played.by_player(played.winnings)
             if reducer:
                 estimates = reducer.removed(played, key_of(seed, totals.hands))
+            if totals.hands < most_kept:
+                where = tuple(range(len(names))), 0, totals.hands
+                kept.append(HandResults(*where, played.seats, estimates, chips))
             totals.add(totals.hands, estimates, chips, size)
             progress(Progress("Scoring", None, f"{totals.hands:,} hands"))
-    return totals.result(rules, estimator, time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    return totals.result(rules, estimator, seconds, kept if totals.hands <= most_kept else None)
 
 
 def _reducer(

@@ -332,8 +332,10 @@ class _MonteCarlo(ABC):
         }
 
     def probabilities(self) -> list[Array]:
-        average = _tables(self._average, self._shapes)
-        return average_probabilities(self._blocks, average, self._workers, RowKind.SEQUENCES)
+        average, regrets = (_tables(flat, self._shapes) for flat in (self._average, self._regret))
+        return average_probabilities(
+            self._blocks, average, self._workers, RowKind.SEQUENCES, regrets
+        )
 
     def advance(self, done: int, count: int) -> None:
         for part in slices(count, self._ITERATIONS_A_BATCH):

@@ -16,19 +16,18 @@ def info(
         print_json(known)
         return
     recall = "perfect" if known["perfect_recall"] else "imperfect"
+    counts = [" / ".join(f"{count:,}" for count in own) for own in known["buckets_by_seat"]]
     rows = [
         ("Strategy", known["name"]),
         ("Game", known["game"]),
-        (
-            "Buckets",
-            f"{' / '.join(f'{count:,}' for count in known['buckets'])} by round, {recall} recall",
-        ),
+        ("Buckets", f"{' against '.join(dict.fromkeys(counts))} by round, {recall} recall"),
         ("Size", f"{known['information_sets']:,} information sets, in {min(known['bits'])} bits"),
     ]
     if "iterations" in known:
         steps = f", {known['iterations']:,} iterations" if known["iterations"] else ""
         cost = f"{duration(known['cpu_seconds'])} of CPU time"
         rows.append(("Solved", f"by {known['method']}{steps}, seed {known['seed']}, in {cost}"))
+        rows += [("Adversary", known["adversary"])] if "adversary" in known else []
         rows.append(("Made by", f"hulhe {known['version']}"))
     measured = known["exploitability"]
     print_table(

@@ -33,13 +33,18 @@ def show_match(result: "Match", report: Path | None, as_json: bool, stopped: str
         played = f"{result.repeats} matches of {played}"
     if result.cross_table:
         played += " a pairing"
-        names = [score.name for score in result.players]
-        cells = [
-            [name, *(with_margin(score) if score else "-" for score in row)]
-            for name, row in zip(names, result.cross_table, strict=True)
-        ]
-        print()
-        print_table([["mbb/g won from", *names], *cells], right=range(1, len(names) + 1))
+    names = [score.name for score in result.players]
+    for title, table in (
+        ("mbb/g won from", result.cross_table),
+        ("Lead on the same deals over", result.differences),
+    ):
+        if table:
+            cells = [
+                [name, *(with_margin(score) if score else "-" for score in row)]
+                for name, row in zip(names, table, strict=True)
+            ]
+            print()
+            print_table([[title, *names], *cells], right=range(1, len(names) + 1))
     written = f" Report: {report}" if report else ""
     print()
     print_line(

@@ -12,8 +12,12 @@ from hulhe.cli.display import duration, mbb, print_json, print_table, shown_prog
 
 def value(
     strategy: options.StrategyName,
-    opponent: Annotated[
-        str, Argument(metavar="OPPONENT", help="The strategy that it plays against.")
+    opponents: Annotated[
+        list[str],
+        Argument(
+            metavar="OPPONENT...",
+            help="The strategy that it plays against. With several, each plays each.",
+        ),
     ],
     game: options.GameName = None,
     boards: Annotated[
@@ -27,11 +31,11 @@ def value(
     cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
-    """Work out what one strategy wins from another."""
+    """Work out what one strategy wins from another, or a cross table of several."""
     with shown_progress() as progress:
-        won = hulhe.value(
+        table = hulhe.cross_table(
             strategy,
-            opponent,
+            *opponents,
             game=game,
             boards=boards,
             exact=exact,
@@ -40,6 +44,11 @@ def value(
             cluster=cluster,
             progress=progress,
         )
+    if len(opponents) > 1:
+        _show_table(table, as_json)
+        return
+    won, opponent = table.values[0][1], opponents[0]
+    assert won
     if as_json:
         print_json(asdict(won))
         return
@@ -53,3 +62,20 @@ def value(
             ("CPU time", duration(won.cpu_seconds)),
         ]
     )
+
+
+def _show_table(table: "hulhe.CrossTable", as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(table) | {"mbb": table.to_numpy().tolist(), "exact": table.exact})
+        return
+    rows = [[name, *map(_cell, row)] for name, row in zip(table.names, table.values, strict=True)]
+    print_table([["mbb/g won from", *table.names], *rows], right=range(1, len(rows) + 1))
+    print()
+    print("Every value is exact." if table.exact else "A ± marks an estimate, at 95%.")
+
+
+def _cell(won: "hulhe.Value | None") -> str:
+    if won is None:
+        return "-"
+    margin = "" if won.exact else f" ± {mbb(won.interval_mbb[1] - won.mbb, False)}"
+    return mbb(won.mbb, won.exact) + margin

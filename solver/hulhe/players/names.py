@@ -1,5 +1,7 @@
 """Every built-in player, by name."""
 
+from collections.abc import Callable, Iterable
+from itertools import chain, count
 from pathlib import Path
 
 from hulhe.bots.adaptive import Adaptive
@@ -40,3 +42,13 @@ NAMES: dict[str, Path | type | str] = {
     **CLASSIC_BOTS,
     "adaptive": Adaptive,
 }
+
+
+def numbered(names: Iterable[str], key: Callable[[str], str] = str) -> list[str]:
+    """The names, with a number after each whose `key` an earlier one has."""
+    unique: dict[str, str] = {}
+    for name in names:
+        options = chain([name], (f"{name}-{number}" for number in count(2)))
+        free = next(option for option in options if key(option) not in unique)
+        unique[key(free)] = free
+    return list(unique.values())

@@ -156,12 +156,17 @@ class Strategy(Policy):
             history: The betting so far in ACPC letters.
 
         Returns:
-            The bucket's number within its round, counted from 0.
+            The bucket's number within its round, counted from 0. Where the seats have their own
+            buckets, it is that of the seat to act.
 
         Raises:
             HulheError: If `ask` would.
         """
-        return self._find(hand, board, history)[1]
+        place, bucket = self._find(hand, board, history)
+        if not self.buckets.seats:
+            return bucket
+        cards, own = read_spot(self.game, board, history)[0], self.buckets.for_seat(place.seat)
+        return int(own.of(place.round, one_board(cards))[0, read_hand(self.game, hand, cards)])
 
     def prepare(self, threads: int | None = None) -> None:
         """Load the buckets of all boards, so that a new board costs microseconds to ask about.
@@ -191,6 +196,7 @@ class Strategy(Policy):
             "definition": format_definition(self.game),
             "ranking": self.game.ranking,
             "buckets": list(self.buckets.counts),
+            "buckets_by_seat": [list(self.buckets.for_seat(seat).counts) for seat in (0, 1)],
             "perfect_recall": self.buckets.perfect_recall,
             "information_sets": sum(table.size // 3 for table in contents.tables),
             "bits": [8 * table.itemsize for table in contents.tables],
