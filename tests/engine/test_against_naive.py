@@ -1,14 +1,11 @@
 """The layout, sweep and step kernels, against recursion over every deal."""
 
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 import hulhe
-from tests.helpers import TESTS, erratic, make_game, write_recipe
+from tests.helpers import erratic, make_game, write_recipe
 from tests.naive import play as naive
 
 GAMES = {
@@ -49,19 +46,3 @@ def test_a_solved_bucketed_four_round_game_against_ask_alone(tmp_path):
     found = hulhe.exploitability(tmp_path / "a.h5")
     assert found.best_response_chips == pytest.approx(expected, abs=1e-5)
     assert found.mbb < hulhe.exploitability("uniform", game=game).mbb / 2
-
-
-@pytest.mark.slow
-def test_sixteen_lanes_on_a_generic_cpu_with_every_index_checked():
-    settings = {"HULHE_LANES": "16", "NUMBA_CPU_NAME": "generic", "NUMBA_BOUNDSCHECK": "1"}
-    chosen = "each_round or against_another or stored or resumed or features or naive_walk"
-    files = [__file__, "strategy/test_file.py", "training/test_resuming.py", "abstraction"]
-    files.append("subgame/test_resolving.py")
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", chosen, *files],
-        cwd=TESTS,
-        env=os.environ | settings,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout

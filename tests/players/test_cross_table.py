@@ -17,8 +17,9 @@ def test_each_cell_is_the_exact_value(leduc):
     assert frame.mbb["uniform", "leduc"] == table.to_numpy()[1, 0] < -500
 
 
-def test_an_estimate_is_marked_on_both_sides(cli):
-    names = ["uniform", "always-call", "always-raise", "--game", "leduc"]
+def test_an_estimate_is_marked_on_both_sides(cli, leduc):
+    leduc.save("a.h5")
+    names = ["a.h5", "always-call", "always-raise", "--game", "leduc"]
     assert "Every value is exact" in cli("value", *names).out
     assert cli("value", *names, "--boards", 5).out.count(" ± ") == 7
     found = cli("value", *names, "--boards", 5, "--json")

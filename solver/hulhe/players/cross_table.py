@@ -89,8 +89,8 @@ def cross_table(
         HulheError: If there are fewer than two players, or as `value` does.
 
     >>> table = cross_table("always-raise", "always-fold", "always-call", game="leduc")
-    >>> table.to_numpy()[0].round().tolist()
-    [0.0, 1000.0, 0.0]
+    >>> table.to_numpy().round().astype(int).tolist()[:2]
+    [[0, 1000, 0], [-1000, 0, 0]]
     """
     if len(strategies) == 1 and isinstance(strategies[0], list | tuple):
         strategies = tuple(strategies[0])
