@@ -13,12 +13,10 @@ from hulhe.game.bot import View, last_view, view_of
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import NOBODY, opening, replay
 from hulhe.game.rules import Game
-from hulhe.parallel.workers import Workers
 from hulhe.players.entrant import PlayerLike, SeatedBot, find_player, find_policy
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.extras import import_extra
-from hulhe.runtime.progress import silent
 from hulhe.strategy.functions import PlayerFunction
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.table import Strategy
@@ -148,12 +146,12 @@ def openspiel_policy(strategy: PlayerLike, game: Any) -> Any:
         and own != translation.game
     ):
         raise HulheError(
-            f"{found.name} is for {own.name}, whose rules are not those of {str(game)[:80]}. "
+            f"{found.name} plays {own.name}, whose rules are not those of {str(game)[:80]}. "
             "Give the OpenSpiel game that it plays."
         )
     player = find_policy(found, translation.game)
-    with Workers() as workers:
-        player.prepare_on(workers, silent)
+    if isinstance(player, Strategy):
+        player.prepare()
     is_tabular = translation.decision_count() <= _MOST_TABULATED_STATES
     return _policy_class(is_tabular)(player, translation)
 

@@ -129,7 +129,7 @@ class Evaluator:
         instead = "Later rounds are quicker, and `hulhe resolve` solves a spot for given ranges."
         if table := slow.table_through(0):
             instead += f" `hulhe ask {table.name} --values` values the table that it starts from."
-        job = f"Valuing a decision in {self.game.round_name(round_)}"
+        job = f"Valuing one {self.game.round_name(round_)} decision"
         return too_slow(slow, self.seconds(round_), job, instead)
 
     def note(self, round_: int) -> str:
@@ -139,8 +139,8 @@ class Evaluator:
         if self._tables is None:
             return str(self.refusal(round_))
         return (
-            f"Values in {self.game.round_name(round_)} are rough: {self._tables.player.name} plays "
-            f"the later rounds for {self.player.name}, whose own play would take "
+            f"The {self.game.round_name(round_)} values are rough: {self._tables.player.name} "
+            f"plays the later rounds for {self.player.name}, whose own play would take "
             f"{rough_time(self.seconds(round_))} to work out."
         )
 
