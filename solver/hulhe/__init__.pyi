@@ -46,8 +46,8 @@ from .strategy.table import Strategy as Strategy
 from .study.export import export as export
 from .study.flops import flop_report as flop_report
 from .study.review import review as review
-from .subgame.api import resolve as resolve
 from .subgame.file import load_spot as load_spot
+from .subgame.resolve import resolve as resolve
 from .subgame.resolver import Resolver as Resolver
 from .subgame.solution import Solution as Solution
 from .training.bucket_table import BucketTable as BucketTable

@@ -1,6 +1,5 @@
 """The layout, sweep and step kernels, against recursion over every deal."""
 
-
 import numpy as np
 import pytest
 

@@ -12,7 +12,7 @@ import pytest
 import hulhe
 from hulhe.parallel import processes, workers
 from hulhe.parallel.workers import Workers, thread_count
-from hulhe.subgame import spot_cache
+from hulhe.subgame import cache
 from hulhe.subgame.search import Search
 from tests.helpers import TESTS
 from tests.parallel.children import assert_ended
@@ -37,7 +37,7 @@ def searched_on(monkeypatch, tmp_path):
     monkeypatch.setattr(workers.loky, "cpu_count", lambda: 7)
     monkeypatch.setattr(workers.proclimits, "get_cpu_limit", lambda: None)
     monkeypatch.setattr(processes, "_WORTH_SECONDS", float("inf"))
-    monkeypatch.setattr(spot_cache, "load_cached", lambda name: None)
+    monkeypatch.setattr(cache, "load_cached", lambda name: None)
     monkeypatch.setattr(Search, "solve", noting)
     return seen
 

@@ -2,12 +2,13 @@
 
 from functools import cache
 
+import h5py
 import numpy as np
 import pytest
 
 import hulhe
 from hulhe.cards.notation import format_cards
-from hulhe.subgame import api, file, layout, solving
+from hulhe.subgame import file
 from hulhe.subgame.spot import range_on
 from tests.damage import altered
 from tests.helpers import TESTS, make_game
@@ -26,11 +27,9 @@ CASES = {
 
 
 @pytest.fixture
-def large(monkeypatch):
+def large(tune):
     """Small spots are solved as full flops are, and have no room for a row for each hand."""
-    monkeypatch.setattr(layout, "_WORTH_SHARING_BYTES", 0)
-    monkeypatch.setattr(layout, "_AFFORDABLE_BYTES", 0)
-    monkeypatch.setattr(solving, "_LEAST_LAZY_BYTES", 0)
+    tune(least_shared_bytes=0, affordable_bytes=0, least_lazy_bytes=0)
 
 
 def solve(name, **options):
@@ -85,22 +84,22 @@ def test_rows_are_split_when_the_target_needs_it(name, large):
     assert gap < 0.0002 * 7 + 1e-5 and solution.value_chips == pytest.approx(value, abs=3e-5)
 
 
-def test_it_says_when_shared_rows_keep_it_from_the_target(large, monkeypatch):
-    monkeypatch.setattr(solving, "_MOST_BYTES", 0)
+def test_it_says_when_shared_rows_keep_it_from_the_target(large, tune):
+    tune(fine_bytes=0)
     solution = solve("one suit weighted", target=1e-4)
     assert (solution.converged, solution.stopped_by, solution.shared_rows) == (False, "memory", 1)
 
 
-def test_a_warm_start_improves_steadily_and_beats_a_cold_one(short_strategy, large, monkeypatch):
+def test_a_warm_start_improves_steadily_and_beats_a_cold_one(short_strategy, large, tune):
     def gaps(counts):
         spot = {"board": "AsKdQh", "history": "rc/"}
         return [
             hulhe.resolve(short_strategy, **spot, iterations=n).exploitability_chips for n in counts
         ]
 
-    monkeypatch.setattr(api, "_LEAST_WARM_BYTES", 0)
+    tune(least_warm_bytes=0)
     warm = gaps((1, 5, 10, 20))
-    monkeypatch.setattr(api, "_LEAST_WARM_BYTES", np.inf)
+    tune(least_warm_bytes=np.inf)
     assert warm == sorted(warm, reverse=True) and warm[2] < gaps([10])[0] / 2
 
 
@@ -123,16 +122,47 @@ def test_an_interrupt_gives_the_solution_so_far():
 @pytest.mark.parametrize("in_bytes", [False, True])
 def test_a_saved_spot_answers_as_it_did(large, monkeypatch, tmp_path, in_bytes):
     monkeypatch.setattr(file, "_MOST_FLOATS", 0 if in_bytes else 10**9)
-    solution = solve("locks", iterations=30)
-    solution.save(tmp_path / "spot.h5")
-    loaded = hulhe.load_spot(tmp_path / "spot.h5")
+    loaded = solution = solve("locks", iterations=30)
+    for _ in range(2):
+        loaded.save(tmp_path / "spot.h5")
+        loaded = hulhe.load_spot(tmp_path / "spot.h5")
+    with h5py.File(tmp_path / "spot.h5") as stored:
+        assert stored["rounds/2/seat0"].dtype == (np.uint8 if in_bytes else np.float32)
     assert file.is_spot_file(tmp_path / "spot.h5") and not file.is_spot_file(__file__)
     for name in ("board", "pot", "locks", "value_chips", "exploitability_chips", "shared_rows"):
         assert getattr(loaded, name) == getattr(solution, name)
-    for question in [(), ("AsKsQsKd", "rc/"), ("KsAsQsAdQc", "rc/cc/r"), ("AsKsQsAhQd", "cc/cc/")]:
+    rivers = [("KsAsQsAdQc", history) for history in solution._tree.betting.histories(2)]
+    for question in [(), ("AsKsQsKd", "rc/"), *rivers]:
         before, after = (own.to_records(*question) for own in (solution, loaded))
         for old, new in zip(before, after, strict=True):
-            assert new == pytest.approx(old, abs=0.08 if in_bytes else 0.02)
+            assert new == pytest.approx(old, abs=1e-4)
+
+
+def test_a_rounded_river_is_the_nearest_that_bytes_can_hold(large, monkeypatch):
+    exact = solve("merged rivers", iterations=30)
+    monkeypatch.setattr(file, "_MOST_FLOATS", 0)
+    monkeypatch.setattr(file, "_LEVELS", np.array([15]))
+    rounded = solve("merged rivers", iterations=30)
+    board, changed = "AsKhQdAhQc", 0
+    for history in exact._tree.betting.histories(2):
+        for hand in exact.decision(board, history)["hands"]:
+            before, after = (
+                np.array([*own.ask(hand, board, history).values()]) for own in (exact, rounded)
+            )
+            steps = np.round(15 * before)
+            assert after == pytest.approx(steps / steps.sum()) or 0.5 in (15 * before % 1).round(4)
+            changed += (after != before).any()
+    assert changed and rounded.ask("AhKd") == exact.ask("AhKd")
+
+
+@pytest.mark.parametrize(("target", "is_rounded"), [(0.3, True), (0.04, False)])
+def test_a_rounded_flop_reports_its_own_figures(monkeypatch, target, is_rounded):
+    monkeypatch.setattr(file, "_MOST_FLOATS", 0)
+    solution = solve("symmetric", target=target)
+    assert solution._tree.rounds[-1].is_rounded == [is_rounded] * 2
+    assert (solution.converged, solution.stopped_by) == (True, "target")
+    figures = (solution.value_chips, solution.exploitability_chips)
+    assert figures == pytest.approx(naive_figures("symmetric", solution), abs=3e-6)
 
 
 @pytest.mark.parametrize("part", ["ranges", "rounds/2/seat0", "rounds/2/shared", "rounds/1/boards"])

@@ -7,8 +7,9 @@ import pytest
 
 import hulhe
 from hulhe.parallel.workers import Workers
-from hulhe.strategy.ranges import ranges_at
-from hulhe.subgame import measuring, resolver, search, spot_cache, straying
+from hulhe.strategy.query import read_spot
+from hulhe.subgame import cache, measuring, resolver, search
+from hulhe.subgame.rare_lines import widen_ranges
 from tests.helpers import erratic, make_game, write_recipe
 
 TWO_ROUNDS = make_game(4, 2, 1, (0, 1), (2, 2))
@@ -22,9 +23,9 @@ def coarse(folder, game):
 
 
 @pytest.fixture
-def shared_rows(monkeypatch):
+def shared_rows(tune):
     """Small games are solved as hold'em is: with shared rows, and less work on rare lines."""
-    monkeypatch.setattr(search, "_MOST_UNSHARED", 0)
+    tune(most_unshared=0)
 
 
 @pytest.mark.parametrize(("game", "rounds"), [(TWO_ROUNDS, 1), (THREE_ROUNDS, 2)])
@@ -47,11 +48,9 @@ def test_safe_resolving_helps_coarse_blueprints_and_spares_good_ones(tmp_path, g
     [("unsafe", 3), ("unsafe", 2), ("hybrid", 2), ("reach", 1), ("estimate", 3)],
 )
 def test_the_player_that_is_measured_is_the_one_that_plays(
-    tmp_path, shared_rows, monkeypatch, method, rounds
+    tmp_path, shared_rows, tune, method, rounds
 ):
-    monkeypatch.setattr(search, "_LEAST_ITERATIONS", (6, 6, 6))
-    monkeypatch.setattr(search, "_USUAL_SECONDS", 0)
-    monkeypatch.setattr(search, "_LEAST_EXPOSURE", 0.05)
+    tune(full_iterations=(6, 6, 6), small_spot_seconds=0, least_exposure=0.05)
     game = FOUR_ROUNDS if rounds > 1 else TWO_ROUNDS
     player = hulhe.Resolver(coarse(tmp_path, game), rounds=rounds, method=method)
 
@@ -97,7 +96,7 @@ def test_play_does_not_depend_on_the_cache_the_threads_or_the_suits(
     short_strategy, shared_rows, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path))
-    monkeypatch.setattr(spot_cache, "_LEAST_STORED_BYTES", 0)
+    monkeypatch.setattr(cache, "_LEAST_STORED_BYTES", 0)
     first = hulhe.Resolver(short_strategy, rounds=2, method="unsafe", seconds=0.01, threads=1)
     early, late = ("AhKh", "AsKdQh", "rc/"), ("AhKh", "AsKdQhJcJd", "rc/cc/rc/r")
     assert first.ask(*early) == short_strategy.ask(*early)
@@ -114,12 +113,12 @@ def test_play_does_not_depend_on_the_cache_the_threads_or_the_suits(
 
 def test_the_caches_keep_to_their_sizes(short_strategy, shared_rows, monkeypatch, tmp_path):
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path))
-    monkeypatch.setattr(spot_cache, "_LEAST_STORED_BYTES", 0)
+    monkeypatch.setattr(cache, "_LEAST_STORED_BYTES", 0)
     player = hulhe.Resolver(short_strategy, rounds=2, iterations=2)
     player.ask("AhKh", "AsKdQhJc", "rc/cc/")
     limit = 2.5 * next(tmp_path.glob("spots/*")).stat().st_size
-    monkeypatch.setattr(spot_cache, "DISK_BYTES", limit)
-    monkeypatch.setattr(spot_cache, "MEMORY_BYTES", 1)
+    monkeypatch.setattr(cache, "DISK_BYTES", limit)
+    monkeypatch.setattr(cache, "MEMORY_BYTES", 1)
     for history in ("cc/cc/", "rc/rc/", "rc/crc/", "rrc/cc/"):
         player.ask("AhKh", "AsKdQhJc", history)
     assert 0 < sum(path.stat().st_size for path in tmp_path.glob("spots/*")) <= limit
@@ -134,29 +133,30 @@ def test_every_hand_has_an_answer_where_the_blueprint_never_goes(method):
     )
 
 
-def test_strays_join_only_the_ranges_of_rare_first_round_actions():
+def test_widening_brings_unexpected_hands_and_most_after_a_rare_action():
     def play(hand, board, history):
-        raises = 0.0 if history == "c" else 0.03 * (hand[0] == "A") if history == "r" else 0.5
-        return {"call": 1 - raises, "raise": raises} if history in ("", "c", "r") else {"call": 1}
+        raises = {"": 0.5, "r": 0.03}.get(history, 0) * (hand[0] == "A")
+        return {"call": 1 - raises, "raise": raises}
 
     strategy = hulhe.tabulate(play, "leduc")
-    assert straying.share_allowing(strategy, 1, "rrc") == pytest.approx(0.01)
-    assert straying.share_allowing(strategy, 0, "rrc") == pytest.approx(0.5)
-    tables = (own.contents.tables[0][0] for own in (straying.with_strays(strategy, 0.05), strategy))
-    added = np.subtract(*tables)
-    rare = strategy.game.betting.rounds[0].decisions.index("r")
-    assert added[rare, :, 2] == pytest.approx([0.3 * 0.03] * 6)
-    assert not added[0].any() and not added[rare, :, :2].any()
+    names = list(strategy.game.deck().hand_names)
+
+    def queens_per_ace(history, seat, is_rare):
+        cards, place = read_spot(strategy.game, "Ks", history)
+        weights = widen_ranges(strategy, cards, place, 0.002, is_rare)[seat]
+        assert weights[names.index("Ks")] == 0
+        return weights[names.index("Qh")] / weights[names.index("Ah")]
+
+    assert 0 < queens_per_ace("rrc/", 1, False) < 0.01
+    assert 0 < queens_per_ace("rc/", 0, True) < 0.01
+    assert queens_per_ace("rrc/", 1, True) > 0.1
 
 
-def test_a_tremble_adds_to_the_ranges_only_after_the_first_round():
-    strategy = hulhe.tabulate(erratic(TWO_ROUNDS), TWO_ROUNDS)
-    board, locate = [TWO_ROUNDS.deck().cards[0]], TWO_ROUNDS.betting.locate
-    start, plain, trembled = (
-        ranges_at(strategy, board, locate(history), tremble).ranges
-        for history, tremble in (("rc/", 0.1), ("rc/c", 0), ("rc/c", 0.1))
-    )
-    assert trembled - plain == pytest.approx(start * [[0.1], [0]])
+def test_other_tuning_is_another_player_to_the_caches(tune):
+    leduc = hulhe.load("uniform", "leduc")
+    before = search.Search(leduc, 1, search.METHODS["hybrid"]).digest
+    tune(logit_step=0.2)
+    assert search.Search(leduc, 1, search.METHODS["hybrid"]).digest != before
 
 
 def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():
@@ -172,24 +172,6 @@ def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():
         for method in ("unsafe", "hybrid")
     )
     assert hybrid.best_response_chips[1] < unsafe.best_response_chips[1] / 4
-
-
-def test_a_search_does_not_take_a_dealer_who_limps_to_be_passive():
-    blueprint = hulhe.load("blueprint")
-    start = search.Search(blueprint, 1, search.METHODS["hybrid"])._filled_in
-    river = "Js7s2d3cKh"
-    for limped, raised in (("cc", "rc"), ("crc", "rrc"), ("crrc", "rc"), ("crrrc", "rrc")):
-        for board, later in ((river[:6], "/c"), (river[:6], "/r"), (river, "/crc/cc/r")):
-            assert start.ask_all(board, limped + later) == blueprint.ask_all(board, raised + later)
-        assert start.ask_all(river[:6], f"{limped}/") == blueprint.ask_all(river[:6], f"{limped}/")
-    assert blueprint.ask("JhJd", river[:6], "cc/r")["raise"] == 0
-    assert start.ask("JhJd", river[:6], "cc/r")["raise"] > 0.3
-    assert start.ask_all(river[:6], "rrrc/c") == blueprint.ask_all(river[:6], "rrrc/c")
-
-
-def test_a_strategy_that_raises_on_every_line_needs_no_stand_ins():
-    uniform = hulhe.load("uniform", "leduc")
-    assert straying.with_stand_ins(uniform) is uniform
 
 
 def test_search_flop_plays_its_own_table_before_the_flop():

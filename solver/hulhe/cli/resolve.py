@@ -27,10 +27,11 @@ _KEYS = (
     "shared_rows",
 )
 _WHY_SHORT = {
+    "target": "it was reached, but then lost by rounding the river",
     "iterations": "the iterations ran out",
     "seconds": "the time ran out",
     "interrupt": "it was interrupted",
-    "memory": "what is left is the cost of shared rows, and there is no room to split more",
+    "memory": "hands must share rows to fit in memory, and that costs more than the target",
 }
 
 

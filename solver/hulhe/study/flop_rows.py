@@ -23,11 +23,11 @@ from hulhe.strategy.ranges import Reached, actions_before, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.study.flop_equities import flop_equities
 from hulhe.study.spots import spot_arguments
-from hulhe.subgame.api import resolve
+from hulhe.subgame.resolve import resolve
 from hulhe.values.evaluator import Evaluator
 
 #: Part of the cache key: raise it whenever a solved flop's figures would come out differently.
-_RESULT_VERSION = "1"
+_RESULT_VERSION = "2"
 #: Up to this many, finding each flop's buckets and equity costs less than finding all flops'.
 _FEW_FLOPS = 100
 

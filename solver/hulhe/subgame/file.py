@@ -1,13 +1,14 @@
 """The file of a solved spot. docs/spots.md describes it."""
 
 import json
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hulhe.cards.notation import format_cards
-from hulhe.engine.spot.filling import stored_parts
+from hulhe.engine.spot.filling import StoredPart, round_average, stored_parts
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, KINDS, RoundTables
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.acpc import format_definition, parse_definition
@@ -20,18 +21,20 @@ from hulhe.runtime.parsing import require_kinds
 from hulhe.storage.files import PathLike, is_file
 from hulhe.storage.hdf5 import is_kind, reading, writing
 from hulhe.strategy.query import cards_in
-from hulhe.subgame.layout import tree_of
-from hulhe.subgame.locks import read_locks
+from hulhe.subgame.locks import locked_tree, read_locks
 from hulhe.subgame.solution import Outcome, Solution
 from hulhe.subgame.spot import Spot
 
 FORMAT_VERSION = 1
 
-#: A flop's river with more probabilities than this is stored in bytes. No earlier round is, since
-#: rounding there would change who gets to every later decision.
+#: A flop's river is rounded to bytes if a seat has more probabilities there than this. No earlier
+#: round is, since rounding there would change the ranges at every later decision.
 _MOST_FLOATS = 10_000_000
-#: Rounding costs in proportion to the player's own reach, so rare lines get fewer levels.
+#: Rounding loses in proportion to how often the player takes a line, so rare lines get fewer
+#: levels, which compress better.
 _LEVELS = np.array([15, 31, 63, 127, 255])
+#: The sum of a decision's three weights must not overflow 32 bits.
+_MOST_WEIGHT = 1e38
 _CHUNK = 1 << 18
 _NOTES = {
     "board": str,
@@ -50,8 +53,22 @@ def is_spot_file(path: PathLike) -> bool:
     return is_file(path) and is_kind(Path(path), "spot")
 
 
+def has_large_river(tree: SpotTree) -> bool:
+    """Whether it is a flop whose river would make a very large file unless it were rounded."""
+    sizes = (list(stored_parts(*own))[-1].place.stop for own in product(tree.rounds[2:], (0, 1)))
+    return any(size > _MOST_FLOATS for size in sizes)
+
+
+def round_river(tree: SpotTree, ranges: Array, workers: Workers) -> None:
+    """Round a solved flop's river so that its file can hold it exactly in bytes."""
+    for seat in (0, 1):
+        share = tree.reach_shares(seat, ranges[seat][None], workers)[-1]
+        levels = _LEVELS[np.searchsorted(_LEVELS[:-1], _LEVELS[-1] * np.sqrt(share))]
+        round_average(tree.rounds[-1], seat, levels, workers)
+
+
 def write_spot(
-    path: Path, spot: Spot, tree: SpotTree, ranges: Array, notes: dict[str, Any], workers: Workers
+    path: Path, spot: Spot, tree: SpotTree, notes: dict[str, Any], workers: Workers
 ) -> None:
     """Write the newest format. `notes` has the history, the locks and the `Outcome`."""
     game = spot.game
@@ -66,28 +83,21 @@ def write_spot(
         for depth, tables in enumerate(tree.rounds):
             file.create_dataset(f"rounds/{depth}/boards", data=tree.boards.cards[depth], **packing)
             file.create_dataset(f"rounds/{depth}/shared", data=tables.kinds, dtype="u1", **packing)
-        for seat in (0, 1):
-            shares = tree.reach_shares(seat, ranges[seat][None], workers)
-            for tables, share in zip(tree.rounds, shares, strict=True):
-                _write_play(file[f"rounds/{tables.depth}"], tables, seat, share, workers)
+            for seat in (0, 1):
+                _write_play(file[f"rounds/{depth}"], tables, seat, workers)
 
 
-def _write_play(group: Any, tables: RoundTables, seat: int, share: Array, workers: Workers) -> None:
-    parts = list(stored_parts(tables, seat))
-    size, levels = parts[-1].place.stop, None
-    if tables.depth > 1 and size > _MOST_FLOATS:
-        levels = _LEVELS[np.searchsorted(_LEVELS[:-1], _LEVELS[-1] * np.sqrt(share))]
-    stored = group.create_dataset(
+def _write_play(group: Any, tables: RoundTables, seat: int, workers: Workers) -> None:
+    play = np.concatenate(list(workers.map(StoredPart.copy_out, stored_parts(tables, seat))))
+    group.create_dataset(
         f"seat{seat}",
-        (size,),
-        np.float32 if levels is None else np.uint8,
-        chunks=(min(size, _CHUNK),),
+        data=play,
+        chunks=(min(len(play), _CHUNK),),
         compression="gzip",
         compression_opts=2,
-        shuffle=levels is None,
+        shuffle=play.itemsize > 1,
         fletcher32=True,
     )
-    stored[:] = np.concatenate(list(workers.map(lambda part: part.copy_out(levels), parts)))
 
 
 def load_spot(path: PathLike) -> Solution:
@@ -109,7 +119,7 @@ def load_spot(path: PathLike) -> Solution:
         spot = _read_spot(file, notes)
         spot.locate(notes["history"])
         locks = read_locks(spot, notes["locks"])
-        tree, ranges = tree_of(spot, locks)
+        tree, ranges = locked_tree(spot, locks)
         for tables in tree.rounds:
             _read_layout(file[f"rounds/{tables.depth}"], tables, tables is tree.rounds[-1])
         require_memory(tree.bytes / 2, "This spot", "Use a larger machine.")
@@ -143,7 +153,7 @@ def _read_layout(group: Any, tables: RoundTables, is_last: bool) -> None:
     kinds = group["shared"][()]
     fits = kinds.shape == tables.kinds.shape and np.isin(kinds, KINDS if is_last else BY_HAND).all()
     same_boards = np.array_equal(group["boards"][()], tables.boards.cards[tables.depth])
-    if not (fits and same_boards) or (kinds[tables.locked_stems] == BY_RANK).any():
+    if not (fits and same_boards) or (kinds[tables.locked_chance_nodes] == BY_RANK).any():
         raise HulheError(f"the layout of {group.name} does not fit the spot")
     tables.kinds[:] = kinds
 
@@ -153,7 +163,7 @@ def _read_play(stored: Any, tables: RoundTables, seat: int) -> None:
     if stored.shape != (parts[-1].place.stop,) or stored.dtype not in (np.uint8, np.float32):
         raise HulheError(f"{stored.name} is {stored.dtype} {stored.shape}, which does not fit")
     weights = stored[()]
-    if not (weights.min() >= 0 and weights.max() <= 255):
-        raise HulheError(f"{stored.name} holds numbers that are not probabilities")
+    if not (weights.min() >= 0 and float(weights.max()) <= _MOST_WEIGHT):
+        raise HulheError(f"{stored.name} holds numbers that cannot be weights of actions")
     for part in parts:
         part.copy_in(weights[part.place])

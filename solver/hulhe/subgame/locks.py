@@ -1,6 +1,6 @@
 """Node locking: fixing some decisions of a spot, so that only the rest are solved."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import TypeAlias
@@ -13,7 +13,7 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.subgame.spot import Spot, range_on
+from hulhe.subgame.spot import Spot, range_on, tree_of
 
 #: A history, a range, and how those hands must play there.
 Lock: TypeAlias = tuple[str, str, Mapping[str, float]]
@@ -33,7 +33,7 @@ class NodeLock:
         self._decision = rules.decisions[self._place.decision]
         self._action_probs = self._read_play(play, rules.actions(self._decision))
         self.as_given: Lock = (self._history, self._text, {a: float(p) for a, p in play.items()})
-        #: [hand] the same on every board; None if it names kinds of hand on a later one
+        #: [hand] which hands are locked. It is None if that depends on a later round's board.
         self.hands: Array | None = None
         if self._place.round == 0:
             self.hands = range_on(spot.game, self._text, spot.board.tolist())
@@ -90,3 +90,11 @@ def read_locks(spot: Spot, locks: Iterable[Lock] | None) -> list[NodeLock]:
     if isinstance(locks, str | Mapping) or not isinstance(locks, Iterable | None):
         raise wrong_type("locks", locks, f"a list, in which each lock is {_EXAMPLE}")
     return [NodeLock(spot, lock) for lock in locks or ()]
+
+
+def locked_tree(spot: Spot, locks: Sequence[NodeLock]) -> tuple[SpotTree, Array]:
+    """As `tree_of`, with the locks applied."""
+    tree, ranges = tree_of(spot, [lock.hands for lock in locks])
+    for lock in locks:
+        lock.apply(tree)
+    return tree, ranges

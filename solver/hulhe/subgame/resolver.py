@@ -15,9 +15,9 @@ from hulhe.runtime.errors import one_of, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
+from hulhe.subgame.cache import SpotCache
 from hulhe.subgame.measuring import search_jobs
 from hulhe.subgame.search import METHODS, Search
-from hulhe.subgame.spot_cache import SpotCache
 
 #: The play of `search-flop` before the flop, which `scripts/experiments/improve_preflop.py` writes.
 #: It has a line for each decision and each of the blueprint's buckets: their names, then the play.

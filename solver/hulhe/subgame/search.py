@@ -7,6 +7,7 @@ be solved together, which fills the lanes, and each comes out as it would by its
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from math import comb, inf, prod, sqrt
 from typing import NamedTuple
 
@@ -14,8 +15,7 @@ import numpy as np
 
 from hulhe.cards.symmetry import stabilisers
 from hulhe.engine.spot.boards import SpotBoards
-from hulhe.engine.spot.filling import stored_parts
-from hulhe.engine.spot.sweeps import met
+from hulhe.engine.spot.filling import round_average, stored_parts
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import Place
@@ -25,49 +25,22 @@ from hulhe.runtime.memory import require_memory
 from hulhe.storage.cache import digest
 from hulhe.strategy.ranges import assumed_by, ranges_at
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.gadget import Gadget, LogitGadget
+from hulhe.subgame.gadgets import Method, make_gadget
 from hulhe.subgame.gifts import first_round_gifts
-from hulhe.subgame.learner import Learner, follow_strategy
-from hulhe.subgame.straying import with_stand_ins, with_strays
+from hulhe.subgame.rare_lines import widen_ranges
+from hulhe.subgame.resolve import Learner
+from hulhe.subgame.tuning import TUNING
 
-#: Part of every cache key: raise it whenever a spot would come out differently.
-_PLAY_VERSION = "3"
-
-#: A spot with more hands by nodes than this in its last round shares rows there, and is lazy.
-_MOST_UNSHARED = 20_000
-#: What a hand in a node takes in an iteration on one core of a laptop, by hand and by rank.
-_NOMINAL_SECONDS = (5e-8, 4e-9)
-#: By default a spot gets this much work, within these iterations. The least is by rounds left.
-_USUAL_SECONDS, _MOST_ITERATIONS, _LEAST_ITERATIONS = 0.05, 300, (100, 60, 80)
-#: By rounds left, a line at least this exposed gets all of those. The error falls as one over the
-#: iterations, so a rarer line gets them by the root of its exposure.
-_FULL_EXPOSURE = (0.2, 0.2, 0.45)
-#: On a line that is less exposed than this, the blueprint plays on.
-_LEAST_EXPOSURE = 0.01
-#: The share of hands with which an opponent is taken to stray into any line.
-_STRAY_SHARE = 0.02
-#: A logit gadget takes each opposing hand to try any action after the first round this often.
-_TREMBLE = 0.012
-
-
-class Method(NamedTuple):
-    """A way to solve a spot in play (Brown and Sandholm 2017)."""
-
-    #: There is a gadget where a smaller share of either seat's hands than this is expected.
-    gadget_below: float
-    responds: bool = True  #: whether the gadget pays a best response's values, or the blueprint's
-    adds_gifts: bool = False  #: whether it adds what the opponent gave up in the first round
-    temperature: float = 0.0  #: if above 0, the gadget is a logit one, with this share of the pot
-    floor: float = 1e-4  #: is added to every hand's weight, where the likeliest has 1
-
+#: Part of every cache key, as `TUNING` is. Raise it whenever the code changes how a spot comes out.
+_PLAY_VERSION = "4"
 
 METHODS = {
-    "gadget": Method(inf),
-    "reach": Method(inf, adds_gifts=True),
-    "estimate": Method(inf, responds=False),
-    "unsafe": Method(0, floor=0.002),
-    # A range says little on a line that the blueprint seldom takes: most who come have strayed.
-    "hybrid": Method(0.05, temperature=0.02, floor=0.002),
+    "gadget": Method(inf, TUNING.safe_floor),
+    "reach": Method(inf, TUNING.safe_floor, adds_gifts=True),
+    "estimate": Method(inf, TUNING.safe_floor, responds=False),
+    "unsafe": Method(0, TUNING.usual_floor),
+    # On a line that the blueprint seldom takes, its range says little about who really comes.
+    "hybrid": Method(TUNING.rare_share, TUNING.usual_floor, is_logit=True),
 }
 
 
@@ -79,7 +52,7 @@ class Root(NamedTuple):
 
 
 class Start(NamedTuple):
-    """A root, before it is solved."""
+    """A root, with the ranges and the iterations that it is to be solved with."""
 
     root: Root
     ranges: Array  #: [seat, the deck's hand]
@@ -88,37 +61,40 @@ class Start(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """Solves from the start of `round`. With no `iterations` or `seconds`, rare lines get less."""
+    """Solves the spots at the start of `round`.
+
+    With neither `iterations` nor `seconds`, rare lines get fewer iterations than common ones.
+    """
 
     blueprint: Strategy
     round: int
     method: Method
     iterations: int | None = None
-    seconds: float | None = None  #: counted as work, at a nominal speed
+    seconds: float | None = None  #: is turned into iterations, at a fixed nominal speed
 
     @cached_property
     def digest(self) -> str:
-        """A name for how it plays."""
+        """A digest of everything that its play depends on."""
         settings = (self.round, tuple(self.method), self.iterations, self.seconds)
-        return digest(_PLAY_VERSION, self.blueprint.digest, repr(settings))
+        return digest(_PLAY_VERSION, self.blueprint.digest, repr(settings), repr(TUNING))
 
     def starts(self, board: Array, entry: int) -> list[Start]:
-        """By seat, what must be solved for it to play a canonical board after an entry."""
+        """For each seat, the spot that it must solve to play a canonical board after an entry."""
         betting, live = self.blueprint.game.betting, self.blueprint.game.deck().live(board)
         place = Place(self.round, entry, 0, betting.rounds[self.round].first_seat)
-        reached = ranges_at(self.blueprint, board.tolist(), place)
+        cards = board.tolist()
+        reached = ranges_at(self.blueprint, cards, place)
         shares = [
             0.0 if assumed_by(betting, reached, seat) else reached.ranges[seat, live].mean()
             for seat in (0, 1)
         ]
-        ranges = self._scaled(reached.ranges) * live
-        exposure = [shares[seat] * np.sqrt(shares[1 - seat] + _STRAY_SHARE) for seat in (0, 1)]
+        ranges = widen_ranges(self.blueprint, cards, place, self.method.floor)
+        exposure = shares * np.sqrt(np.flip(shares) + TUNING.exposure_margin)
         if min(shares) >= self.method.gadget_below:
             return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
         expected = ranges
-        if self.method.temperature:
-            strayed = ranges_at(self._strayer, board.tolist(), place, _TREMBLE)
-            expected = self._scaled(strayed.ranges) * live
+        if self.method.is_logit:
+            expected = widen_ranges(self.blueprint, cards, place, self.method.floor, is_rare=True)
         return [
             Start(
                 Root(entry, seat),
@@ -148,25 +124,29 @@ class Search:
         ranges = np.stack([start.ranges[:, tree.boards.hands] for start in starts], axis=1)
         #: By seat, whether each root is solved for it alone, against a gadget.
         guarded = np.array([[root.seat == seat for root in roots] for seat in (0, 1)])
-        gadget = self._gadget(tree, roots, guarded, ranges, workers) if guarded.any() else None
+        entries, gadget = np.array([root.entry for root in roots]), None
+        if guarded.any():
+            gifts = self._gifts if self.method.adds_gifts else None
+            gadget = make_gadget(
+                self.method, self.blueprint, tree, entries, guarded, ranges, gifts, workers
+            )
         learner = Learner(tree, self._shares_rows)
-        learner.warm_start(self._filled_in, np.array([root.entry for root in roots]), workers)
+        learner.warm_start(self.blueprint, entries, workers)
         for t in range(1, iterations.max() + 1):
-            learning, goes_on = learner.learning(t), t <= iterations
+            params, goes_on = learner.params(t), t <= iterations
             for seat in (0, 1):
                 reach = ranges[1 - seat]
                 if gadget:
                     reach = np.where(guarded[seat, :, None], gadget.reach, reach)
-                values = tree.learn(seat, reach * goes_on[:, None], learning, workers)
+                values = tree.learn(seat, reach * goes_on[:, None], params, workers)
                 if gadget:
                     opposed = np.flatnonzero(guarded[1 - seat] & goes_on)
-                    gadget.learn(opposed, values[opposed], learning, t)
+                    gadget.learn(opposed, values[opposed], params, t)
         tree.finish()
-        parts = [part for own in tree.rounds for seat in (0, 1) for part in stored_parts(own, seat)]
-        levels = [
-            np.full(own.stem_count, 255) if self._shares_rows else None for own in tree.rounds
-        ]
-        stored = np.concatenate([part.copy_out(levels[part.tables.depth]) for part in parts])
+        seats = list(product(tree.rounds, (0, 1)))
+        for tables, seat in seats if self._shares_rows else ():
+            round_average(tables, seat, np.full(tables.chance_node_count, 255), workers)
+        stored = np.concatenate([part.copy_out() for own in seats for part in stored_parts(*own)])
         self.restore(tree, stored)
         return stored
 
@@ -181,7 +161,7 @@ class Search:
 
     @cached_property
     def size(self) -> int:
-        """Hands by nodes, in the last round of one spot."""
+        """The number of hands times the number of nodes, in the last round of one spot."""
         game = self.blueprint.game
         left = [len(game.deck().cards) - game.board_size(r) for r in range(game.rounds)]
         later = range(self.round + 1, game.rounds)
@@ -191,59 +171,22 @@ class Search:
 
     @property
     def _shares_rows(self) -> bool:
-        return self.size > _MOST_UNSHARED and self.round < self.blueprint.game.rounds - 1
+        return self.size > TUNING.most_unshared and self.round < self.blueprint.game.rounds - 1
 
     def _iterations(self, exposure: float) -> int:
-        """`exposure` is how often the player gets to a line, given that an opponent may want to."""
-        each = self.size * _NOMINAL_SECONDS[BY_RANK if self._shares_rows else BY_HAND] + 3e-4
+        """The iterations for a line. `Tuning` explains its exposure."""
+        by_row = TUNING.nominal_seconds[BY_RANK if self._shares_rows else BY_HAND]
+        each = self.size * by_row + TUNING.nominal_overhead_seconds
         if self.iterations or self.seconds:
             affordable = inf if self.seconds is None else max(1, self.seconds / each)
             return int(min(self.iterations or inf, affordable))
         later = self.blueprint.game.rounds - self.round - 1
-        least = _LEAST_ITERATIONS[later]
+        full = TUNING.full_iterations[later]
         if not self._shares_rows:
-            return max(least, min(int(_USUAL_SECONDS / each), _MOST_ITERATIONS))
-        if exposure < _LEAST_EXPOSURE:
+            return max(full, min(int(TUNING.small_spot_seconds / each), TUNING.most_iterations))
+        if exposure < TUNING.least_exposure:
             return 0
-        return round(least * sqrt(min(exposure / _FULL_EXPOSURE[later], 1)))
-
-    def _gadget(
-        self, tree: SpotTree, roots: list[Root], guarded: Array, ranges: Array, workers: Workers
-    ) -> Gadget | LogitGadget:
-        follow_strategy(tree, self.blueprint, np.array([r.entry for r in roots]), None, workers)
-        instead, expected, own_range = np.zeros((3, *ranges.shape[1:]))
-        responds_from = [0 if self.method.responds else len(tree.rounds)]
-        for seat, own in enumerate(guarded):
-            values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
-            instead[own], own_range[own] = next(values)[own], ranges[seat, own]
-            expected[own] = ranges[1 - seat, own]
-        hands, betting = tree.boards.hands, self.blueprint.game.betting
-        faced = np.array([met(tree.boards.deck.card_pairs[hands], reach) for reach in own_range])
-        for seat, i in np.argwhere(guarded & self.method.adds_gifts):
-            entry = roots[i].entry * betting.entry_count(1) // betting.entry_count(self.round)
-            instead[i] += self._gifts[1 - seat, entry, hands] * faced[i]
-        for tables in tree.rounds:
-            for pool in tables.pools.values():
-                for average in pool.average:
-                    average.fill(0)
-        if not self.method.temperature:
-            return Gadget(instead, expected)
-        pots = 2 * (tree.stakes + max(self.blueprint.game.raise_sizes))  # with one more bet called
-        unit = self.method.temperature * pots[:, None] * faced
-        return LogitGadget(instead, expected, unit.clip(1e-30))
-
-    def _scaled(self, ranges: Array) -> Array:
-        return np.asarray(
-            ranges / ranges.max(axis=1, keepdims=True).clip(1e-30) + self.method.floor
-        )
-
-    @cached_property
-    def _filled_in(self) -> Strategy:
-        return with_stand_ins(self.blueprint)
-
-    @cached_property
-    def _strayer(self) -> Strategy:
-        return with_strays(self._filled_in, self.method.gadget_below)
+        return round(full * sqrt(min(exposure / TUNING.full_exposure[later], 1)))
 
     @cached_property
     def _gifts(self) -> Array:

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hulhe.cards.notation import format_cards
+from hulhe.engine.showdown import compatible_reach, equities, payoffs
 from hulhe.engine.spot.tables import BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
+from hulhe.game.round_walk import action_values, best_actions, reach_down, values_up
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_flag, as_path, as_text
@@ -17,10 +19,14 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.storage.files import PathLike, check_output
 from hulhe.strategy.query import cards_in, read_hand
+from hulhe.strategy.ranges import actions_before
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.decisions import Decision
 from hulhe.subgame.locks import Lock
-from hulhe.subgame.spot import Spot
+from hulhe.subgame.spot import Spot, by_deck_hand
+
+#: A hand gets no EV if it can be dealt beside less than this share of the opposing range, since
+#: rounding errors would swamp it. The second limit is for the 32-bit sums of shared rows.
+_LEAST_COMPATIBLE, _LEAST_COMPATIBLE_WITH_SHARED_ROWS = 1e-10, 1e-4
 
 
 class Outcome(NamedTuple):
@@ -59,12 +65,12 @@ class Solution:
         exploitability_chips: The mean of what each seat gains by a best response that sees every
             card, given these ranges.
         converged: Whether there was a target, and the exploitability is within it.
-        stopped_by: "target", "iterations", "seconds", "interrupt", or "memory" if what is left is
-            the cost of shared rows that there was no room to split.
+        stopped_by: "target", "iterations", "seconds", "interrupt", or "memory" if shared rows
+            keep it from the target and there was no room to split more of them.
         shared_rows: The share of the ways into the last round where hands of equal rank play
             alike. At 0 there is no card abstraction.
         iterations: How many were run.
-        solve_seconds: The time that they and the measures took.
+        solve_seconds: The time that the iterations and the measures of exploitability took.
     """
 
     def __init__(
@@ -157,7 +163,7 @@ class Solution:
                 "strategy": _named(action_probs[h]),
                 "action_ev_chips": {ACTION_NAMES[a]: _number(evs[h, a]) for a in legal},
             }
-        often = at.reach[seat] * np.nan_to_num(at.met)
+        often = at.reach[seat] * np.nan_to_num(at.compatible_reach)
         frequencies = _named(often @ action_probs / often.sum()) if often.any() else None
         return {"seat": seat, "frequencies": frequencies, "hands": hands}
 
@@ -185,10 +191,7 @@ class Solution:
         ]
 
     def save(self, path: PathLike) -> None:
-        """Write an HDF5 file, which `hulhe.load_spot` reads.
-
-        It answers as this does, but for the river of a large flop. There the probabilities are
-        rounded to bytes, and more coarsely on rare lines.
+        """Write an HDF5 file. `hulhe.load_spot` reads it as a solution with the same answers.
 
         Args:
             path: The file. An existing one is replaced only once the new one is whole.
@@ -201,14 +204,14 @@ class Solution:
         check_output(target := as_path("path", path), self._inputs)
         with Workers(self._threads) as workers:
             notes = {"history": self.history, "locks": self.locks, **self._outcome._asdict()}
-            write_spot(target, self._spot, self._tree, self._ranges, notes, workers)
+            write_spot(target, self._spot, self._tree, notes, workers)
 
     def _respond(self, place: Place, index: int) -> tuple[Array, Array]:
         """[hand, action] probabilities and EVs of each hand's best reply."""
         at = Decision(self._tree, self._ranges, place, index)
         with Workers(self._threads) as workers:
             evs = at.action_evs(True, workers)
-        return at.best_probs(evs), evs
+        return at.best_probs(place.decision, evs), evs
 
     def _find(self, board: str | None, history: str | None) -> _Located:
         board = self.board if board is None else as_text("board", board)
@@ -240,3 +243,102 @@ def _named(action_probs: Array) -> dict[str, float]:
 
 def _number(value: Any) -> float | None:
     return None if np.isnan(value) else float(value)
+
+
+class Decision:
+    """The ranges and values at a `place`, on one of a tree's boards.
+
+    Public arrays run over the tree's hands. The sums over opposing hands run over the deck's.
+    """
+
+    def __init__(self, tree: SpotTree, ranges: Array, place: Place, board: int) -> None:
+        self._tree, self._place, self._tables = tree, place, tree.rounds[place.round]
+        boards, depth = tree.boards, place.round
+        self._cards, self._node = boards.cards[depth][board], self._node_on(board, place)
+        self._history = self._tables.betting.decisions[place.decision]
+        self.live = boards.deck.live(self._cards)[boards.hands]
+        #: [seat, hand] the weights of the ranges that get here
+        self.reach = by_deck_hand(tree, ranges)[:, boards.hands] * self.live
+        path = {depth: board}
+        for d in range(depth, 0, -1):
+            path[d - 1] = boards.parents[d][path[d]]
+        for _, at, action in actions_before(tree.betting, place):
+            tables, node = tree.rounds[at.round], self._node_on(path[at.round], at)
+            decision = tables.betting.decisions[at.decision]
+            self.reach[at.seat] *= tables.action_probs(node, decision)[:, action]
+        self.action_probs = self._action_probs(place.decision)
+        self._opposing = by_deck_hand(tree, self.reach[1 - place.seat])
+        has_shared_rows = BY_RANK in tree.rounds[-1].pools and depth < tree.depths[-1]
+        least = _LEAST_COMPATIBLE_WITH_SHARED_ROWS if has_shared_rows else _LEAST_COMPATIBLE
+        compatible = compatible_reach(boards.deck, self._opposing)[boards.hands]
+        has_value = self.live & (compatible > least * self._opposing.sum())
+        #: The opposing reach that can be dealt beside each hand, or NaN if there is next to none.
+        self.compatible_reach = np.where(has_value, compatible, np.nan)
+
+    def equity(self) -> Array:
+        """Each hand's share of the pot at the showdown, over the cards to come."""
+        boards = self._tree.boards
+        round_, cards = boards.round + self._place.round, self._cards.tolist()
+        shares = equities(boards.game, round_, cards, self._opposing, symmetric=False)
+        return np.where(np.isnan(self.compatible_reach), np.nan, shares[boards.hands])
+
+    def action_evs(self, responds: bool, workers: Workers) -> Array:
+        """[hand, action] net chips, and 0 for an illegal action.
+
+        The hand's later play is the solution's, or a best response if it `responds`.
+        """
+        rules, seat = self._tables.betting, self._place.seat
+
+        def follow(decision: int, _: Array) -> Array:
+            return self._action_probs(decision)
+
+        reach = reach_down(rules, 1 - seat, self.reach[1 - seat], follow, self._history)
+        at_ends = self._end_values(reach, responds, workers)
+        values = values_up(rules, seat, at_ends, self.best_probs if responds else follow)
+        by_action = np.nan_to_num(action_values(values, self._history))
+        return np.asarray(by_action / self.compatible_reach[:, None])
+
+    def best_probs(self, decision: int, values: Array) -> Array:
+        """[hand, action] the best play by some values, within the locks. With no values, a call."""
+        history = self._tables.betting.decisions[decision]
+        legal = [action in self._tables.betting.actions(history) for action in ACTIONS]
+        best = best_actions(np.where(legal, np.nan_to_num(values), np.nan))
+        locked = self._tables.locked_probs(self._node, history)
+        return np.where(locked.min(axis=1, keepdims=True) >= 0, locked, best)
+
+    def _action_probs(self, decision: int) -> Array:
+        return self._tables.action_probs(self._node, self._tables.betting.decisions[decision])
+
+    def _node_on(self, board: int, place: Place) -> int:
+        return int(board * self._tree.rounds[place.round].entries + place.entry)
+
+    def _end_values(
+        self, reach: dict[str, Array], responds: bool, workers: Workers
+    ) -> dict[str, Array]:
+        """Counterfactual values where the round ends, from the opponent's reach by history."""
+        tree, rules, depth, seat = (
+            self._tree,
+            self._tables.betting,
+            self._place.round,
+            self._place.seat,
+        )
+        boards, stake = tree.boards, self._tables.stakes[self._place.entry]
+        faced = {end: by_deck_hand(tree, reach[end]) for end in rules.ends if end in reach}
+        paid = payoffs(boards.game, boards.round + depth, self._cards, seat, stake, faced)
+        values = {end: chips[boards.hands] for end, chips in paid.items()}
+        if onward := [end for end in faced if end not in paid]:
+            ways = np.array([rules.continuations.index(end) for end in onward])
+            later = next(
+                tree.values(
+                    seat,
+                    np.array([reach[end] for end in onward]),
+                    [0 if responds else len(tree.rounds)],
+                    workers,
+                    depth=depth + 1,
+                    chance_nodes=self._node * len(rules.continuations) + ways,
+                    every_hand=responds,
+                    precise=True,
+                )
+            )
+            values.update(zip(onward, by_deck_hand(tree, later)[:, boards.hands], strict=True))
+        return values

@@ -1,4 +1,7 @@
-"""A spot: the start of a round, with a board, a pot and both players' ranges."""
+"""A spot is the start of a round, with a board, a pot and both players' ranges.
+
+This module makes spots, and lays out the tree that one is solved on.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,18 +12,29 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranges import parse_range
+from hulhe.cards.symmetry import stabilisers
+from hulhe.engine.showdown import compatible_reach
+from hulhe.engine.spot.boards import SpotBoards
+from hulhe.engine.spot.tables import BY_HAND, BY_RANK
+from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import Betting, Place
 from hulhe.game.rules import MAX_CHIPS, Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number
+from hulhe.runtime.memory import memory_limit
 from hulhe.strategy.query import cards_in, read_spot
 from hulhe.strategy.ranges import ranges_at
 from hulhe.strategy.table import Strategy
+from hulhe.subgame.tuning import TUNING
+
+#: If a smaller share of the pairs of hands can be dealt together, card removal cancels nearly all
+#: of each sum, and 32 bits are too few.
+_LEAST_SHARE_DEALT = 0.05
 
 
 @dataclass(frozen=True)
 class Spot:
-    """`entry` is how the round was reached. Without one, histories start at the spot."""
+    """`entry` is the betting that led to the round. If it is None, histories start at the spot."""
 
     game: Game
     round: int
@@ -69,7 +83,7 @@ def range_on(game: Game, text: str, cards: Sequence[int]) -> Array:
 
 
 def typed_spot(game: Game, board: str, ranges: Sequence[str], pot: float) -> Spot:
-    """From both seats' ranges as text. The board's size gives the round."""
+    """A spot from both seats' ranges as text. The board's size gives the round."""
     cards = cards_in(game, board)
     sizes = [game.board_size(r) for r in range(1, game.rounds)]
     if len(cards) not in sizes:
@@ -97,3 +111,64 @@ def reached_spot(strategy: Strategy, board: str, history: str) -> Spot:
     pot = 2.0 * betting.stakes(place.round)[place.entry]
     dealt = np.array(cards, np.int64)
     return Spot(strategy.game, place.round, dealt, pot, ranges, place.entry, assumed)
+
+
+def _symmetries(spot: Spot, locked_hands: Sequence[Array | None]) -> Array:
+    """The suit permutations that leave the board, the ranges and the locks as they are."""
+    deck = spot.game.deck()
+    kept = stabilisers(deck, spot.board[None], [len(spot.board)])[0]
+    for weights in (*spot.ranges, *locked_hands):
+        if weights is None:
+            return np.zeros(1, np.int64)
+        weights = weights * deck.live(spot.board)
+        kept &= (weights[deck.hand_maps] == weights).all(axis=1)
+    return np.flatnonzero(kept)
+
+
+def tree_of(spot: Spot, locked_hands: Sequence[Array | None]) -> tuple[SpotTree, Array]:
+    """A tree with no tables yet, and [seat, hand] ranges whose top weights are 1.
+
+    `locked_hands` has the hands of each lock, or None where they depend on a later board.
+    """
+    in_range, permutations = spot.ranges.sum(axis=0) > 0, _symmetries(spot, locked_hands)
+    boards = SpotBoards(spot.game, spot.round, spot.board, in_range, permutations)
+    tree = SpotTree(boards, np.array([spot.pot / 2]))
+    ranges = spot.ranges[:, boards.hands[: boards.in_range]]
+    ranges /= ranges.max(axis=1, keepdims=True)
+    tree.precise = deal_weight(tree, ranges) < _LEAST_SHARE_DEALT * ranges.sum(axis=1).prod()
+    return tree, ranges
+
+
+def deal_weight(tree: SpotTree, ranges: Array) -> float:
+    """The weight of all pairs of hands that can be dealt together."""
+    first, second = by_deck_hand(tree, ranges)
+    return float(first @ compatible_reach(tree.boards.deck, second))
+
+
+def by_deck_hand(tree: SpotTree, weights: Array) -> Array:
+    """[..., the deck's hand] weights, from those of the first of a tree's hands. The rest get 0."""
+    spread = np.zeros((*weights.shape[:-1], len(tree.boards.deck.hands)))
+    spread[..., tree.boards.hands[: weights.shape[-1]]] = weights
+    return spread
+
+
+def unshared_bytes(tree: SpotTree) -> float:
+    """What the tables would take with a row for each hand everywhere: the size of the spot."""
+    return float(sum(tables.chance_node_bytes(BY_HAND).sum() for tables in tree.rounds))
+
+
+def is_affordable(tree: SpotTree) -> bool:
+    """Whether every hand can have a row of its own everywhere."""
+    return unshared_bytes(tree) <= min(TUNING.affordable_bytes, memory_limit() / 2)
+
+
+def share_rows(tree: SpotTree) -> None:
+    """Let hands of equal rank share a row in the last round, if that pays, except under locks."""
+    last = tree.rounds[-1]
+    by_hand = last.chance_node_bytes(BY_HAND).sum()
+    if len(tree.rounds) == 1 or by_hand < TUNING.least_shared_bytes or tree.precise:
+        return
+    # An affordable spot shares rows only to save time. Any other needs the memory.
+    cost = TUNING.shared_byte_cost if is_affordable(tree) else 1
+    if last.chance_node_bytes(BY_RANK).sum() * cost < by_hand:
+        last.kinds[~last.locked_chance_nodes] = BY_RANK

@@ -15,8 +15,8 @@ from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.policy import Policy
 from hulhe.study.descriptions import Play, read_history
 from hulhe.study.spots import spot_arguments, typed_ranges
-from hulhe.subgame.api import resolve
 from hulhe.subgame.locks import Lock
+from hulhe.subgame.resolve import resolve
 from hulhe.subgame.solution import Solution
 
 _KEPT_DECISIONS = 32

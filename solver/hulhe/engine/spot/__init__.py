@@ -1,6 +1,9 @@
 """CFR on the rest of a hand, from the start of one round and both players' ranges.
 
-A *node* is a board and an entry, and is numbered `board * entries + entry`. Its *stem* is the board
-before it and the same entry, so the nodes of a stem differ only in the cards just dealt. A *root*
-is a stem of the first round. Hands, and ranks that share rows, are cut into *groups* of WIDTH.
+A *node* is one round of betting, on one board and after one entry. Its number is
+`board * entries + entry`. A *chance node* is the point just before that round's cards are dealt, so
+it is an entry and the board of the round before, which is called the *parent*. It leads to one node
+for each deal, and is the unit of work. A *root* is a chance node of the spot's first round.
+
+Hands, or ranks where hands share rows, are cut into *groups* that fill one vector of WIDTH lanes.
 """

@@ -1,4 +1,8 @@
-"""The boards of a spot, one for each orbit of the suit permutations that leave it as it is."""
+"""The boards of a spot.
+
+Some renamings of the suits leave a spot as it is. Boards or hands that they turn into each other
+form an *orbit*, and only one board of each orbit is kept.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,23 +18,23 @@ from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
-#: A hand in a board's ranking. `tie_end` is the place of the first that beats it.
+#: A hand in a board's ranking. `tie_end` is the place of the first hand that beats it.
 RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b", "u1")], True)
 
 Count = TypeVar("Count", int, Array)
 
 
-class Street(NamedTuple):
-    """One round's boards, for the first so many of a spot's hands."""
+class RoundBoards(NamedTuple):
+    """One round's boards, as the kernels read them."""
 
     ranked: Array  #: [board, hand] `RANKED` records, weakest first after the blocked ones
     blocked: Array  #: [board] how many hands it blocks
     live: Array  #: [board, group, lane] 1 or 0
-    orbit: Array  #: [board, hand] one hand of each set that the board's symmetries make alike
-    symmetric: Array  #: [board] whether any such set has several hands
+    orbit: Array  #: [board, hand] the hand that stands for its orbit on that board
+    symmetric: Array  #: [board] whether any orbit has several hands
     parent_orbit: Array  #: [parent, hand] the same for the boards of the round before
     parent_symmetric: Array
-    first_board: Array  #: [parent], and then the number of boards
+    first_board: Array  #: [parent] where its boards start; one more item closes the last
     weight: Array  #: [board] the probability of its orbit, given its parent and two hands
 
 
@@ -77,7 +81,7 @@ def ranking(strength: Array, card_pairs: Array) -> tuple[Array, Array]:
 
 
 class SpotBoards:
-    """A *depth* counts rounds from the spot's own.
+    """The boards of every round of a spot. A *depth* counts rounds from the spot's own.
 
     `hands` lists the deck's hands that the board leaves possible. The `in_range` ones come first,
     and only those have rows in the tables. `permutations` are rows of the deck's suit maps that
@@ -111,12 +115,12 @@ class SpotBoards:
 
     @cached_property
     def strength(self) -> Array:
-        """[board, hand] at the showdown."""
+        """[board, hand] strengths at the showdown, which are negative for a blocked hand."""
         by_hand = strengths(self.deck, self.cards[-1], self.game.three_card)
         return np.asarray(by_hand.take(self.hands, axis=1))
 
-    def streets(self, count: int) -> Iterator[Street]:
-        """Each depth's, for the first `count` hands."""
+    def rounds(self, count: int) -> Iterator[RoundBoards]:
+        """Each round's boards, for the first `count` of `hands`."""
         hands = self.hands[:count]
         parent = np.zeros((1, count), np.uint16), np.zeros(1, bool)
         for depth, cards in enumerate(self.cards):
@@ -126,7 +130,7 @@ class SpotBoards:
                 strength = np.where(self.deck.live(cards)[:, hands], 0, BLOCKED)
             orbit = self.place_of[hand_orbits(self.deck, cards, self._deals(depth)).take(hands, 1)]
             own = orbit, (orbit != np.arange(count)).any(axis=1)
-            yield Street(
+            yield RoundBoards(
                 *ranking(strength, self.deck.card_pairs[hands]),
                 in_groups(strength >= 0),
                 *own,
@@ -152,6 +156,6 @@ class SpotBoards:
         return [canonical(self.deck, self.cards[d], self._deals(d)) for d in self.depths]
 
     def _deals(self, depth: int) -> tuple[int, ...]:
-        """Given the ranges, the order in which the spot's own board came no longer matters."""
+        """The deals' sizes. The spot's own board counts as one, as its order is irrelevant."""
         later = self.game.board_cards[self.round + 1 : self.round + depth + 1]
         return self.game.board_size(self.round), *later

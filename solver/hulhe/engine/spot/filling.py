@@ -8,7 +8,7 @@ import numpy as np
 
 from hulhe.engine.spot import table_kernels
 from hulhe.engine.spot.boards import groups_for, in_groups
-from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
+from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables, in_lanes
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
@@ -28,14 +28,22 @@ def fill_from_strategy(
     entries: Array,
     buckets: Array,
     tremble: float | None,
+    action_share: float,
     workers: Workers,
 ) -> None:
-    """Play as a strategy's `stored` table does: the regrets with a `tremble`, or else the average.
+    """Copy the play of a strategy's `stored` table into the average, or else into the regrets.
 
-    `entries` gives the strategy's entry for each of ours, and `buckets` is [board, hand]. A rank
-    plays as one of its hands does. Each decision's weights add up to a rough measure of the
-    regrets that it will see: the row's hands, by the share of opponents who bet their way there.
+    With a `tremble`, it goes into the regrets, mixed with that share of uniform play. `entries`
+    gives the strategy's entry for each of ours, and `buckets` is [board, hand]. Where hands share a
+    row, one of them gives its play.
+
+    Each decision's probabilities are weighted by how large its regrets will roughly be. That is the
+    number of hands in the row, times `action_share` for each of the opponent's earlier actions.
     """
+    usual_reach = [
+        in_lanes([action_share ** (len(sequence) // 2) for sequence in own.treeplex.sequences])
+        for own in tables.seats
+    ]
     jobs = []
     for kind, pool in tables.pools.items():
         rows, nodes = np.array(buckets, np.int32, order="C"), tables.nodes(kind)
@@ -56,19 +64,19 @@ def fill_from_strategy(
         own, staged = tables.seats[seat], _staging(tables, seat)
         source = stored, rows, own.places, own.uniform, tremble or 0.0
         table_kernels.fill_from_strategy(
-            own.static, target, nodes, *source, sizes, own.usual_reach, staged
+            own.static, target, nodes, *source, sizes, usual_reach[seat], staged
         )
 
     workers.run(fill, jobs)
 
 
-def split_rows(tables: RoundTables, stems: Array, workers: Workers) -> None:
-    """Give each hand a row of its own in some more stems, with its share of its rank's row."""
+def split_rows(tables: RoundTables, chance_nodes: Array, workers: Workers) -> None:
+    """Give each hand its own row below some chance nodes, starting from its rank's row."""
     before, shared, boards = tables.pools[BY_HAND], tables.shared, tables.boards
-    tables.kinds[stems] = BY_HAND
+    tables.kinds[chance_nodes] = BY_HAND
     tables.allocate(BY_HAND)
     nodes = tables.nodes(BY_HAND)
-    is_new = np.isin(tables.stems_of(BY_HAND, nodes), stems)
+    is_new = np.isin(tables.chance_nodes_of(BY_HAND, nodes), chance_nodes)
     nodes, merged = nodes[is_new], shared.merged_of[nodes[is_new, 2]]
     first_shared = tables.pools[BY_RANK].first_group[merged * tables.entries + nodes[:, 3]]
     sources = np.column_stack([first_shared, shared.counts[merged]])
@@ -99,18 +107,23 @@ class StoredPart(NamedTuple):
     nodes: Array
     place: slice
 
-    def copy_out(self, levels: Array | None) -> Array:
-        """As bytes, in each stem's number of `levels`; or with none, as float32."""
-        steps = np.zeros(len(self.nodes))
-        if levels is not None:
-            steps[:] = levels[self.tables.stems_of(self.kind, self.nodes)]
-        size = self.place.stop - self.place.start
-        out = np.empty(size, np.float32 if levels is None else np.uint8)
-        table_kernels.copy_out(*self._arguments(), steps, _staging(self.tables, self.seat), out)
+    def round_to_levels(self, levels: Array) -> None:
+        """See `round_average`."""
+        own = levels[self.tables.chance_nodes_of(self.kind, self.nodes)].astype(float)
+        table_kernels.round_to_levels(*self._arguments()[:3], own)
+
+    def copy_out(self) -> Array:
+        """The stored form: bytes if the average has been rounded, or else float32."""
+        in_bytes = self.tables.is_rounded[self.seat]
+        out = np.empty(self.place.stop - self.place.start, np.uint8 if in_bytes else np.float32)
+        # Shared rows have only 16 bits, so probabilities would be rounded on their way back in.
+        as_is = in_bytes or bool(self.kind == BY_RANK)
+        table_kernels.copy_out(*self._arguments(), as_is, _staging(self.tables, self.seat), out)
         return out
 
     def copy_in(self, stored: Array) -> None:
         """The reverse of `copy_out`."""
+        self.tables.is_rounded[self.seat] = stored.dtype == np.uint8
         table_kernels.copy_in(*self._arguments(), stored, _staging(self.tables, self.seat))
 
     def _arguments(self) -> tuple[object, Array, Array, Array]:
@@ -123,8 +136,17 @@ def stored_parts(tables: RoundTables, seat: int) -> Iterator[StoredPart]:
     end, sequences = 0, np.count_nonzero(tables.seats[seat].places[:, 1] >= 0)
     for kind in sorted(tables.pools):
         first_group, nodes = tables.pools[kind].first_group, tables.nodes(kind)
-        # Stems that were split since have left gaps.
+        # Splitting leaves gaps among the shared rows, so look up where each node really starts.
         nodes[:, 0] = first_group[nodes[:, 2] * tables.entries + nodes[:, 3]]
         for part in slices(len(nodes), _NODES_A_JOB):
             start, end = end, end + int(sequences * nodes[part, 1].sum())
             yield StoredPart(tables, seat, kind, nodes[part], slice(start, end))
+
+
+def round_average(tables: RoundTables, seat: int, levels: Array, workers: Workers) -> None:
+    """Round a seat's probabilities so that bytes hold them exactly. Solving cannot then go on.
+
+    They become multiples of one over their chance node's `levels`, which are at most 255.
+    """
+    workers.run(lambda part: part.round_to_levels(levels), stored_parts(tables, seat))
+    tables.is_rounded[seat] = True

@@ -11,7 +11,7 @@ _NO_FRACTION = 2.0**23
 
 
 def transposed(square: Rows) -> Rows:
-    """WIDTH rows. Each stage swaps one bit of the row's number with that bit of the lane's."""
+    """Transpose WIDTH rows. Each stage swaps a bit of the row's number with that of the lane's."""
     gap = WIDTH // 2
     while gap:
         low = [WIDTH + lane - gap if lane & gap else lane for lane in range(WIDTH)]
@@ -25,7 +25,7 @@ def transposed(square: Rows) -> Rows:
 
 
 def leaves_across(by_leaf: Rows) -> Rows:
-    """From a row for each leaf with hands in the lanes, each hand's rows with leaves in them."""
+    """Turn a row for each leaf, with hands in the lanes, into rows for each hand, with leaves."""
     padded = by_leaf + by_leaf[-1:] * (-len(by_leaf) % WIDTH)
     squares = [transposed(padded[i : i + WIDTH]) for i in range(0, len(padded), WIDTH)]
     return [square[hand] for hand in range(WIDTH) for square in squares]

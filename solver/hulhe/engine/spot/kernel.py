@@ -1,18 +1,18 @@
 """The kernels for nodes with a row for each hand. Hands fill the lanes.
 
-Only the sweep needs each hand's leaves side by side, and rows are transposed on the way in and out.
+The sweep needs each hand's leaves in the lanes, so rows are transposed on the way into it and out.
 """
 
 from typing import Any, NamedTuple
 
 from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
-from hulhe.engine.spot.boards import Street
-from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, Rules
-from hulhe.engine.spot.strided import number
+from hulhe.engine.spot.boards import RoundBoards
+from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, SeatBetting
 from hulhe.engine.spot.sweeps import Sweep, precise_sweep, sweep
 from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, put, row, rows, rows_across, splat, unrolled, zeros
+from hulhe.jit.strided import number
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
 
@@ -37,7 +37,7 @@ class Scratch(NamedTuple):
     """One thread's working arrays."""
 
     sweep: Sweep
-    children: Array  #: [template's continuation] the stem that it leads to
+    children: Array  #: [template's continuation] the chance node that it leads to
     staged: Array  #: [end or continuation, lane]
     scales: Array  #: [continuation, lane]
     by_orbit: Array  #: float64 [hand, 2] a sum and a count
@@ -75,34 +75,34 @@ def _action_probs(treeplex: Any, player: PlayerTables, node: int, lock: int, gro
 
 
 @helper
-def _find_children(rules: Rules, node: int, blank: int, children: Array) -> None:
-    for j in range(len(rules.ways)):
-        children[j] = blank if rules.ways[j] < 0 else node * rules.way_count + rules.ways[j]
+def _find_children(betting: SeatBetting, node: int, blank: int, children: Array) -> None:
+    for j in range(len(betting.ways)):
+        children[j] = blank if betting.ways[j] < 0 else node * betting.way_count + betting.ways[j]
 
 
 @kernel
 def pass_down(
     treeplex: Any,
-    street: Street,
-    rules: Rules,
+    boards: RoundBoards,
+    betting: SeatBetting,
     player: PlayerTables,
-    stems: Array,
+    chance_nodes: Array,
     groups: int,
     here: Flow,
     onward: Flow,
     work: Scratch,
 ) -> None:
-    """From a seat's reach at some stems, fill that of the stems which they lead to."""
-    entries, children = len(rules.pay), work.children
-    for stem in stems:
-        parent, entry = divmod(stem, entries)
-        for board in range(street.first_board[parent], street.first_board[parent + 1]):
+    """From a seat's reach at some chance nodes, fill its reach at those of the next round."""
+    entries, children = len(betting.pay), work.children
+    for chance_node in chance_nodes:
+        parent, entry = divmod(chance_node, entries)
+        for board in range(boards.first_board[parent], boards.first_board[parent + 1]):
             node, totals = board * entries + entry, zeros(treeplex.continuation_count)
-            _find_children(rules, node, len(onward.total) - 1, children)
+            _find_children(betting, node, len(onward.total) - 1, children)
             for g in range(groups):
                 action_probs = _action_probs(treeplex, player, node, player.lock_of[node], g)
                 allowed = _onward_reach(treeplex, _to_realization(treeplex, action_probs))
-                reach = row(here.reach, (stem, g)) * row(street.live, (board, g)) * allowed
+                reach = row(here.reach, (chance_node, g)) * row(boards.live, (board, g)) * allowed
                 put(work.staged, 0, reach)
                 totals = totals + reach
                 for j in range(len(children)):
@@ -116,10 +116,10 @@ def pass_down(
 @inlined
 def _face_opponent(
     treeplex: Any,
-    street: Street,
+    boards: RoundBoards,
     opponent: PlayerTables,
     average: Array,
-    stem: int,
+    chance_node: int,
     board: int,
     node: int,
     groups: int,
@@ -129,10 +129,10 @@ def _face_opponent(
 ) -> None:
     """Fill what is at stake against each opposing hand, and add to the opponent's average."""
     theirs, lock = treeplex.opponent, opponent.lock_of[node]
-    weight = splat(here.update[stem].average_weight)
+    weight = splat(here.update[chance_node].average_weight)
     for g in range(groups):
         plan = _to_realization(theirs, _action_probs(theirs, opponent, node, lock, g))
-        played = row(here.reach, (stem, g)) * row(street.live, (board, g)) * plan
+        played = row(here.reach, (chance_node, g)) * row(boards.live, (board, g)) * plan
         if learns:
             at = opponent.first_group[node] + g
             sums = rows(average, at, theirs.sequence_count)
@@ -141,14 +141,14 @@ def _face_opponent(
         put(work.sweep.lost, g, _leaves_across(folds - shown))
         if treeplex.showdown:
             put(work.sweep.shown, g, _leaves_across(shown))
-    for g in range(groups, street.live.shape[1]):
+    for g in range(groups, boards.live.shape[1]):
         put(work.sweep.lost, g, zeros(treeplex.rows_a_group))
         put(work.sweep.shown, g, zeros(treeplex.rows_a_group))
 
 
 @helper
 def _copy_within_orbits(count: Any, orbit: Array, cf_values: Array) -> None:
-    """Rounding must not tell apart hands that differ only in their suits' names."""
+    """Give all hands of an orbit the same values, so that rounding cannot tell them apart."""
     for h in range(len(orbit)):
         put(cf_values, h, rows(cf_values, orbit[h], count))
 
@@ -156,10 +156,10 @@ def _copy_within_orbits(count: Any, orbit: Array, cf_values: Array) -> None:
 @inlined
 def _play(
     treeplex: Any,
-    street: Street,
-    rules: Rules,
+    boards: RoundBoards,
+    betting: SeatBetting,
     own: PlayerTables,
-    stem: int,
+    chance_node: int,
     board: int,
     node: int,
     groups: int,
@@ -168,19 +168,19 @@ def _play(
     onward: Flow,
     work: Scratch,
 ) -> None:
-    """From each leaf's value, add the hands' values to the stem's, and update the regrets."""
+    """Add each hand's value at this node to the chance node's, and update the regrets."""
     count, ways, lock = treeplex.sequence_count, treeplex.continuation_count, own.lock_of[node]
     if not treeplex.showdown:
-        _find_children(rules, node, len(onward.total) - 1, work.children)
+        _find_children(betting, node, len(onward.total) - 1, work.children)
         for j in range(len(work.children)):
             put(work.scales, j, splat(onward.scale[work.children[j]]))
-    for g in range(street.live.shape[1]):
+    for g in range(boards.live.shape[1]):
         cf_values = _hands_across(treeplex, rows(work.sweep.cf_values, g, treeplex.rows_a_group))
         if not treeplex.showdown:
             later = rows_across(onward.value, work.children, g, ways) * rows(work.scales, 0, ways)
             cf_values = cf_values + _onward_totals(treeplex, later)
-        live = row(street.live, (board, g))
-        cf_values, legal = cf_values * live, rows(rules.legal, 0, count)
+        live = row(boards.live, (board, g))
+        cf_values, legal = cf_values * live, rows(betting.legal, 0, count)
         if mode == _RESPOND or g >= groups:
             action_probs = _best_probs(
                 treeplex, cf_values, legal, rows(own.locks, (lock, g), count)
@@ -188,23 +188,27 @@ def _play(
         else:
             action_probs = _action_probs(treeplex, own, node, lock, g)
         if mode == _LEARN:
-            at, update = own.first_group[node] + g, here.update[stem]
+            at, update = own.first_group[node] + g, here.update[chance_node]
             regrets = rows(own.weights, at, count)
             regrets = updated_regrets(treeplex, regrets, action_probs, cf_values, legal, update)
             put(own.weights, at, regrets)
         won = _dot(_to_realization(treeplex, action_probs), cf_values)
-        put(here.value, (stem, g), row(here.value, (stem, g)) + splat(street.weight[board]) * won)
+        put(
+            here.value,
+            (chance_node, g),
+            row(here.value, (chance_node, g)) + splat(boards.weight[board]) * won,
+        )
 
 
 @kernel
 def pass_up(
     treeplex: Any,
-    street: Street,
-    rules: Rules,
+    boards: RoundBoards,
+    betting: SeatBetting,
     own: PlayerTables,
     opponent: PlayerTables,
     average: Array,
-    stems: Array,
+    chance_nodes: Array,
     groups: int,
     mode: int,
     precise: bool,
@@ -212,29 +216,52 @@ def pass_up(
     onward: Flow,
     work: Scratch,
 ) -> None:
-    """Fill a seat's values at some stems, from the opponent's reach and later values.
+    """Fill a seat's values at some chance nodes, from the opponent's reach and later values.
 
     The tables have `groups` groups of hands. `average` is the opponent's.
     """
     learns, rows_a_hand = mode == _LEARN, number(treeplex.rows_a_hand)
-    for stem in stems:
-        parent, entry = divmod(stem, len(rules.pay))
-        for g in range(street.live.shape[1]):
-            put(here.value, (stem, g), splat(0))
-        for end in range(rules.pay.shape[1]):
-            put(work.staged, end, splat(rules.pay[entry, end]))
-        for board in range(street.first_board[parent], street.first_board[parent + 1]):
-            node = board * len(rules.pay) + entry
+    for chance_node in chance_nodes:
+        parent, entry = divmod(chance_node, len(betting.pay))
+        for g in range(boards.live.shape[1]):
+            put(here.value, (chance_node, g), splat(0))
+        for end in range(betting.pay.shape[1]):
+            put(work.staged, end, splat(betting.pay[entry, end]))
+        for board in range(boards.first_board[parent], boards.first_board[parent + 1]):
+            node = board * len(betting.pay) + entry
             _face_opponent(
-                treeplex, street, opponent, average, stem, board, node, groups, learns, here, work
+                treeplex,
+                boards,
+                opponent,
+                average,
+                chance_node,
+                board,
+                node,
+                groups,
+                learns,
+                here,
+                work,
             )
-            ranked, blocked = street.ranked[board], street.blocked[board]
+            ranked, blocked = boards.ranked[board], boards.blocked[board]
             if precise:
                 precise_sweep(rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
             else:
                 sweep(treeplex.rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
-            if street.symmetric[board]:
-                _copy_within_orbits(treeplex.rows_a_hand, street.orbit[board], work.sweep.cf_values)
-            _play(treeplex, street, rules, own, stem, board, node, groups, mode, here, onward, work)
-        if street.parent_symmetric[parent]:
-            average_over_orbits(here.value[stem], street.parent_orbit[parent], work.by_orbit)
+            if boards.symmetric[board]:
+                _copy_within_orbits(treeplex.rows_a_hand, boards.orbit[board], work.sweep.cf_values)
+            _play(
+                treeplex,
+                boards,
+                betting,
+                own,
+                chance_node,
+                board,
+                node,
+                groups,
+                mode,
+                here,
+                onward,
+                work,
+            )
+        if boards.parent_symmetric[parent]:
+            average_over_orbits(here.value[chance_node], boards.parent_orbit[parent], work.by_orbit)

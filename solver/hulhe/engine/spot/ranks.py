@@ -1,11 +1,11 @@
 """The rows of the last round, where hands of equal rank share one.
 
-Last cards of one rank whose suits can make no flush rank all hands alike, so those boards share
-their rows too. They are learnt as one *merged* board, on which a hand counts by the share of them
-that it leaves possible. Every measure walks the real boards.
+Two last cards of the same rank give every hand the same strength if neither suit can make a flush.
+Such boards share their rows too, and are learnt as one *merged* board. A hand's *share* on it is
+the fraction of those boards that do not block the hand. Every measure walks the real boards.
 
 Card removal needs a sum for each card, so a rank has one *slot* for each card that its hands hold.
-Blocked hands all use one slot and one rank after the last, which never hold any value.
+Blocked hands all use one spare slot and one spare rank, which never hold any value.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES
 from hulhe.cards.ranking import strengths
-from hulhe.engine.spot.boards import SpotBoards, Street, ranking
+from hulhe.engine.spot.boards import RoundBoards, SpotBoards, ranking
 from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array
 
@@ -24,7 +24,7 @@ _SLOT = np.dtype([("card", "u4"), ("holders", "f4")])
 
 
 class RankLayouts(NamedTuple):
-    """But for `cards`, every array's first axis is the board. Hands count by their `share`."""
+    """The ranks and slots of some boards. The first axis of all but `cards` is the board."""
 
     rank_count: Array
     hands: Array  #: [hand]
@@ -50,7 +50,7 @@ class SharedRows:
         self.parents, self.weights = parents[first], np.bincount(self.merged_of, boards.weights[-1])
         self.strength = boards.strength[first]
         self.share = (self.strength >= 0).astype(np.float32)
-        # A board that already stands for all that are like it is kept, since that is exact.
+        # Where suit symmetry has left only one such board, it is used as it is, which is exact.
         several = np.flatnonzero(sizes > 1)
         counts = np.zeros((len(several), len(boards.hands)), np.float32)
         for suit in range(4):
@@ -75,22 +75,22 @@ class SharedRows:
         sizes = np.bincount(places.ravel(), self.share[:, :count].ravel(), boards * width)
         return np.maximum(sizes, 1).reshape(boards, width)
 
-    def merged_street(self, street: Street) -> tuple[Street, RankLayouts]:
-        """The merged boards, for the hands of the real `street`."""
-        count, deck = street.ranked.shape[1], self._boards.deck
+    def merged_boards(self, round_boards: RoundBoards) -> tuple[RoundBoards, RankLayouts]:
+        """The merged boards, for the hands of the real `round_boards`."""
+        count, deck = round_boards.ranked.shape[1], self._boards.deck
         ranked, blocked = ranking(self.strength[:, :count], deck.card_pairs[self._boards.hands])
-        merged = street._replace(
+        merged = round_boards._replace(
             ranked=ranked,
             blocked=blocked,
-            first_board=np.searchsorted(self.parents, np.arange(len(street.first_board))),
+            first_board=np.searchsorted(self.parents, np.arange(len(round_boards.first_board))),
             weight=self.weights.astype(np.float32),
         )
         return merged, _lay_out_ranks(merged, self.rank_of, self.counts, self.share)
 
-    def real_layouts(self, street: Street) -> RankLayouts:
+    def real_layouts(self, round_boards: RoundBoards) -> RankLayouts:
         """The real boards, with the rows of the merged ones."""
         rank_of, counts = self.rank_of[self.merged_of], self.counts[self.merged_of]
-        return _lay_out_ranks(street, rank_of, counts, np.ones(rank_of.shape, np.float32))
+        return _lay_out_ranks(round_boards, rank_of, counts, np.ones(rank_of.shape, np.float32))
 
 
 def _alike_last_cards(boards: SpotBoards) -> Array:
@@ -153,19 +153,25 @@ def _fill_slots(
 
 
 @kernel
-def _lay_out(street: Street, rank_of: Array, share: Array, out: RankLayouts, newest: Array) -> None:
+def _lay_out(
+    round_boards: RoundBoards, rank_of: Array, share: Array, out: RankLayouts, newest: Array
+) -> None:
     for b in range(len(rank_of)):
-        _fill_slots(street.ranked[b], street.blocked[b], rank_of[b], share[b], b, out, newest)
+        _fill_slots(
+            round_boards.ranked[b], round_boards.blocked[b], rank_of[b], share[b], b, out, newest
+        )
 
 
-def _lay_out_ranks(street: Street, rank_of: Array, counts: Array, share: Array) -> RankLayouts:
-    boards, hands = street.ranked.shape
+def _lay_out_ranks(
+    round_boards: RoundBoards, rank_of: Array, counts: Array, share: Array
+) -> RankLayouts:
+    boards, hands = round_boards.ranked.shape
     layouts = RankLayouts(
         counts,
         np.empty((boards, hands), _HAND),
         np.empty((boards, counts.max() + 1), _RANK),
         np.empty((boards, 2 * hands), _SLOT),
-        np.union1d(street.ranked[0]["card_a"], street.ranked[0]["card_b"]),
+        np.union1d(round_boards.ranked[0]["card_a"], round_boards.ranked[0]["card_b"]),
     )
-    _lay_out(street, rank_of, share, layouts, np.empty(CARD_ENTRIES, np.int64))
+    _lay_out(round_boards, rank_of, share, layouts, np.empty(CARD_ENTRIES, np.int64))
     return layouts

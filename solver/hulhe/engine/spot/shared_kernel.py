@@ -1,9 +1,10 @@
 """The kernel for last-round nodes in which hands of equal rank share a row.
 
-Tables have ranks in the lanes, and hold bfloat16. For the sweep, up to WIDTH stems of one parent
-are transposed so that stems are in the lanes: they share a board and a ranking, so nothing is
-gathered across lanes. Lanes never mix, so a stem's result does not depend on its companions.
-On real boards card removal is exact, and a best response chooses for each hand.
+Tables have ranks in the lanes, and hold bfloat16. For the sweep, up to WIDTH chance nodes of one
+parent are transposed, so that each has a lane. They share their boards and so their rankings, which
+lets every lane do the same work. Lanes never mix, so no result depends on what the others hold.
+
+On the real boards, card removal is exact and a best response chooses for each hand.
 """
 
 from typing import Any, NamedTuple
@@ -12,13 +13,13 @@ import numpy as np
 
 from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
-from hulhe.engine.spot.boards import Street
+from hulhe.engine.spot.boards import RoundBoards
 from hulhe.engine.spot.kernel import average_over_orbits, updated_regrets
 from hulhe.engine.spot.ranks import RankLayouts
-from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, Rules
-from hulhe.engine.spot.strided import add_product, fetch, load, number, store
+from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, SeatBetting
 from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, put, row, rows, splat, unrolled, zeros
+from hulhe.jit.strided import add_product, fetch, load, number, store
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
 
@@ -34,13 +35,16 @@ _LEARN, _FOLLOW, _RESPOND = map(int, Mode)
 
 
 class SharedScratch(NamedTuple):
-    """One thread's working rows. *Squares* are WIDTH rows, by stem until they are transposed."""
+    """One thread's working rows.
+
+    A *square* is WIDTH rows: one for each chance node, or after transposing one for each rank.
+    """
 
     reach: Array  #: [hand]
     value: Array  #: [hand]
     pay: Array  #: [end]
-    own_probs: Array  #: [stem, group, sequence], with ranks in the lanes
-    faced: Array  #: [stem, group, leaf] the opponent's plan, with ranks in the lanes
+    own_probs: Array  #: [chance node, group, sequence], with ranks in the lanes
+    faced: Array  #: [chance node, group, leaf] the opponent's plan, with ranks in the lanes
     own_plan: Array  #: [group, leaf] squares, which the sweep replaces by counterfactual values
     opponent_plan: Array  #: [group, leaf] squares
     rank_mass: Array  #: [group] squares of the opponent's reach
@@ -52,8 +56,8 @@ class SharedScratch(NamedTuple):
     sums: Array  #: [card, leaf]
     every: Array  #: [leaf]
     by_orbit: Array
-    nodes: Array  #: [stem] on the board in hand
-    next_groups: Array  #: [stem] where the next board's tables start
+    nodes: Array  #: [chance node] its node on the current board
+    next_groups: Array  #: [chance node] where the next board's tables start
 
 
 @helper
@@ -64,7 +68,7 @@ def _transpose(lanes: Any, squares: Array, count: Int) -> None:
 
 @inlined
 def _first_row(rank: Int, leaves: Int) -> Int:
-    """Of a rank's leaves, in transposed [group, leaf] squares. They are WIDTH rows apart."""
+    """Where a rank's leaves start in transposed [group, leaf] squares. They lie WIDTH apart."""
     lane = np.int64(rank) & WIDTH - 1
     return (rank - lane) * leaves + lane
 
@@ -123,7 +127,7 @@ def _add_to_sums(
 
 @helper
 def _start_sums(treeplex: Any, layouts: RankLayouts, b: int, work: SharedScratch) -> None:
-    """Sum the opponent's reach into slots, and what is lost against it by card."""
+    """Sum the opponent's reach by slot, and sum by card the chips that are lost against it."""
     leaves, ranks, hands, mass = treeplex.leaf_count, layouts.ranks[b], layouts.hands[b], work.mass
     for s in range(ranks[layouts.rank_count[b]].first_slot + 1):
         put(mass, s, splat(0))
@@ -195,7 +199,7 @@ def _value_ranks(
 
 @inlined
 def _fetch_tables(treeplex: Any, upcoming: tuple[Array, Array, Array, Array], k: Int) -> None:
-    """Sweeping leaves memory idle, so each rank fetches one group of the next board's tables."""
+    """Prefetch one group of the next board's tables, since a sweep itself reads little memory."""
     own, opponent, average, groups = upcoming
     group = groups[k & WIDTH - 1] + k // WIDTH
     fetch(own, group * number(treeplex.sequence_count), treeplex.sequence_count)
@@ -240,18 +244,18 @@ def _respond_by_hand(
 @helper
 def _update_tables(
     treeplex: Any,
-    rules: Rules,
+    betting: SeatBetting,
     own: PlayerTables,
     average: Array,
     nodes: Array,
-    stems: Array,
+    chance_nodes: Array,
     groups: Int,
     updates: Array,
     work: SharedScratch,
 ) -> None:
     count, theirs = treeplex.sequence_count, treeplex.opponent
     for lane in range(len(nodes)):
-        first, update = own.first_group[nodes[lane]], updates[stems[lane]]
+        first, update = own.first_group[nodes[lane]], updates[chance_nodes[lane]]
         for g in range(groups):
             at = _first_row(g * WIDTH + lane, number(treeplex.leaf_count))
             regrets = updated_regrets(
@@ -259,7 +263,7 @@ def _update_tables(
                 load(own.weights, (first + g) * number(treeplex.sequence_count), 1, count),
                 rows(work.own_probs, lane * groups + g, count),
                 load(work.own_plan, at, WIDTH, treeplex.leaf_count),
-                rows(rules.legal, 0, count),
+                rows(betting.legal, 0, count),
                 update,
             )
             store(own.weights, (first + g) * number(treeplex.sequence_count), 1, regrets)
@@ -273,24 +277,24 @@ def _update_tables(
 def _visit(
     treeplex: Any,
     lanes: Any,
-    street: Street,
+    boards: RoundBoards,
     layouts: RankLayouts,
-    rules: Rules,
+    betting: SeatBetting,
     own: PlayerTables,
     opponent: PlayerTables,
     average: Array,
-    stems: Array,
+    chance_nodes: Array,
     b: int,
     mode: Int,
     updates: Array,
     work: SharedScratch,
 ) -> None:
-    """Up to WIDTH stems' nodes on one board."""
-    entries, nodes = len(rules.pay), work.nodes[: len(stems)]
+    """Value, and perhaps update, the nodes of up to WIDTH chance nodes on one board."""
+    entries, nodes = len(betting.pay), work.nodes[: len(chance_nodes)]
     groups, responds = (layouts.rank_count[b] - 1) // WIDTH + 1, mode == _RESPOND
-    next_board = min(b + 1, len(street.weight) - 1)
+    next_board = min(b + 1, len(boards.weight) - 1)
     for lane in range(WIDTH):
-        entry = stems[min(lane, len(stems) - 1)] % entries
+        entry = chance_nodes[min(lane, len(chance_nodes) - 1)] % entries
         work.nodes[lane] = b * entries + entry
         work.next_groups[lane] = own.first_group[next_board * entries + entry]
     upcoming = (
@@ -303,11 +307,11 @@ def _visit(
     _transpose(lanes, work.opponent_plan, groups * number(treeplex.opponent.leaf_count))
     _start_sums(treeplex, layouts, b, work)
     if responds:
-        ranked, weight = street.ranked[b], street.weight[b]
-        _respond_by_hand(treeplex, layouts, b, ranked, weight, rules.penalty, upcoming, work)
+        ranked, weight = boards.ranked[b], boards.weight[b]
+        _respond_by_hand(treeplex, layouts, b, ranked, weight, betting.penalty, upcoming, work)
         return
     _transpose(lanes, work.own_plan, groups * number(treeplex.leaf_count))
-    _value_ranks(treeplex, layouts, b, street.weight[b], upcoming, work)
+    _value_ranks(treeplex, layouts, b, boards.weight[b], upcoming, work)
     if mode == _LEARN:
         for k in range(layouts.rank_count[b], groups * WIDTH):
             first = _first_row(k, number(treeplex.leaf_count))
@@ -315,46 +319,48 @@ def _visit(
             put(work.rank_mass, k, splat(0))
         _transpose(lanes, work.own_plan, groups * number(treeplex.leaf_count))
         _transpose(lanes, work.rank_mass, groups)
-        _update_tables(treeplex, rules, own, average, nodes, stems, groups, updates, work)
+        _update_tables(treeplex, betting, own, average, nodes, chance_nodes, groups, updates, work)
 
 
 @kernel
 def pass_up_shared(
     treeplex: Any,
     lanes: Any,
-    street: Street,
+    boards: RoundBoards,
     layouts: RankLayouts,
-    rules: Rules,
+    betting: SeatBetting,
     own: PlayerTables,
     opponent: PlayerTables,
     average: Array,
-    stems: Array,
+    chance_nodes: Array,
     mode: int,
     here: Flow,
     work: SharedScratch,
 ) -> None:
-    """As `kernel.pass_up`, for ascending stems with shared rows. `lanes` is a static WIDTH."""
-    entries, groups, start = len(rules.pay), street.live.shape[1], 0
-    while start < len(stems):
-        parent, end = stems[start] // entries, start + 1
-        while end < min(len(stems), start + WIDTH) and stems[end] // entries == parent:
+    """As `kernel.pass_up`, for sorted chance nodes with shared rows. `lanes` is a static WIDTH."""
+    entries, groups, start = len(betting.pay), boards.live.shape[1], 0
+    while start < len(chance_nodes):
+        parent, end = chance_nodes[start] // entries, start + 1
+        while (
+            end < min(len(chance_nodes), start + WIDTH) and chance_nodes[end] // entries == parent
+        ):
             end += 1
-        block, start = stems[start:end], end
+        block, start = chance_nodes[start:end], end
         for lane in range(WIDTH):
-            stem = block[min(lane, len(block) - 1)]
-            for i in range(rules.pay.shape[1]):
-                work.pay[i, lane] = rules.pay[stem % entries, i]
+            chance_node = block[min(lane, len(block) - 1)]
+            for i in range(betting.pay.shape[1]):
+                work.pay[i, lane] = betting.pay[chance_node % entries, i]
             for g in range(groups):
-                put(work.reach, g * WIDTH + lane, row(here.reach, (stem, g)))
+                put(work.reach, g * WIDTH + lane, row(here.reach, (chance_node, g)))
                 put(work.value, g * WIDTH + lane, splat(0))
         _transpose(lanes, work.reach, groups)
-        for b in range(street.first_board[parent], street.first_board[parent + 1]):
+        for b in range(boards.first_board[parent], boards.first_board[parent + 1]):
             _visit(
                 treeplex,
                 lanes,
-                street,
+                boards,
                 layouts,
-                rules,
+                betting,
                 own,
                 opponent,
                 average,
@@ -368,6 +374,6 @@ def pass_up_shared(
         for lane in range(len(block)):
             for g in range(groups):
                 put(here.value, (block[lane], g), row(work.value, g * WIDTH + lane))
-            if street.parent_symmetric[parent]:
-                value, orbit = here.value[block[lane]], street.parent_orbit[parent]
+            if boards.parent_symmetric[parent]:
+                value, orbit = here.value[block[lane]], boards.parent_orbit[parent]
                 average_over_orbits(value, orbit, work.by_orbit)

@@ -16,14 +16,14 @@ class Mode(IntEnum):
     RESPOND = 2  #: best, within its locks
 
 
-#: What a visit does to a stem's tables. Its regrets so far are first multiplied by `scale`, which
-#: is how a warm start gets its size.
+#: What a visit does to a chance node's tables. The regrets so far are first multiplied by `scale`.
+#: That is 1, except at the first visit, where it turns a warm start's probabilities into chips.
 UPDATE = np.dtype(
     [(name, "f4") for name in ("scale", "keep_positive", "keep_negative", "average_weight")]
 )
 
 
-class Rules(NamedTuple):
+class SeatBetting(NamedTuple):
     """One seat's betting in one round."""
 
     legal: Array  #: [sequence, lane] 1 or 0
@@ -34,7 +34,7 @@ class Rules(NamedTuple):
 
 
 class PlayerTables(NamedTuple):
-    """One seat's play in one round. Tables are [[group, sequence], lane]: a run for each group."""
+    """One seat's play in one round. Tables are [[group, sequence], lane], group after group."""
 
     weights: Array  #: regrets, or the average strategy's sums
     first_group: Array  #: [node] where its groups start
@@ -44,11 +44,14 @@ class PlayerTables(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """What passes between rounds, for the seat that is valued. The last stem stays blank."""
+    """The reach and the values that pass between rounds, for the seat that is valued.
 
-    reach: Array  #: [stem, group, lane] the opponent's
-    total: Array  #: [stem] the reach that came in this pass, summed over hands
-    value: Array  #: [stem, group, lane] counterfactual values, as of the stem's last visit
-    scale: Array  #: [stem] what turns those into values against this pass's reach
-    carried: Array  #: [stem] 1 if new reach is added to what awaits a visit, or else 0
-    update: Array  #: [stem] `UPDATE` records
+    There is one spare chance node at the end. Continuations that the game lacks lead to it.
+    """
+
+    reach: Array  #: [chance node, group, lane] the opponent's
+    total: Array  #: [chance node] the reach that came in this pass, summed over hands
+    value: Array  #: [chance node, group, lane] counterfactual values, as of the last visit
+    scale: Array  #: [chance node] the factor that scales `value` to this pass's reach
+    carried: Array  #: [chance node] 1 if `reach` awaits a visit and must be added to, or else 0
+    update: Array  #: [chance node] `UPDATE` records

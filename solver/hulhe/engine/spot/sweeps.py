@@ -1,8 +1,11 @@
-"""What each hand meets on one board, by a sweep up the ranking (Johanson et al. 2011).
+"""Each hand's values on one board, by a sweep from the weakest hand up (Johanson et al. 2011).
 
-The sum over the hands that hand {a, b} can meet is `every - sums[a] - sums[b]`, plus its own term,
-which was taken off twice. The sums start as though every showdown were lost, and gain a stake once
-when it ties and again when it is passed.
+The sweep keeps a sum over all opposing hands, `every`, and for each card a sum over those that hold
+it. The sum over the hands that can be dealt beside {a, b} is then `every - sums[a] - sums[b]`, plus
+the term of {a, b} itself, which was taken off twice.
+
+The sums start as though every showdown were lost. An opposing hand's stake is added once when the
+sweep reaches its rank, which makes the showdown a tie, and again on leaving, which makes it a win.
 """
 
 from typing import Any, NamedTuple
@@ -10,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD
-from hulhe.jit.decorators import helper, inlined, kernel
+from hulhe.jit.decorators import helper, inlined
 from hulhe.jit.simd import Rows, put, rows, zeros
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
@@ -72,7 +75,7 @@ def _add_precisely(count: Int, ranked: Array, source: Array, sums: Array) -> Non
 
 @helper
 def precise_sweep(count: Int, showdown: bool, ranked: Array, start: Int, work: Sweep) -> None:
-    """The same with 64-bit sums, for when the hands that are taken off are nearly all there is."""
+    """As `sweep`, with 64-bit sums. Those are needed when a hand blocks nearly all of a range."""
     lost, shown, cf_values, _, sums = work
     sums.fill(0)
     _add_precisely(count, ranked[start:], lost, sums)
@@ -87,37 +90,3 @@ def precise_sweep(count: Int, showdown: bool, ranked: Array, start: Int, work: S
                 cf_values[at] = others + lost[at] + (shown[at] if showdown else 0.0)
         _add_precisely(count, ties, shown, sums)
         start = end
-
-
-@kernel
-def _add_leads(ranked: Array, blocked: Array, reach: Array, sums: Array, lead: Array) -> None:
-    for b in range(len(ranked)):
-        sums.fill(0)
-        every, start = 0.0, blocked[b]
-        for held in ranked[b, start:]:
-            every -= reach[held.hand]
-            sums[held.card_a] -= reach[held.hand]
-            sums[held.card_b] -= reach[held.hand]
-        while start < ranked.shape[1]:
-            end = np.int64(ranked[b, start].tie_end)
-            for is_tie in (True, False):
-                for held in ranked[b, start:end]:
-                    every += reach[held.hand]
-                    sums[held.card_a] += reach[held.hand]
-                    sums[held.card_b] += reach[held.hand]
-                for held in ranked[b, start : end if is_tie else start]:
-                    lead[held.hand] += every - sums[held.card_a] - sums[held.card_b]
-            start = end
-
-
-def leads(ranked: Array, blocked: Array, reach: Array) -> Array:
-    """By hand, the opposing reach that it beats less that which beats it, summed over boards."""
-    lead = np.zeros(len(reach))
-    _add_leads(ranked, blocked, np.array(reach, float), np.zeros(CARD_ENTRIES), lead)
-    return lead
-
-
-def met(card_pairs: Array, reach: Array) -> Array:
-    """By hand, the opposing reach that shares no card with it."""
-    by_card = np.bincount(card_pairs.ravel(), np.repeat(reach, 2), CARD_ENTRIES)
-    return np.asarray(np.maximum(by_card.sum() / 2 - by_card[card_pairs].sum(axis=1) + reach, 0))

@@ -7,9 +7,9 @@ from typing import Any
 
 from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
-from hulhe.engine.spot.strided import load, number, store
 from hulhe.jit.decorators import helper, kernel
 from hulhe.jit.simd import put, row, rows, splat, unrolled, zeros
+from hulhe.jit.strided import load, number, store
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
 
@@ -84,10 +84,21 @@ def split_rows(
 
 
 @kernel
+def round_to_levels(treeplex: Any, table: Array, nodes: Array, levels: Array) -> None:
+    """Replace each node's weights by its probabilities times its `levels`, as whole numbers."""
+    count, sequences = treeplex.sequence_count, number(treeplex.sequence_count)
+    for n in range(len(nodes)):
+        for g in range(nodes[n, 0], nodes[n, 0] + _groups(nodes[n, 1])):
+            weights = load(table, g * sequences, 1, count)
+            action_probs = _matched(treeplex, weights, zeros(count), splat(0))
+            store(table, g * sequences, 1, _rounded(splat(levels[n]) * action_probs))
+
+
+@kernel
 def copy_out(
-    treeplex: Any, table: Array, nodes: Array, kept: Array, levels: Array, staged: Array, out: Array
+    treeplex: Any, table: Array, nodes: Array, kept: Array, as_is: bool, staged: Array, out: Array
 ) -> None:
-    """Write each node's [`kept` sequence, row] probabilities, in its number of `levels`, if any.
+    """Write each node's [`kept` sequence, row] probabilities, or with `as_is` its weights.
 
     A decision that has no weight is all zeros.
     """
@@ -96,10 +107,9 @@ def copy_out(
         groups, row_count = _groups(nodes[n, 1]), nodes[n, 1]
         for g in range(groups):
             weights = load(table, (nodes[n, 0] + g) * sequences, 1, count)
-            action_probs = _matched(treeplex, weights, zeros(count), splat(0))
-            if levels[n]:
-                action_probs = _rounded(splat(levels[n]) * action_probs)
-            store(staged, g, groups, action_probs)
+            if not as_is:
+                weights = _matched(treeplex, weights, zeros(count), splat(0))
+            store(staged, g, groups, weights)
         for s in kept:
             source, target = staged[s * groups :], out[end : end + row_count]
             for k in range(row_count):

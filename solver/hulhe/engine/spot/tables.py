@@ -9,7 +9,7 @@ import numpy as np
 from hulhe.engine.game_tree.blocks import masks, pay_at
 from hulhe.engine.spot.boards import SpotBoards, groups_for, in_groups
 from hulhe.engine.spot.ranks import SharedRows
-from hulhe.engine.spot.specs import PlayerTables, Rules
+from hulhe.engine.spot.specs import PlayerTables, SeatBetting
 from hulhe.engine.treeplex import Treeplex
 from hulhe.game.betting import ACTIONS, Round
 from hulhe.jit.alignment import aligned_zeros
@@ -20,8 +20,6 @@ from hulhe.runtime.lanes import WIDTH
 #: The two kinds of row: one for each hand, in float32, or one for each rank, in bfloat16.
 BY_HAND, BY_RANK = KINDS = (0, 1)
 _BYTES = (4, 2)
-#: The share of hands that take any one action, as a warm start assumes. It is tuned.
-_GOING_ON = 0.65
 
 
 class Pool(NamedTuple):
@@ -32,19 +30,18 @@ class Pool(NamedTuple):
     first_group: Array  #: [node]
 
 
-def _in_lanes(values: list[float]) -> Array:
+def in_lanes(values: list[float]) -> Array:
+    """[value, lane] with each value in every lane."""
     return np.outer(values, np.ones(WIDTH)).astype(np.float32)
 
 
-class SeatBetting:
+class SeatTemplate:
     """One seat's view of a round, in the template that the kernels are compiled for."""
 
     def __init__(self, betting: Round, treeplex: Treeplex) -> None:
         self.treeplex, self.static = treeplex, Static(treeplex)
-        self.legal, self.uniform, self.penalty = map(_in_lanes, masks(betting, treeplex))
-        self.calls = _in_lanes([sequence[-1] == "c" for sequence in treeplex.sequences])
-        #: [sequence, lane] roughly the share of opposing hands that come to its decision
-        self.usual_reach = _in_lanes([_GOING_ON ** (len(s) // 2) for s in treeplex.sequences])
+        self.legal, self.uniform, self.penalty = map(in_lanes, masks(betting, treeplex))
+        self.calls = in_lanes([sequence[-1] == "c" for sequence in treeplex.sequences])
         #: [sequence, 2] its decision and its action in the round, or -1 if the game lacks it
         self.places = np.array(
             [
@@ -58,25 +55,30 @@ class SeatBetting:
         self.ways = np.array([own.index(e) if e in own else -1 for e in treeplex.continuations])
 
 
-_seat_betting = cache(SeatBetting)
+_seat_template = cache(SeatTemplate)
 
 
 class RoundTables:
-    """`stakes` is what each player has in the pot, by entry. Nothing is held until `allocate`."""
+    """One round's tables, which take no memory until `allocate`.
+
+    `stakes` is what each player has in the pot, by entry.
+    """
 
     def __init__(self, boards: SpotBoards, depth: int, stakes: Array) -> None:
         self.boards, self.depth, self.stakes, self.entries = boards, depth, stakes, len(stakes)
         self.betting = betting = boards.game.betting.rounds[boards.round + depth]
-        self.stem_count = boards.parent_count(depth) * self.entries
+        self.chance_node_count = boards.parent_count(depth) * self.entries
         cap, is_last = 4 if max(boards.game.caps) <= 4 else 8, depth == boards.depths[-1]
         self.seats = [
-            _seat_betting(betting, Treeplex(cap, False, is_last, seat == betting.first_seat))
+            _seat_template(betting, Treeplex(cap, False, is_last, seat == betting.first_seat))
             for seat in (0, 1)
         ]
-        self.rules = [self._rules(seat, stakes) for seat in (0, 1)]
-        #: [stem] the kind of its rows
-        self.kinds = np.full(self.stem_count, BY_HAND)
+        self.seat_betting = [self._seat_betting(seat, stakes) for seat in (0, 1)]
+        #: [chance node] the kind of its rows
+        self.kinds = np.full(self.chance_node_count, BY_HAND)
         self.pools: dict[int, Pool] = {}
+        #: By seat, whether the average holds only whole numbers up to 255.
+        self.is_rounded = [False, False]
         groups = groups_for(len(boards.hands))
         self._locks = [
             np.full((1, groups * own.treeplex.sequence_count, WIDTH), -1, np.float32)
@@ -86,16 +88,16 @@ class RoundTables:
 
     @cached_property
     def shared(self) -> SharedRows:
-        """Only for the last round."""
+        """Which hands share a row. Only the last round has shared rows."""
         return SharedRows(self.boards)
 
     @property
-    def locked_stems(self) -> Array:
-        """[stem] whether it has a lock, and so needs a row for each hand."""
-        return np.tile(self._lock_of.any(axis=(0, 1)), self.stem_count // self.entries)
+    def locked_chance_nodes(self) -> Array:
+        """[chance node] whether it has a lock, and so needs a row for each hand."""
+        return np.tile(self._lock_of.any(axis=(0, 1)), self.chance_node_count // self.entries)
 
-    def stem_bytes(self, kind: int) -> Array:
-        """[stem] the memory that its tables take with a kind of row."""
+    def chance_node_bytes(self, kind: int) -> Array:
+        """[chance node] the memory that its tables take with a kind of row."""
         parents, counts = self._boards_with(kind)
         sequences = sum(own.treeplex.sequence_count for own in self.seats)
         by_parent = np.bincount(parents, groups_for(counts)) * 2 * sequences * WIDTH * _BYTES[kind]
@@ -105,27 +107,27 @@ class RoundTables:
     def bytes(self) -> int:
         """The memory that the tables take, or will."""
         kinds = np.unique(self.kinds)
-        return int(sum(self.stem_bytes(kind)[self.kinds == kind].sum() for kind in kinds))
+        return int(sum(self.chance_node_bytes(kind)[self.kinds == kind].sum() for kind in kinds))
 
     def nodes(self, kind: int) -> Array:
-        """[n, 4] the first group, rows, board and entry of nodes, by stem and then by board."""
+        """[n, 4] each node's first group, rows, board and entry, by chance node and then board."""
         parents, counts = self._boards_with(kind)
         board, entry = np.nonzero(self.kinds.reshape(-1, self.entries)[parents] == kind)
         order = np.argsort(parents[board] * self.entries + entry, kind="stable")
         board, entry, groups = board[order], entry[order], groups_for(counts)[board[order]]
         return np.column_stack([groups.cumsum() - groups, counts[board], board, entry])
 
-    def stems_of(self, kind: int, nodes: Array) -> Array:
-        """The stem of each of some `nodes`."""
+    def chance_nodes_of(self, kind: int, nodes: Array) -> Array:
+        """The chance node of each of some `nodes`."""
         return np.asarray(self._boards_with(kind)[0][nodes[:, 2]] * self.entries + nodes[:, 3])
 
     def allocate(self, kind: int) -> None:
-        """Make empty tables for the stems of one kind. Memory is taken as they are written."""
+        """Make empty tables for one kind of row. They take memory only as they are written."""
         first, counts, board, entry = self.nodes(kind).T
         first_group = np.zeros(len(self._boards_with(kind)[0]) * self.entries, np.int64)
         first_group[board * self.entries + entry] = first
 
-        def table(own: SeatBetting) -> Array:
+        def table(own: SeatTemplate) -> Array:
             shape = (int(groups_for(counts).sum()) * own.treeplex.sequence_count, WIDTH)
             words = aligned_zeros(prod(shape) * _BYTES[kind] // 4)
             return (words.view(np.uint16) if kind == BY_RANK else words).reshape(shape)
@@ -190,13 +192,13 @@ class RoundTables:
         parents = self.boards.parents[self.depth]
         return parents, np.full(len(parents), self.boards.in_range)
 
-    def _rules(self, seat: int, stakes: Array) -> Rules:
+    def _seat_betting(self, seat: int, stakes: Array) -> SeatBetting:
         own, betting = self.seats[seat], self.betting
         pay = np.zeros((len(stakes), own.treeplex.end_count), np.float32)
         for i, end in enumerate(own.treeplex.ends):
             if end in betting.ends:
                 pay[:, i] = pay_at(betting, end, seat, stakes)
-        return Rules(own.legal, own.penalty, pay, own.ways, len(betting.continuations))
+        return SeatBetting(own.legal, own.penalty, pay, own.ways, len(betting.continuations))
 
     def _rows_of(self, table: Array, sequence: str) -> Array:
         """A view of one sequence's [..., group, lane] part of a node's table."""

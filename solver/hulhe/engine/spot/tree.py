@@ -9,10 +9,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from hulhe.engine.spot.boards import SpotBoards, Street, groups_for
+from hulhe.engine.spot.boards import RoundBoards, SpotBoards, groups_for
 from hulhe.engine.spot.kernel import Scratch, pass_down, pass_up
 from hulhe.engine.spot.ranks import RankLayouts
-from hulhe.engine.spot.schedule import VISITS, Learning, Stems, choose_stems, new_visits
+from hulhe.engine.spot.schedule import (
+    VISITS,
+    ChanceNodes,
+    IterationParams,
+    choose_chance_nodes,
+    new_visits,
+)
 from hulhe.engine.spot.scratch import new_scratch
 from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
 from hulhe.engine.spot.specs import UPDATE, Flow, Mode
@@ -25,10 +31,10 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 _LANES = Static(WIDTH)
-#: Threads do not repay a job with fewer hands than this, over all its nodes.
+#: A job with fewer hands than this, over all its nodes, is too small to give to a thread.
 _LEAST_HANDS_A_JOB = 20_000
 _JOBS_A_THREAD = 6
-#: Passing reach down a node, against valuing it.
+#: The cost of passing reach down a node, as a share of the cost of valuing it.
 _DOWN_EFFORT = 0.3
 _ALWAYS_DUE = np.ones(1, VISITS)
 
@@ -40,15 +46,15 @@ class _View:
 
     def __init__(self, boards: SpotBoards, last: RoundTables, count: int) -> None:
         self.count, self._last = count, last
-        self.streets: list[Street] = list(boards.streets(count))
+        self.rounds: list[RoundBoards] = list(boards.rounds(count))
 
     @cached_property
-    def merged(self) -> tuple[Street, RankLayouts]:
-        return self._last.shared.merged_street(self.streets[-1])
+    def merged(self) -> tuple[RoundBoards, RankLayouts]:
+        return self._last.shared.merged_boards(self.rounds[-1])
 
     @cached_property
-    def real(self) -> tuple[Street, RankLayouts]:
-        return self.streets[-1], self._last.shared.real_layouts(self.streets[-1])
+    def real(self) -> tuple[RoundBoards, RankLayouts]:
+        return self.rounds[-1], self._last.shared.real_layouts(self.rounds[-1])
 
 
 class _Pass(NamedTuple):
@@ -63,7 +69,7 @@ class _Pass(NamedTuple):
 
 
 class SpotTree:
-    """Several spots on one board, a root each. `stakes` is what each player has in their pots.
+    """One or more spots on one board, each with a root. `stakes` is half of each root's pot.
 
     Set the locks and the kinds of row in `rounds`, and then call `allocate`. Reach and values are
     by the hands of `boards`, and reach is zero outside the ranges.
@@ -84,10 +90,9 @@ class SpotTree:
     @property
     def bytes(self) -> int:
         """The memory that solving takes, with the present kinds of row."""
-        boards, stems = len(self.boards.cards[-1]), sum(own.stem_count for own in self.rounds)
-        return sum(own.bytes for own in self.rounds) + (50 * boards + 24 * stems) * len(
-            self.boards.hands
-        )
+        chance_nodes = sum(own.chance_node_count for own in self.rounds)
+        working_bytes_a_hand = 50 * len(self.boards.cards[-1]) + 24 * chance_nodes
+        return sum(own.bytes for own in self.rounds) + working_bytes_a_hand * len(self.boards.hands)
 
     def allocate(self) -> None:
         """Make the empty tables."""
@@ -114,7 +119,7 @@ class SpotTree:
             vars(self).pop(name, None)
         self._views.clear()
 
-    def learn(self, seat: int, reach: Array, learning: Learning, workers: Workers) -> Array:
+    def learn(self, seat: int, reach: Array, params: IterationParams, workers: Workers) -> Array:
         """Update a seat's regrets and the opponent's average, and return the seat's values.
 
         `reach` is the opponent's, as [root, hand]. A root with none is left as it is.
@@ -128,13 +133,13 @@ class SpotTree:
             if depth:
                 self._down(pass_, depth - 1, due[-1])
             visits, own_visits = self._visits[depth][seat], self._visits[depth][1 - seat]
-            chosen = np.empty(tables.stem_count, np.int64)
-            places = self._stems[depth], parents, flows[0].total
+            chosen = np.empty(tables.chance_node_count, np.int64)
+            places = self._chance_nodes[depth], parents, flows[0].total
             is_lazy = 0 < depth == self.depths[-1]
-            pace = learning if is_lazy else learning._replace(common=0.0), learning.inertia[depth]
-            due.append(
-                chosen[: choose_stems(*places, visits, own_visits, *pace, flows[depth], chosen)]
-            )
+            own = params if is_lazy else params._replace(common_share=0.0)
+            pace = own, params.start_weights[depth]
+            count = choose_chance_nodes(*places, visits, own_visits, *pace, flows[depth], chosen)
+            due.append(chosen[:count])
             parents = visits
         for depth in reversed(self.depths):
             self._up(pass_, depth, due[depth], Mode.LEARN)
@@ -148,22 +153,22 @@ class SpotTree:
         workers: Workers,
         *,
         depth: int = 0,
-        stems: Array | None = None,
+        chance_nodes: Array | None = None,
         every_hand: bool = False,
         precise: bool = False,
     ) -> Iterator[Array]:
-        """A seat's [stem, hand] counterfactual values against the opponent's average strategy.
+        """A seat's [chance node, hand] counterfactual values against the opponent's average.
 
         There is one result for each of the ascending depths in `responds_from`: the seat follows
         its own average before that depth, and plays best from it on. `reach` is the opponent's at
-        the `stems` of a `depth`, by default the roots. Hands outside the ranges are valued only
-        with `every_hand`, and only as they respond.
+        the `chance_nodes` of a `depth`, by default the roots. Hands outside the ranges are valued
+        only with `every_hand`, and only as they respond.
         """
         view = self._view(len(self.boards.hands) if every_hand else self.boards.in_range)
-        stems = np.arange(len(reach)) if stems is None else stems
+        chance_nodes = np.arange(len(reach)) if chance_nodes is None else chance_nodes
         flows = self._flows
         pass_ = _Pass(seat, False, precise or self.precise, view, flows, workers)
-        due = {depth: self._start(flows[depth], stems, reach)}
+        due = {depth: self._start(flows[depth], chance_nodes, reach)}
         for d in self.depths[depth + 1 :]:
             flows[d].total.fill(0)
             self._down(pass_, d - 1, due[d - 1])
@@ -172,18 +177,18 @@ class SpotTree:
         for i, first in enumerate(responds_from):
             for d in reversed(self.depths[depth : first if i else None]):
                 self._up(pass_, d, due[d], Mode.RESPOND if d >= first else Mode.FOLLOW)
-            yield self._read(flows[depth], stems, view)
+            yield self._read(flows[depth], chance_nodes, view)
 
     def reach_shares(self, seat: int, reach: Array, workers: Workers) -> list[Array]:
-        """By depth, the [stem] share of a seat's [root, hand] reach that its average brings."""
+        """By depth, the share of a seat's [root, hand] reach that gets to each chance node."""
         flows = self._flows
         pass_ = _Pass(1 - seat, False, False, self._view(self.boards.in_range), flows, workers)
         self._start(flows[0], np.arange(len(reach)), reach)
         for depth, tables in enumerate(self.rounds[:-1]):
-            self._down(pass_, depth, np.arange(tables.stem_count))
+            self._down(pass_, depth, np.arange(tables.chance_node_count))
         return [
-            flow.total[:-1] / flows[0].total[stems.root].clip(1e-30)
-            for flow, stems in zip(flows, self._stems, strict=False)
+            flow.total[:-1] / flows[0].total[chance_nodes.root].clip(1e-30)
+            for flow, chance_nodes in zip(flows, self._chance_nodes, strict=False)
         ]
 
     def _view(self, count: int) -> _View:
@@ -191,33 +196,36 @@ class SpotTree:
             self._views[count] = _View(self.boards, self.rounds[-1], count)
         return self._views[count]
 
-    def _start(self, flow: Flow, stems: Array, reach: Array) -> Array:
-        """Put in some stems' reach, and return those that have any."""
-        flow.reach.reshape(len(flow.total), -1)[stems, : reach.shape[1]] = reach
-        flow.total[stems] = totals = reach.sum(axis=1)
-        flow.scale[stems] = totals > 0
-        return np.asarray(stems[totals > 0])
+    def _start(self, flow: Flow, chance_nodes: Array, reach: Array) -> Array:
+        """Put in some chance nodes' reach, and return those that have any."""
+        flow.reach.reshape(len(flow.total), -1)[chance_nodes, : reach.shape[1]] = reach
+        flow.total[chance_nodes] = totals = reach.sum(axis=1)
+        flow.scale[chance_nodes] = totals > 0
+        return np.asarray(chance_nodes[totals > 0])
 
-    def _read(self, flow: Flow, stems: Array, view: _View) -> Array:
-        values = flow.value.reshape(len(flow.total), -1)[stems, : view.count]
-        return np.asarray(values * flow.scale[stems, None], float)
+    def _read(self, flow: Flow, chance_nodes: Array, view: _View) -> Array:
+        values = flow.value.reshape(len(flow.total), -1)[chance_nodes, : view.count]
+        return np.asarray(values * flow.scale[chance_nodes, None], float)
 
-    def _down(self, pass_: _Pass, depth: int, stems: Array) -> None:
-        self._share_out(self._down_job(pass_, depth), depth, stems, _DOWN_EFFORT, pass_.workers)
+    def _down(self, pass_: _Pass, depth: int, chance_nodes: Array) -> None:
+        self._share_out(
+            self._down_job(pass_, depth), depth, chance_nodes, _DOWN_EFFORT, pass_.workers
+        )
 
-    def _up(self, pass_: _Pass, depth: int, stems: Array, mode: Mode) -> None:
+    def _up(self, pass_: _Pass, depth: int, chance_nodes: Array, mode: Mode) -> None:
         tables = self.rounds[depth]
         for kind in tables.pools:
-            if len(own := stems[tables.kinds[stems] == kind]):
+            if len(own := chance_nodes[tables.kinds[chance_nodes] == kind]):
                 job, together = self._up_job(pass_, depth, kind, mode), WIDTH if kind else 1
                 self._share_out(job, depth, own, 1 / together, pass_.workers, together)
 
     def _down_job(self, pass_: _Pass, depth: int) -> _Job:
         tables, seat = self.rounds[depth], 1 - pass_.seat
         player = tables.player(seat, BY_HAND, pass_.learns)
-        given = tables.seats[seat].static, pass_.view.streets[depth], tables.rules[seat], player
+        boards = pass_.view.rounds[depth]
+        given = tables.seats[seat].static, boards, tables.seat_betting[seat], player
         rest = self._groups, pass_.flows[depth], pass_.flows[depth + 1]
-        return lambda stems: pass_down(*given, stems, *rest, self._scratch()[0])
+        return lambda due: pass_down(*given, due, *rest, self._scratch()[0])
 
     def _up_job(self, pass_: _Pass, depth: int, kind: int, mode: Mode) -> _Job:
         tables, seat, here = self.rounds[depth], pass_.seat, pass_.flows[depth]
@@ -226,71 +234,66 @@ class SpotTree:
             tables.player(seat, kind, pass_.learns),
             tables.player(1 - seat, kind, pass_.learns),
         )
-        given = tables.rules[seat], own, opponent, tables.pools[kind].average[1 - seat]
+        given = tables.seat_betting[seat], own, opponent, tables.pools[kind].average[1 - seat]
         if kind == BY_RANK:
-            street, layouts = view.merged if pass_.learns else view.real
-            return lambda stems: pass_up_shared(
-                treeplex,
-                _LANES,
-                street,
-                layouts,
-                *given,
-                stems,
-                int(mode),
-                here,
-                self._scratch()[1],
-            )
-        street, rest = view.streets[depth], (pass_.precise, here, pass_.flows[depth + 1])
-        return lambda stems: pass_up(
-            treeplex, street, *given, stems, self._groups, int(mode), *rest, self._scratch()[0]
-        )
+            shared = treeplex, _LANES, *(view.merged if pass_.learns else view.real), *given
+            return lambda due: pass_up_shared(*shared, due, int(mode), here, self._scratch()[1])
+        by_hand = treeplex, view.rounds[depth], *given
+        rest = self._groups, int(mode), pass_.precise, here, pass_.flows[depth + 1]
+        return lambda due: pass_up(*by_hand, due, *rest, self._scratch()[0])
 
     def _share_out(
         self,
         job: _Job,
         depth: int,
-        stems: Array,
+        chance_nodes: Array,
         effort: float,
         workers: Workers,
         together: int = 1,
     ) -> None:
-        """Stems are independent, so how they are cut into jobs changes no result.
+        """Run a job on some chance nodes, cut into parts for the threads.
 
-        The kernel takes a parent's stems so many `together`, and no cut parts those.
+        They are independent, so the cuts change no result. The kernel handles `together` chance
+        nodes of one parent at once, so cuts fall only between such blocks.
         """
         siblings = len(self.boards.cards[depth]) / self.boards.parent_count(depth)
-        worthwhile = effort * len(stems) * siblings * self.boards.in_range / _LEAST_HANDS_A_JOB
-        jobs = min(int(worthwhile), len(stems), _JOBS_A_THREAD * workers.threads)
+        worthwhile = (
+            effort * len(chance_nodes) * siblings * self.boards.in_range / _LEAST_HANDS_A_JOB
+        )
+        jobs = min(int(worthwhile), len(chance_nodes), _JOBS_A_THREAD * workers.threads)
         if jobs > 1 and workers.threads > 1:
             # Later jobs are smaller, so that the threads finish together.
             sizes = np.arange(jobs, 0, -1).cumsum()
             cuts, parents = (
-                len(stems) * sizes[:-1] // sizes[-1],
-                stems // self.rounds[depth].entries,
+                len(chance_nodes) * sizes[:-1] // sizes[-1],
+                chance_nodes // self.rounds[depth].entries,
             )
             cuts -= (cuts - np.searchsorted(parents, parents[cuts])) % together
-            workers.run(job, np.split(stems, np.unique(cuts)))
-        elif len(stems):
-            job(stems)
+            workers.run(job, np.split(chance_nodes, np.unique(cuts)))
+        elif len(chance_nodes):
+            job(chance_nodes)
 
     @cached_property
-    def _stems(self) -> list[Stems]:
+    def _chance_nodes(self) -> list[ChanceNodes]:
         roots = np.arange(len(self.stakes))
         half_bet = max(self.boards.game.raise_sizes) / 2
-        stakes = [np.resize(own.stakes, own.stem_count) + half_bet for own in self.rounds]
-        stems = [Stems(0 * roots, roots, stakes[0])]
+        stakes = [np.resize(own.stakes, own.chance_node_count) + half_bet for own in self.rounds]
+        chance_nodes = [ChanceNodes(0 * roots, roots, stakes[0])]
         for depth, earlier in enumerate(self.rounds[:-1]):
-            nodes = np.arange(self.rounds[depth + 1].stem_count) // earlier.rules[0].way_count
+            onward = np.arange(self.rounds[depth + 1].chance_node_count)
+            nodes = onward // earlier.seat_betting[0].way_count
             board, entry = np.divmod(nodes, earlier.entries)
             parent = self.boards.parents[depth][board] * earlier.entries + entry
-            stems.append(Stems(parent, stems[-1].root[parent], stakes[depth + 1]))
-        return stems
+            chance_nodes.append(
+                ChanceNodes(parent, chance_nodes[-1].root[parent], stakes[depth + 1])
+            )
+        return chance_nodes
 
     @cached_property
     def _visits(self) -> list[list[Array]]:
         visits = []
         for depth, tables in enumerate(self.rounds):
-            parent, entry = np.divmod(np.arange(tables.stem_count), tables.entries)
+            parent, entry = np.divmod(np.arange(tables.chance_node_count), tables.entries)
             ways = self.betting.entry_count(depth)
             visits.append([new_visits(parent * ways + entry % ways) for _ in range(2)])
         return visits
@@ -306,7 +309,7 @@ class SpotTree:
                 np.zeros(count, np.float32),
                 np.zeros(count, UPDATE),
             )
-            for count in [*(tables.stem_count + 1 for tables in self.rounds), 1]
+            for count in [*(tables.chance_node_count + 1 for tables in self.rounds), 1]
         ]
 
     @cached_property
@@ -315,7 +318,7 @@ class SpotTree:
 
     @cached_property
     def _learning_flows(self) -> list[list[Flow]]:
-        """By seat, since reach and values last between visits."""
+        """Each seat has its own, since reach and values must last from one visit to the next."""
         return [self._new_flows() for _ in range(2)]
 
     def _scratch(self) -> tuple[Scratch, SharedScratch]:

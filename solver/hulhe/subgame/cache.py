@@ -22,7 +22,7 @@ _FOLDER = "spots"
 
 
 class SpotCache:
-    """The least recently used spots go first. The newest stays in memory, whatever its size."""
+    """Drops the least recently used spots first. The newest stays in memory, whatever its size."""
 
     def __init__(self, search: Search, threads: int | None) -> None:
         self._search, self._threads, self._turn = search, threads, threading.Lock()

@@ -1,0 +1,137 @@
+"""Gadgets, which let the opponent choose the hands that they bring to a spot.
+
+Arrays are [root, hand]. A hand's *alternative value* is the counterfactual value that it gets by
+staying out of the spot. The solve tries to hold every hand to it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hulhe.engine.showdown import compatible_reach
+from hulhe.engine.spot.schedule import IterationParams
+from hulhe.engine.spot.tree import SpotTree
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.arrays import Array
+from hulhe.strategy.table import Strategy
+from hulhe.subgame.resolve import follow_strategy
+from hulhe.subgame.spot import by_deck_hand
+from hulhe.subgame.tuning import TUNING
+
+
+class Method(NamedTuple):
+    """A way to solve a spot in play (Brown and Sandholm 2017)."""
+
+    #: A line gets a gadget if less than this share of either seat's hands takes it.
+    gadget_below: float
+    floor: float  #: the least weight of a hand; see `widen_ranges`
+    #: Whether the alternative values are those of a best response to the blueprint. If not, they
+    #: are those of the blueprint's own play.
+    responds: bool = True
+    #: Whether they also include what the opponent gave up in the first round.
+    adds_gifts: bool = False
+    is_logit: bool = False  #: whether the gadget is a `LogitGadget`, or else a `SafeGadget`
+
+
+class LogitGadget:
+    """The `expected` range always comes, but tilted towards hands that beat their alternatives.
+
+    A hand's weight is multiplied by e for each `unit` that it gains. This is max-margin solving
+    with a soft minimum. It has no bound, but it goes on lowering the opponent's values, where
+    `SafeGadget` is content to match the alternatives.
+    """
+
+    def __init__(self, alternative_values: Array, expected: Array, unit: Array) -> None:
+        self._alternative_values, self._expected, self._unit = alternative_values, expected, unit
+        self._tilt = np.zeros_like(expected)
+
+    @property
+    def reach(self) -> Array:
+        """The opponent's reach in the next pass. Its sum is that of the expected range."""
+        tilted = self._expected * np.exp(self._tilt)
+        whole = self._expected.sum(axis=1) / tilted.sum(axis=1).clip(1e-30)
+        return np.asarray(tilted * whole[:, None])
+
+    def learn(self, roots: Array, values: Array, params: IterationParams, t: int) -> None:
+        """Update some roots, from the counterfactual values of entering the spot."""
+        gain = (values - self._alternative_values[roots]) / self._unit[roots]
+        aim = gain.clip(-TUNING.most_logit_tilt, TUNING.most_logit_tilt)
+        self._tilt[roots] += TUNING.logit_step * (aim - self._tilt[roots])
+
+
+class SafeGadget:
+    """Safe re-solving (Burch, Johanson and Bowling 2014), by regret matching.
+
+    With each hand the opponent may *follow* into the spot, or take its alternative value. No hand
+    then wins more than that, beyond the error of the solve.
+    """
+
+    def __init__(self, alternative_values: Array, expected: Array) -> None:
+        self._alternative_values, self._regrets = (
+            alternative_values,
+            np.zeros((2, *alternative_values.shape)),
+        )
+        self._follows = expected.clip(0, 1)
+
+    @property
+    def reach(self) -> Array:
+        """The opponent's reach in the next pass."""
+        return self._follows
+
+    def learn(self, roots: Array, values: Array, params: IterationParams, t: int) -> None:
+        """Update some roots, from the counterfactual values of following."""
+        gain, follows = values - self._alternative_values[roots], self._follows[roots]
+        regrets = self._regrets[:, roots]
+        if t == 1:
+            regrets += TUNING.gadget_start_weight * np.abs(gain) * [follows, 1 - follows]
+        regrets += [(1 - follows) * gain, -follows * gain]
+        regrets *= np.where(regrets > 0, *params.discounts[t - 1])
+        self._regrets[:, roots] = regrets
+        follow, stop = regrets.clip(0) + 1e-30
+        self._follows[roots] = follow / (follow + stop)
+
+
+def make_gadget(
+    method: Method,
+    blueprint: Strategy,
+    tree: SpotTree,
+    entries: Array,
+    guarded: Array,
+    ranges: Array,
+    gifts: Array | None,
+    workers: Workers,
+) -> SafeGadget | LogitGadget:
+    """The gadget for a tree whose tables are empty. They are left so.
+
+    Args:
+        method: Which gadget, and which alternative values.
+        blueprint: The strategy whose play sets those values.
+        tree: The spots.
+        entries: [root] the blueprint's entry.
+        guarded: [seat, root] whether a root is solved for that seat, against the gadget.
+        ranges: [seat, root, hand] the expected ranges.
+        gifts: The result of `first_round_gifts`, if they are to be added.
+        workers: The threads.
+    """
+    boards, game = tree.boards, blueprint.game
+    follow_strategy(tree, blueprint, entries, None, workers)
+    alternative_values, expected, own_range = np.zeros((3, *ranges.shape[1:]))
+    responds_from = [0 if method.responds else len(tree.rounds)]
+    for seat, own in enumerate(guarded):
+        values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
+        alternative_values[own], own_range[own] = next(values)[own], ranges[seat, own]
+        expected[own] = ranges[1 - seat, own]
+    for tables in tree.rounds:
+        for pool in tables.pools.values():
+            for average in pool.average:
+                average.fill(0)
+    faced = compatible_reach(boards.deck, by_deck_hand(tree, own_range))[:, boards.hands]
+    if gifts is not None:
+        first = entries * game.betting.entry_count(1) // game.betting.entry_count(boards.round)
+        for seat, root in np.argwhere(guarded):
+            alternative_values[root] += gifts[1 - seat, first[root], boards.hands] * faced[root]
+    if not method.is_logit:
+        return SafeGadget(alternative_values, expected)
+    pots = 2 * (tree.stakes + max(game.raise_sizes))  # with one more bet called
+    unit = TUNING.logit_temperature * pots[:, None] * faced
+    return LogitGadget(alternative_values, expected, unit.clip(1e-30))

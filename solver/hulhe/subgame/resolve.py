@@ -1,0 +1,380 @@
+"""`hulhe.resolve`: solving one flop, turn or river, from a cold start or from a strategy's play."""
+
+import time
+from collections.abc import Iterable, Sequence
+from math import ceil, inf
+
+import numpy as np
+
+from hulhe.cfr.rules import DCFR, RegretRule, as_rule, only_discounts, schedule
+from hulhe.cfr.stopping import Measure, StopRule, iterations_to_reach, run_until
+from hulhe.engine.spot.filling import fill_from_strategy, split_rows
+from hulhe.engine.spot.schedule import IterationParams
+from hulhe.engine.spot.tables import BY_HAND, BY_RANK
+from hulhe.engine.spot.tree import SpotTree
+from hulhe.game.catalog import GameLike, load_game
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.arguments import as_progress
+from hulhe.runtime.arrays import Array
+from hulhe.runtime.errors import HulheError, positive_number, whole_number
+from hulhe.runtime.interrupts import HeldInterrupts
+from hulhe.runtime.memory import memory_limit, require_memory
+from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.table import Strategy
+from hulhe.subgame.file import has_large_river, round_river
+from hulhe.subgame.locks import Lock, locked_tree, read_locks
+from hulhe.subgame.solution import Outcome, Solution
+from hulhe.subgame.spot import (
+    Spot,
+    deal_weight,
+    is_affordable,
+    reached_spot,
+    share_rows,
+    typed_spot,
+    unshared_bytes,
+)
+from hulhe.subgame.tuning import TUNING
+
+_TARGET_PERCENT, _LARGE_SPOT_TARGET_PERCENT = 0.1, 0.5
+_MOST_ITERATIONS = 20_000
+#: With a larger weight for one iteration, the average's 32-bit sums could overflow.
+_MOST_AVERAGE_WEIGHT = 1e30
+
+
+def resolve(
+    strategy: StrategyLike | None = None,
+    *,
+    board: str,
+    history: str = "",
+    ranges: Sequence[str] | None = None,
+    pot: float | None = None,
+    game: GameLike | None = None,
+    locks: Iterable[Lock] = (),
+    target: float | None = None,
+    iterations: int | None = None,
+    seconds: float | None = None,
+    method: str | RegretRule | None = None,
+    threads: int | None = None,
+    progress: OnProgress = silent,
+) -> Solution:
+    """Solve the rest of a hand from the start of the board's round.
+
+    Solving stops at the first of `target`, `iterations` and `seconds`. Ctrl-C stops it too, as does
+    a KeyboardInterrupt from `progress`, and the solution so far is returned.
+
+    Args:
+        strategy: Gives both ranges and the pot. Where it never takes an action of the history, the
+            player is assumed to keep the range that they had before it.
+        board: The cards so far, such as "Js7s2d".
+        history: The betting up to the decision of interest: that of the whole hand with a
+            `strategy`, and that from the start of the spot with `ranges`.
+        ranges: Seat 0's range and seat 1's, in place of a strategy.
+        pot: Chips in the pot, with `ranges`.
+        game: The game, by default hold'em or the strategy's own.
+        locks: Decisions to fix, each a history, a range and probabilities by action.
+        target: An exploitability, in percent of the pot. With no rule at all it is 0.1, or 0.5 for
+            a spot so large that hands must share rows.
+        iterations: The most iterations; 20,000 by default.
+        seconds: The most time for solving. Compiling and setting up do not count.
+        method: A regret rule that only discounts, or its name. By default, a tuned DCFR.
+        threads: How many to use, by default all cores. It never changes the result.
+        progress: Is called with a `Progress` after each iteration.
+
+    Returns:
+        The solution. Its `converged` says whether the target was reached.
+
+    Raises:
+        HulheError: If the spot is not a legal one, or does not fit in memory.
+
+    >>> round(resolve(board="2c7d9hJsKc", ranges=["AhAd", "QhQd"], pot=80).value_chips)
+    40
+    """
+    progress, rule = as_progress(progress), _rule(method)
+    most = _MOST_ITERATIONS if iterations is None else whole_number("iterations", iterations, 1)
+    allowed = None if seconds is None else positive_number("seconds", seconds)
+    percent = None if target is None else positive_number("target", target)
+    with Workers(threads) as workers:
+        table = None if strategy is None else load(strategy, game)
+        spot = _spot(table, board, history, ranges, pot, game)
+        checked = read_locks(spot, locks)
+        tree, weights = locked_tree(spot, checked)
+        share_rows(tree)
+        remedy = "Narrow the ranges, lock fewer river decisions, or start from a later round."
+        require_memory(tree.bytes, f"This spot, with {weights.shape[1]:,} hands in range,", remedy)
+        if (target, iterations, seconds) == (None, None, None):
+            percent = _TARGET_PERCENT if is_affordable(tree) else _LARGE_SPOT_TARGET_PERCENT
+        progress(Progress("Loading the solver", note="the first run compiles it, in half a minute"))
+        tree.allocate()
+        tree.compile()
+        if BY_RANK in tree.rounds[-1].pools:  # compile the splitting kernel before timing starts
+            split_rows(tree.rounds[-1], np.zeros(0, int), workers)
+        stop = StopRule(most, allowed, percent and percent / 100)
+        solver = SpotSolver(tree, weights, stop, rule, workers, progress)
+        if table and unshared_bytes(tree) > TUNING.least_warm_bytes and not spot.assumed:
+            solver.learner.warm_start(table, np.array([spot.entry]), workers)
+        outcome = solver.run()
+    tree.finish()
+    given = [lock.as_given for lock in checked]
+    return Solution(spot, tree, weights, history, given, outcome, workers.threads, table)
+
+
+def _rule(method: str | RegretRule | None) -> RegretRule | None:
+    rule = None if method is None else as_rule(method)
+    if rule and not only_discounts(rule):
+        raise HulheError(
+            f"Spots are solved inside a compiled kernel, which cannot run {rule.name}. "
+            "Use a rule that only discounts, such as dcfr, dcfr+ or cfr+."
+        )
+    return rule
+
+
+def _spot(
+    strategy: Strategy | None,
+    board: str,
+    history: str,
+    ranges: Sequence[str] | None,
+    pot: float | None,
+    game: GameLike | None,
+) -> Spot:
+    if strategy is not None and ranges is None and pot is None:
+        spot = reached_spot(strategy, board, history)
+    elif strategy is None and ranges is not None and pot is not None:
+        spot = typed_spot(load_game("holdem" if game is None else game), board, ranges, pot)
+        if spot.locate(history).round:
+            raise HulheError(
+                f"With typed ranges the history starts at the spot, and {history!r} goes past "
+                "its round. Leave out the earlier rounds."
+            )
+    else:
+        raise HulheError("Give either a strategy and a history, or two ranges and a pot.")
+    spot.require_deal()
+    return spot
+
+
+def follow_strategy(
+    tree: SpotTree, strategy: Strategy, entries: Array, tremble: float | None, workers: Workers
+) -> None:
+    """Make a tree play as a strategy does, after the entry that `entries` gives for each root.
+
+    With a `tremble` the play goes into the regrets, as a warm start. Without, it is the average.
+    """
+    boards, tables = tree.boards, strategy.contents.tables[tree.boards.round :]
+
+    def buckets_at(depth: int) -> Array:
+        every = strategy.buckets.of(boards.round + depth, boards.cards[depth])
+        return every.take(boards.hands, axis=1)
+
+    for depth, buckets in enumerate(list(workers.map(buckets_at, tree.depths))):
+        ways, stored = tree.betting.entry_count(depth), tables[depth]
+        own = np.add.outer(entries * ways, np.arange(ways)).ravel()
+        fill_from_strategy(
+            tree.rounds[depth], stored, own, buckets, tremble, TUNING.start_action_share, workers
+        )
+
+
+class Learner:
+    """Chooses the parameters of each iteration on a tree. A `rule` must only discount."""
+
+    def __init__(self, tree: SpotTree, is_lazy: bool, rule: RegretRule | None = None) -> None:
+        self._tree, self._is_lazy, self._rule = tree, is_lazy, rule
+        self._start_weights, self._discounts = np.zeros(len(tree.rounds)), np.zeros((0, 2))
+
+    def warm_start(self, strategy: Strategy, entries: Array, workers: Workers) -> None:
+        """Start as a strategy plays after each root's entry."""
+        follow_strategy(self._tree, strategy, entries, TUNING.start_tremble, workers)
+        self._start_weights = np.take(TUNING.start_weights, self._tree.depths[::-1], mode="clip")
+
+    @property
+    def is_warm(self) -> bool:
+        """Whether it starts from a strategy."""
+        return bool(self._start_weights.any())
+
+    def params(self, t: int) -> IterationParams:
+        """The parameters of iteration `t`, counted from 1."""
+        rule = self._rule or DCFR(
+            *(TUNING.warm_exponents if self.is_warm else TUNING.cold_exponents)
+        )
+        if t > len(self._discounts):
+            first = 2 if self.is_warm else 1  # the first discount would halve the warm start
+            self._discounts = schedule(rule, range(first, 2 * t + 100))[:2].T.copy()
+        common = TUNING.common_share * min(1, TUNING.lazy_iterations / t) if self._is_lazy else 0.0
+        weight = float(rule.discounts(t)[2])
+        if not 0 <= weight < _MOST_AVERAGE_WEIGHT:
+            raise HulheError(
+                f"{rule.name} gives iteration {t} a weight of {weight:.3g}, which a spot's tables "
+                "cannot hold. Use a smaller gamma, or fewer iterations."
+            )
+        return IterationParams(
+            discounts=self._discounts,
+            average_weight=weight,
+            start_weights=self._start_weights,
+            start_reach_margin=TUNING.start_reach_margin,
+            common_share=common,
+            visit_rate_exponent=TUNING.visit_rate_exponent,
+            least_visit_rate=TUNING.least_visit_rate,
+            share_smoothing=TUNING.share_smoothing,
+        )
+
+
+class _LevelledOff(Exception):
+    """More iterations do not help: the exploitability that is left comes from shared rows."""
+
+
+class SpotSolver:
+    """Solves an allocated tree with one root. Decides when to measure it and to split its rows.
+
+    The *gap* and the target are exploitabilities, as shares of the pot.
+    """
+
+    def __init__(
+        self,
+        tree: SpotTree,
+        ranges: Array,
+        stop: StopRule,
+        rule: RegretRule | None,
+        workers: Workers,
+        progress: OnProgress,
+    ) -> None:
+        self._tree, self._ranges, self._stop = tree, ranges, stop
+        self._workers, self._progress = workers, progress
+        self.learner = Learner(tree, unshared_bytes(tree) > TUNING.least_lazy_bytes, rule)
+        self._deals, self._is_affordable = deal_weight(tree, ranges), is_affordable(tree)
+        self._iterations, self._split_at = 0, 0
+        self._curve: list[Measure] = []
+
+    def run(self) -> Outcome:
+        """Solve until a rule, or Ctrl-C, says to stop."""
+        self._start = time.perf_counter()
+        try:
+            done = run_until(self._stop, self._advance, self._check, self._next_check)
+            reason = "iterations" if done == self._stop.iterations else "seconds"
+            if self._stop.fraction_done(done, time.perf_counter() - self._start) < 1:
+                reason = "target"
+        except KeyboardInterrupt:
+            reason = "interrupt"
+        except _LevelledOff:
+            reason = "memory"
+        if self._rounds_river:
+            round_river(self._tree, self._ranges, self._workers)
+            self._curve.clear()  # the figures that are reported must be those of the rounded play
+        gap = self._measure()
+        if self._stop.is_met(gap) and reason != "interrupt":
+            reason = "target"
+        return Outcome(
+            value_chips=self._winnings(0, len(self._tree.rounds)),
+            exploitability_chips=gap * 2 * float(self._tree.stakes[0]),
+            iterations=self._iterations,
+            solve_seconds=time.perf_counter() - self._start,
+            converged=self._stop.is_met(gap),
+            stopped_by=reason,
+        )
+
+    @property
+    def _shares_rows(self) -> bool:
+        return BY_RANK in self._tree.rounds[-1].pools
+
+    @property
+    def _rounds_river(self) -> bool:
+        """Whether it will end by rounding the river, so that saving it changes no answer."""
+        is_coarse = (self._stop.target or inf) >= TUNING.least_rounded_target
+        return is_coarse and has_large_river(self._tree)
+
+    @property
+    def _rounding_allowance(self) -> float:
+        return TUNING.rounding_allowance if self._rounds_river else 0.0
+
+    @property
+    def _split_gap(self) -> float:
+        return TUNING.affordable_split_gap if self._is_affordable else TUNING.split_gap
+
+    def _advance(self, done: int, _limit: float) -> int:
+        t = done + 1
+        with HeldInterrupts():
+            if self._shares_rows and not self._split_at and self._is_time_to_split(t):
+                self._split(t)
+            for seat in (0, 1):
+                reach = self._ranges[1 - seat][None]
+                self._tree.learn(seat, reach, self.learner.params(t), self._workers)
+            self._iterations = t
+        self._report(t)
+        return t
+
+    def _winnings(self, seat: int, responds_from: int) -> float:
+        reach = self._ranges[1 - seat][None]
+        values = next(self._tree.values(seat, reach, [responds_from], self._workers))[0]
+        return float(self._ranges[seat] @ values) / self._deals
+
+    def _measure(self) -> float:
+        if not self._curve or self._curve[-1][0] != self._iterations:
+            gain = (self._winnings(0, 0) + self._winnings(1, 0)) / 2
+            self._curve.append((self._iterations, max(0.0, gain / 2 / float(self._tree.stakes[0]))))
+        return self._curve[-1][1]
+
+    def _check(self) -> float:
+        with HeldInterrupts():
+            gap = self._measure()
+        if not self._shares_rows:
+            return gap + self._rounding_allowance
+        if self._is_affordable:  # it has not converged until every hand has its row
+            return inf
+        since_split = [old for t, old in self._curve if self._split_at <= t <= self._iterations / 2]
+        if self._split_at and since_split and gap > TUNING.stalled_ratio * since_split[-1]:
+            raise _LevelledOff
+        return gap + self._rounding_allowance
+
+    def _next_check(self, t: int) -> float:
+        """A measure costs several iterations, so it is taken where the target should be met."""
+        if (target := self._stop.target) is None:
+            return inf
+        if not self._curve:
+            return TUNING.first_check if self._is_affordable else TUNING.first_large_check
+        target -= self._rounding_allowance
+        if self._shares_rows and not self._split_at:
+            target = max(target, TUNING.split_aim * self._split_gap)
+        due = min(self._iterations_to_reach(target), TUNING.most_check_growth * t)
+        return max(t + TUNING.least_check_gap, ceil(due))
+
+    def _iterations_to_reach(self, target: float) -> float:
+        earlier = self._curve[-2] if len(self._curve) > 1 else None
+        slope = TUNING.warm_slope if self.learner.is_warm else TUNING.cold_slope
+        return iterations_to_reach(target, self._curve[-1], earlier, slope)
+
+    def _is_time_to_split(self, t: int) -> bool:
+        stop, gap = self._stop, self._curve[-1][1] if self._curve else inf
+        if not self._is_affordable:
+            return gap <= self._split_gap or t >= TUNING.split_iterations
+        # A row for each hand is much slower, so the split comes as late as the target allows.
+        done = stop.fraction_done(t, time.perf_counter() - self._start)
+        if t >= TUNING.affordable_split_iterations or done >= TUNING.affordable_split_progress:
+            return True
+        return gap <= max(stop.target or 0, self._split_gap)
+
+    def _split(self, t: int) -> None:
+        """Give each hand its own row, on the most played lines first, as far as the memory goes."""
+        tree, last, self._split_at = self._tree, self._tree.rounds[-1], t
+        chosen = np.flatnonzero(last.kinds == BY_RANK)
+        if not self._is_affordable:
+            is_fine = (self._stop.target or inf) < TUNING.fine_target
+            allowed = TUNING.fine_bytes if is_fine else TUNING.usual_bytes
+            budget = min(allowed, TUNING.memory_share * memory_limit())
+            first, second = (
+                tree.reach_shares(seat, self._ranges[seat][None], self._workers)[-1]
+                for seat in (0, 1)
+            )
+            chosen = chosen[np.argsort(-(first * second)[chosen], kind="stable")]
+            # The rows that hands already had are copied, and so are held twice for a moment.
+            sizes = last.chance_node_bytes(BY_HAND)
+            spare = budget - tree.bytes - sizes[last.kinds == BY_HAND].sum()
+            chosen = chosen[sizes[chosen].cumsum() <= spare]
+        split_rows(last, chosen, self._workers)
+
+    def _report(self, t: int) -> None:
+        note, fraction = f"{t:,} iterations", None
+        if self._curve:
+            note += f", last measured {self._curve[-1][1]:.3%} of the pot"
+        if self._stop.target is None:
+            fraction = self._stop.fraction_done(t, time.perf_counter() - self._start)
+        elif self._curve:
+            fraction = min(t / max(t, self._iterations_to_reach(self._stop.target)), 0.99)
+        self._progress(Progress("Solving", fraction, note))

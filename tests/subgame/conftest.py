@@ -1,0 +1,15 @@
+import pytest
+
+from hulhe.subgame.tuning import TUNING
+
+
+@pytest.fixture
+def tune(monkeypatch):
+    """Changes some fields of the tuning, for one test."""
+
+    def change(**fields):
+        for name, value in fields.items():
+            assert hasattr(TUNING, name)
+            monkeypatch.setitem(vars(TUNING), name, value)
+
+    return change
