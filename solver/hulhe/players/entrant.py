@@ -7,6 +7,7 @@ import random
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -49,7 +50,11 @@ class Player:
     @property
     def game(self) -> GameLike | None:
         """The game that it names as its own, if any."""
-        return getattr(self.imported(), "game", None)
+        source = self.imported()
+        if isinstance(source, type) and issubclass(source, Policy) and not _parameters(source):
+            with suppress(Exception):  # an `Entrant` will report the failure
+                source = source()  # a class of search players learns its game from its blueprint
+        return getattr(source, "game", None)
 
 
 PlayerLike: TypeAlias = StrategyLike | Policy | Bot | Player | Callable[..., Any]
