@@ -9,8 +9,14 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from multiprocessing import get_context
 
+import numpy as np
+
 import conftest  # noqa: F401 - the tests' caches
 import hulhe
+from hulhe.cards.outcomes import all_in_outcomes
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.progress import silent
+from hulhe.study.flop_equities import flop_equities
 from tests.helpers import make_game
 
 SHORT = make_game(4, 4, 2, (0, 3, 1, 1))
@@ -28,7 +34,9 @@ def whole_games():
     for method in ("mccfr", "outcome-sampling"):
         hulhe.solve(game="leduc", method=method, iterations=2)
     hulhe.action_values(strategy, "AhKh", "AsKsQd", "rc/")
-    hulhe.flop_report(strategy, "rc/")
+    flop_equities(
+        SHORT, SHORT.deck().cards[None, :3], lambda _: np.ones((2, 120)), Workers(1), silent
+    )
     hulhe.match(strategy, "uniform", hands=4, estimator="aivat")
     return kernels(have_run=True)
 
@@ -37,9 +45,11 @@ def spots_and_bots():
     hulhe.resolve(board="2c7d9hJs", ranges=["TT+", "99,QTs"], pot=80, iterations=2)
     hulhe.resolve(board="2c7d9hJs", ranges=["any", "any"], pot=80, iterations=4)
     hulhe.resolve("uniform", board="AsKsQd", history="rc/", game=SHORT, iterations=2)
-    hulhe.Resolver("call-or-raise", iterations=2).ask("AhKh", "2c7d9hJs", "rc/cc/")
+    hulhe.Resolver(hulhe.load("uniform", SHORT), iterations=2).ask("AhKh", "AsKsQdJd", "rc/cc/")
+    hulhe.load_spot("tests/stored/v1-spot.h5").decision()
     hulhe.abstract(hulhe.Recipe(SHORT, bucketed("potential-emd", "histogram", "ehs")))
     hulhe.odds("AdQc", "3h4cJh")
+    all_in_outcomes(SHORT.deck(), np.arange(2), Workers(1))
     hulhe.match("poki", "loki", hands=4, repeats=1, threads=1)
     hulhe.local_best_response("uniform", game="leduc", hands=20, estimator="raw")
     hulhe.load_model("tests/stored/v1.model").predict("r")

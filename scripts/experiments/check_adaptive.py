@@ -14,7 +14,7 @@ import hulhe
 from hulhe.game.betting import ACTIONS
 from hulhe.players.names import NAMES
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import quantise, scale
+from hulhe.strategy.rounding import quantise, scale
 
 STYLES = ["tight-passive", "loose-passive", "loose-aggressive", "tight-aggressive", "random"]
 HANDS = 10_000

@@ -14,7 +14,7 @@ import numpy as np
 import hulhe
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
-from hulhe.subgame.search import METHODS
+from hulhe.search.search import METHODS
 
 SAMPLES = 100
 

@@ -1,6 +1,6 @@
 """Works out the pre-flop play of `search-flop` from the values of solved flops.
 
-    .venv/bin/python scripts/experiments/improve_preflop.py solver/hulhe/subgame/preflop.csv
+    .venv/bin/python scripts/experiments/improve_preflop.py solver/hulhe/search/preflop.csv
 
 It takes about 20 CPU-minutes, and a stopped run goes on. Each step solves a few new flops after a
 raise and a call, and after a re-raise and a call. It prints what each seat could gain before the
@@ -24,16 +24,16 @@ import hulhe
 from hulhe.cards.notation import format_cards
 from hulhe.cards.ranking import strengths
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, is_over
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.wording import class_name
 from hulhe.parallel.workers import Workers
 from hulhe.response.flop_jobs import FlopJobs
 from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.progress import silent
+from hulhe.search.best_response import search_jobs
+from hulhe.search.resolver import with_preflop
+from hulhe.search.search import METHODS, Search, Start
 from hulhe.storage.cache import digest
-from hulhe.subgame.measuring import search_jobs
-from hulhe.subgame.resolver import with_preflop
-from hulhe.subgame.search import METHODS, Search, Start
 from hulhe.values.sampled import sampled_values
 
 #: The first step's flops are those of `hulhe exploit --seed` with this, and so on upwards.
@@ -182,7 +182,7 @@ class Preflop:
         return ", ".join(parts)
 
     def write(self, play: np.ndarray, path: Path) -> None:
-        """In the form that `hulhe.subgame.resolver` reads."""
+        """In the form that `hulhe.search.resolver` reads."""
         with path.open("w", newline="") as file:
             lines = csv.writer(file, lineterminator="\n")
             lines.writerow(["history", "hand", *ACTION_NAMES])

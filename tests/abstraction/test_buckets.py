@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.abstraction.building import build_buckets
 from hulhe.abstraction.definition import buckets_from
+from hulhe.abstraction.fitter import build_buckets
 from hulhe.parallel.workers import Workers
 from hulhe.recipe.recipe import load_recipe
 from tests.helpers import make_game, write_recipe

@@ -1,7 +1,7 @@
 import pytest
 
 from hulhe import HulheError
-from hulhe.abstraction.building import planned_counts
+from hulhe.abstraction.fitter import planned_counts
 from hulhe.recipe.recipe import load_recipe, recipe_names
 from hulhe.training.plan import complete, information_sets
 

@@ -8,14 +8,14 @@ import pytest
 
 import hulhe
 from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.fitter import build_buckets
 from hulhe.cfr.baselines import BaselineFeatures, baseline_tables, bucket_features
 from hulhe.cfr.tables import RowKind, new_tables
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
 from hulhe.engine.game_tree.specs import AgentSpec
 from hulhe.engine.game_tree.walker import Tables, Walker
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import shuffled_decks
 from hulhe.parallel.workers import Workers
 from tests.cfr.test_sampled import random_realization
 from tests.helpers import make_game

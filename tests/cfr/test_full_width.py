@@ -3,7 +3,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.fitter import build_buckets
 from hulhe.cfr.full_width import FullWidth
 from hulhe.cfr.rules import RULES
 from hulhe.engine.game_tree.blocks import blocks_of

@@ -12,8 +12,7 @@ from hulhe.cards.notation import format_cards
 from hulhe.cfr import mccfr
 from hulhe.cfr.mccfr import iteration_keys, node_numbers, uniform_draw
 from hulhe.engine.game_tree.blocks import blocks_of
-from hulhe.game.rng import deal, key_of, rolls
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import deal, key_of, rolls, shuffled_decks
 from hulhe.parallel.workers import Workers
 from tests.helpers import make_game
 from tests.naive.cards import result

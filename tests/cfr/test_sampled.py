@@ -5,13 +5,13 @@ import pytest
 
 import hulhe
 from hulhe.abstraction.buckets import Buckets
-from hulhe.cfr.coarsening import coarsen
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.conversion import realization_table
 from hulhe.engine.game_tree.deals import Deals, every_deal
 from hulhe.engine.game_tree.specs import AgentSpec, Policy
 from hulhe.engine.game_tree.walker import Tables, Walker
 from hulhe.game.catalog import GAMES
+from hulhe.strategy.rounding import coarsen
 from tests.helpers import make_game, write_recipe
 
 LEDUC = GAMES["leduc"]

@@ -5,7 +5,7 @@ import pytest
 
 import hulhe
 from hulhe.abstraction.buckets import Buckets
-from hulhe.cfr.refining import pool_leaders
+from hulhe.cfr.refinement import pool_leaders
 from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
 from hulhe.engine.game_tree.likelihood import likeliest_first

@@ -10,8 +10,8 @@ import pytest
 
 import hulhe
 from hulhe.game.acpc import format_definition
+from hulhe.lp.joint_probs import bucket_game
 from hulhe.lp.solvers import LP_SOLVERS, Optimum
-from hulhe.lp.summing import bucket_game
 from tests.helpers import REFERENCE, command, make_game, reference_game, write_recipe
 from tests.naive import play as naive
 from tests.parallel.children import assert_ended

@@ -7,9 +7,9 @@ import hulhe
 from hulhe.cfr.stopping import StopRule
 from hulhe.game.betting import Betting
 from hulhe.lp.bucket_cfr import solve_by_cfr
+from hulhe.lp.joint_probs import bucket_game
+from hulhe.lp.program import solve_by_lp
 from hulhe.lp.psopti import sample_transitions
-from hulhe.lp.solving import solve_by_lp
-from hulhe.lp.summing import bucket_game
 from tests.helpers import make_game, write_recipe
 
 GAME = make_game(5, 3, 2, (0, 3, 1, 1), (2, 2, 2, 2))

@@ -12,8 +12,8 @@ import pytest
 import hulhe
 from hulhe.parallel import processes, workers
 from hulhe.parallel.workers import Workers, thread_count
-from hulhe.subgame import cache
-from hulhe.subgame.search import Search
+from hulhe.search import cache
+from hulhe.search.search import Search
 from tests.helpers import TESTS
 from tests.parallel.children import assert_ended
 
@@ -56,7 +56,7 @@ def test_the_option_reaches_a_named_player(leduc, searched_on, cli, monkeypatch)
     def search_leduc(player):
         hulhe.Resolver.__init__(player, leduc, iterations=2)
 
-    monkeypatch.setattr("hulhe.subgame.resolver.SearchTurn.__init__", search_leduc)
+    monkeypatch.setattr("hulhe.search.resolver.SearchTurn.__init__", search_leduc)
     match = ["match", "search-turn", "uniform", "--game", "leduc", "--hands", 20, "--log", "a.log"]
     for threads, arguments in enumerate(
         (

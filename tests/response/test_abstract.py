@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.lp.summing import bucket_game
+from hulhe.lp.joint_probs import bucket_game
 from tests.helpers import make_game, write_recipe
 
 GAME = make_game(4, 3, 2, (0, 1, 1), (2, 1, 2))

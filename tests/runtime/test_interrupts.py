@@ -10,7 +10,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import hulhe
 from hulhe.runtime.interrupts import HeldInterrupts
-from hulhe.subgame.resolve import SpotSolver
+from hulhe.spots.resolve import SpotSolver
 
 
 def test_a_held_signal_is_seen_to_wait_and_arrives_on_leaving():

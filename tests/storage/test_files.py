@@ -18,7 +18,7 @@ from hulhe import HulheError, RunError
 from hulhe.storage import files
 from hulhe.storage.cache import store_cached
 from hulhe.storage.files import check_output, check_writable, replacing
-from hulhe.storage.locking import in_use, sole_use
+from hulhe.storage.locks import in_use, sole_use
 from hulhe.storage.text import read_text
 from tests.damage import refuse
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import hulhe
 from hulhe.cards.notation import format_cards
+from hulhe.spots import file
 from hulhe.strategy.file import CURVE_COLUMNS, Contents
-from hulhe.strategy.quantising import quantise
+from hulhe.strategy.rounding import quantise
 from hulhe.strategy.table import Strategy
-from hulhe.subgame import file
 from tests.helpers import erratic, make_game
 
 ONE_FOLDER = {"suppress_health_check": [HealthCheck.function_scoped_fixture]}

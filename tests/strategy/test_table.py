@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.strategy.quantising import drop_rare_actions, quantise
+from hulhe.strategy.rounding import drop_rare_actions, quantise
 from tests.helpers import make_game
 
 

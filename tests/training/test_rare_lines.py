@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.lp.summing import bucket_game
+from hulhe.lp.joint_probs import bucket_game
 from tests.helpers import make_game
 
 SMALL_HOLDEM = make_game(5, 2, 2, (0, 1, 1, 1), (2, 2, 2, 2))

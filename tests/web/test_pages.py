@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 import hulhe
-from hulhe.cli import serving
 from hulhe.runtime.progress import Progress
 from hulhe.web import solved
 from hulhe.web.pages import study_app

@@ -16,7 +16,7 @@ from hulhe.cards.notation import format_cards
 from hulhe.cards.symmetry import boards_of, canonical_keys, hand_orbits
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.plugins import describe, import_named
+from hulhe.runtime.imports import describe, import_named
 from hulhe.runtime.progress import OnProgress, Progress
 
 _SPOT_CHECKS = 16

@@ -16,7 +16,7 @@ from hulhe.game.rules import Game
 from hulhe.players.entrant import PlayerLike, SeatedBot, find_player, find_policy
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.extras import import_extra
+from hulhe.runtime.imports import import_extra
 from hulhe.strategy.functions import PlayerFunction
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.table import Strategy

@@ -10,7 +10,7 @@ from math import prod
 import numpy as np
 from scipy.special import expit
 
-from hulhe.abstraction.building import build_buckets
+from hulhe.abstraction.fitter import build_buckets
 from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.arena.rollouts import Rollouts, through_round
 from hulhe.engine.game_tree.blocks import pay_at

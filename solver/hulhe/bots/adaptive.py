@@ -19,7 +19,7 @@ from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.strategy.file import Contents
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.mix import mix, pool
-from hulhe.strategy.quantising import drop_rare_actions
+from hulhe.strategy.rounding import drop_rare_actions
 from hulhe.strategy.table import Strategy
 from hulhe.training import plan
 

@@ -18,7 +18,7 @@ from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import NO_CARDS, Level
 from hulhe.engine.game_tree.layout import Layouts
 from hulhe.engine.game_tree.walker import TableSet
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import shuffled_decks
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.decorators import kernel
 from hulhe.parallel.workers import slices

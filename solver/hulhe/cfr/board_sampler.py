@@ -16,13 +16,13 @@ import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cfr.baselines import BaselineFeatures
-from hulhe.cfr.refining import Refinement
+from hulhe.cfr.refinement import Refinement
 from hulhe.cfr.tables import State
 from hulhe.cfr.tuning import Tuning
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.deals import Deals, sampled_deals
 from hulhe.engine.game_tree.layout import Layouts
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 

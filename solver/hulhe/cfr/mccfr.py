@@ -18,8 +18,7 @@ from hulhe.cfr.tables import RowKind, State, average_probabilities
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.betting import ACTIONS
-from hulhe.game.rng import deal, key_of, rolls, splitmix64
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import deal, key_of, rolls, shuffled_decks, splitmix64
 from hulhe.jit.decorators import inlined, kernel
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
@@ -323,7 +322,8 @@ class _MonteCarlo(ABC):
             for seat in (0, 1)
         }
         self._game, self._tree, size = buckets[0].game, _tree(blocks, shapes), _starts(shapes)[-1]
-        self._regret, self._average = np.zeros(size, np.float32), np.zeros(size, self._AVERAGE_TYPE)
+        self._regret: Array = np.zeros(size, np.float32)
+        self._average: Array = np.zeros(size, self._AVERAGE_TYPE)
 
     def state(self) -> State:
         return {

@@ -17,7 +17,7 @@ from hulhe.abstraction.seats import SeatBuckets, row_counts
 from hulhe.cfr import limps
 from hulhe.cfr.baselines import baseline_tables, bucket_features
 from hulhe.cfr.board_sampler import BoardSampler, Trainer
-from hulhe.cfr.refining import Refinement
+from hulhe.cfr.refinement import Refinement
 from hulhe.cfr.tables import (
     RowKind,
     State,

@@ -110,6 +110,18 @@ def average_probabilities(
     return tables
 
 
+def entry_reach(blocks: Blocks, round_: int, average: TableSet) -> Array:
+    """[seat, entry, bucket] own reach, as a share of that at the bucket's likeliest entry."""
+    by_seat = []
+    for seat in (0, 1):
+        leaves = blocks.treeplex(round_, seat).groups[0]
+        by_seat.append(blocks.to_entries(round_, average[round_, seat][:, :, leaves].sum(axis=2)))
+    weights = np.array(by_seat)
+    return np.asarray(
+        weights / np.maximum(weights.max(axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    )
+
+
 def alternating_passes(rounds: int, bucketings: tuple[int, int] = (0, 0)) -> list[PassSpec]:
     """In pass `s`, seat `s` updates its regrets and the other seat its average.
 

@@ -22,8 +22,8 @@ from hulhe.engine.game_tree.conversion import forced_table, realization_table
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
 from hulhe.engine.game_tree.updates import LEAST_OWN_REACH
 from hulhe.game.betting import ACTIONS, Betting, Round
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.round_walk import reach_down
-from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.table import Strategy

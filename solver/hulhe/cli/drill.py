@@ -8,8 +8,8 @@ from typer import Argument, Option
 import hulhe
 from hulhe.cli import options
 from hulhe.cli.display import print_table, shown_progress
+from hulhe.cli.local_page import serve
 from hulhe.cli.outputs import check_outputs
-from hulhe.cli.serving import serve
 from hulhe.web.server import DRILL_PORT
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from hulhe.cli import options
 from hulhe.cli.display import print_line, print_table, shown_progress
-from hulhe.cli.serving import serve
+from hulhe.cli.local_page import serve
 from hulhe.runtime.errors import HulheError
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from hulhe.cli import options
 from hulhe.cli.display import duration, print_json, print_table, shown_progress
 
 if TYPE_CHECKING:
-    from hulhe.subgame.solution import Solution
+    from hulhe.spots.solution import Solution
 
 #: With more hands than this, only the grid is shown unless some are asked for.
 _MOST_LISTED = 40
@@ -132,9 +132,9 @@ def _read_lock(text: str) -> tuple[str, str, dict[str, float]]:
 def _hand_names(strategy: str | None, game: str | None, board: str, text: str) -> set[str]:
     """Read before the solve, so that a typing error does not waste it."""
     from hulhe.game.catalog import load_game
+    from hulhe.spots.spot import range_on
     from hulhe.strategy.loading import load
     from hulhe.strategy.query import cards_in
-    from hulhe.subgame.spot import range_on
 
     rules = load(strategy, game).game if strategy else load_game(game or "holdem")
     weights = range_on(rules, text, cards_in(rules, board))

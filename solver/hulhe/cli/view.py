@@ -7,7 +7,7 @@ from typer import Argument
 
 import hulhe
 from hulhe.cli import options
-from hulhe.cli.serving import serve
+from hulhe.cli.local_page import serve
 from hulhe.storage.files import is_file
 from hulhe.web.server import VIEW_PORT
 
@@ -22,7 +22,7 @@ def view(
     browser: options.Browser = True,
 ) -> None:
     """Browse a policy or a solved spot in a local page."""
-    from hulhe.subgame.file import is_spot_file
+    from hulhe.spots.file import is_spot_file
     from hulhe.web.pages import study_app
 
     if is_file(strategy) and is_spot_file(Path(strategy)):

@@ -7,7 +7,7 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.dealing import BettingState
 from hulhe.game.rules import Game
 from hulhe.runtime.errors import RunError
-from hulhe.runtime.plugins import describe
+from hulhe.runtime.imports import describe
 
 Reply: TypeAlias = str | Mapping[str, float] | Sequence[float]
 

@@ -8,6 +8,8 @@ from hulhe.game.rules import Game
 from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
 
+_DECKS_A_PAGE = 64
+
 
 def key_of(*numbers: int) -> int:
     """A 62-bit key for a seed and what it is used for."""
@@ -71,3 +73,14 @@ def rolls(key: int, numbers: range, each: int) -> Array:
     out = np.empty((len(numbers), each))
     _rolls(key, numbers.start, out)
     return out
+
+
+def shuffled_decks(game: Game, seed: int, numbers: Array) -> Array:
+    """[number, card] deck orders. Each depends only on the seed and its number."""
+    cards, (pages, rows) = game.deck().cards, np.divmod(numbers, _DECKS_A_PAGE)
+    orders = np.empty((len(numbers), len(cards)), np.int64)
+    for page in np.unique(pages):
+        rng = np.random.default_rng([seed, page])
+        shuffled = rng.permuted(np.tile(cards, (_DECKS_A_PAGE, 1)), axis=1)
+        orders[pages == page] = shuffled[rows[pages == page]]
+    return orders

@@ -14,7 +14,7 @@ from typing import Any
 from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.histories.record import Action, Money, checked_cards
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.plugins import describe
+from hulhe.runtime.imports import describe
 
 #: The fields that fixed-limit hold'em requires, besides its variant.
 FIELDS = ("antes", "blinds_or_straddles", "small_bet", "big_bet", "starting_stacks", "actions")

@@ -10,10 +10,10 @@ from hulhe.cards.ranking import strengths
 from hulhe.cfr.rules import RegretRule
 from hulhe.cfr.stopping import StopRule
 from hulhe.game.betting import ACTIONS, Betting
-from hulhe.game.shuffling import shuffled_decks
+from hulhe.game.rng import shuffled_decks
 from hulhe.lp.bucket_cfr import solve_by_cfr
 from hulhe.lp.bucket_game import BucketGame
-from hulhe.lp.solving import solve_by_lp
+from hulhe.lp.program import solve_by_lp
 from hulhe.parallel.workers import slices
 from hulhe.recipe.options import Direct
 from hulhe.recipe.recipe import Recipe

@@ -20,8 +20,8 @@ from hulhe.cards.notation import parse_cards
 from hulhe.engine.game_tree.deals import strength_on
 from hulhe.game.betting import ACTIONS
 from hulhe.game.dealing import replay
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.rules import Game
-from hulhe.game.shuffling import shuffled_decks
 from hulhe.game.tree import tree_of
 from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import slices

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from hulhe.game.rules import Game
-from hulhe.histories.following import follow, forced_bets
+from hulhe.histories.followed_hand import follow, forced_bets
 from hulhe.histories.reading import read_hands
 from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.runtime.errors import HulheError, unknown

@@ -15,7 +15,7 @@ from hulhe.opponents.forest import SMOOTHING, Forest
 from hulhe.opponents.network import Network, softmax
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, RunError
-from hulhe.runtime.extras import import_extra
+from hulhe.runtime.imports import import_extra
 
 #: Networks make at least this many updates, and at least this many passes over the rows.
 _UPDATES, _PASSES, _BATCH = 3000, 12, 256

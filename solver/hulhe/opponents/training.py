@@ -18,7 +18,7 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_paths, as_progress, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
-from hulhe.runtime.extras import import_extra
+from hulhe.runtime.imports import import_extra
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, Progress, silent
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.plugins import describe
+from hulhe.runtime.imports import describe
 
 #: Dask copies a message several times, which is far quicker for small ones.
 _PIECE_BYTES = 8_000_000

@@ -20,8 +20,7 @@ from typing import Any
 from hulhe.parallel.broadcast import Broadcast, Lacking, Piece, forget, pack, receive
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.errors import HulheError, RunError
-from hulhe.runtime.extras import import_extra
-from hulhe.runtime.plugins import describe
+from hulhe.runtime.imports import describe, import_extra
 
 _SECONDS_TO_CONNECT = 10
 #: A batch system may be slow to start the first, while Dask restarts a lost one in seconds.

@@ -19,7 +19,7 @@ from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.errors import HulheError, unknown, whole_number
-from hulhe.runtime.plugins import describe, import_named, names_code
+from hulhe.runtime.imports import describe, import_named, names_code
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.strategy.functions import FORMS, PlayerFunction, is_player_function
 from hulhe.strategy.loading import FIXED_BOTS, FIXED_PLAYERS, StrategyLike, load, shipped_strategies

@@ -16,7 +16,7 @@ from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.strategy.file import Contents
 from hulhe.strategy.policy import Policy
-from hulhe.strategy.quantising import quantise
+from hulhe.strategy.rounding import quantise
 from hulhe.strategy.table import Strategy
 from hulhe.strategy.tabulation import MOST_DECISIONS, as_table, decision_count
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.rules import Game
-from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import ClusterLike, Workers, slices
 from hulhe.response.estimate import margin_of
 from hulhe.response.flop_jobs import FlopJobs, is_quick

@@ -18,7 +18,7 @@ from hulhe.runtime.lanes import WIDTH
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.strategy.policy import Policy, board_counts, require_time
-from hulhe.strategy.quantising import scale
+from hulhe.strategy.rounding import scale
 from hulhe.strategy.table import Strategy
 
 

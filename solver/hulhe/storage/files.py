@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from hulhe.runtime.errors import HulheError, RunError
+from hulhe.runtime.imports import names_code
 from hulhe.runtime.interrupts import HeldInterrupts
-from hulhe.runtime.plugins import names_code
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -18,7 +18,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.parsing import require_kinds
 from hulhe.storage.hdf5 import reading, writing
-from hulhe.strategy.quantising import DTYPES, scale
+from hulhe.strategy.rounding import DTYPES, scale
 
 FORMAT_VERSION = 1
 CURVE_COLUMNS = ("iterations", "cpu_seconds", "mbb", "low_mbb", "high_mbb")

@@ -14,7 +14,7 @@ from hulhe.game.bot import Reply, View
 from hulhe.game.rules import Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.plugins import describe
+from hulhe.runtime.imports import describe
 from hulhe.storage.cache import digest
 from hulhe.strategy.policy import Policy
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from hulhe.game.betting import ACTIONS
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.round_walk import reach_down, reach_onward
 from hulhe.game.rules import Game
-from hulhe.game.shuffling import shuffled_decks
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import quantise
+from hulhe.strategy.rounding import quantise
 from hulhe.strategy.table import Strategy
 
 _SAMPLED_HANDS = 20_000

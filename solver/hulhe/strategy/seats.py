@@ -7,7 +7,7 @@ from hulhe.game.catalog import GameLike
 from hulhe.parallel.workers import Workers
 from hulhe.strategy.file import Contents
 from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.quantising import quantise
+from hulhe.strategy.rounding import quantise
 from hulhe.strategy.table import Strategy
 
 

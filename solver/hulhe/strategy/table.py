@@ -20,8 +20,8 @@ from hulhe.storage.cache import digest
 from hulhe.storage.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
 from hulhe.strategy.policy import Policy
-from hulhe.strategy.quantising import scale
 from hulhe.strategy.query import read_hand, read_spot
+from hulhe.strategy.rounding import scale
 
 _ALL = slice(None)
 

@@ -16,6 +16,7 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.spots.resolve import resolve
 from hulhe.storage.cache import cached_map, digest, load_cached, store_cached
 from hulhe.strategy.file import Contents
 from hulhe.strategy.policy import Policy, require_time
@@ -23,7 +24,6 @@ from hulhe.strategy.ranges import Reached, actions_before, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.study.flop_equities import flop_equities
 from hulhe.study.spots import spot_arguments
-from hulhe.subgame.resolve import resolve
 from hulhe.values.evaluator import Evaluator
 
 #: Part of the cache key: raise it whenever a solved flop's figures would come out differently.

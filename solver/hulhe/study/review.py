@@ -12,7 +12,7 @@ from hulhe.cards.notation import parse_cards
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import log_name
-from hulhe.histories.following import Followed, Step, follow, other_rules
+from hulhe.histories.followed_hand import Followed, Step, follow, other_rules
 from hulhe.histories.reading import Sources, game_to_read, list_files, read_hands
 from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.parallel.workers import Workers

@@ -9,7 +9,7 @@ import numpy as np
 
 from hulhe.abstraction.bucket_data import MOST_NAMED_HANDS
 from hulhe.abstraction.buckets import Buckets, lossless_count, lossless_hands
-from hulhe.abstraction.building import build_seat_buckets
+from hulhe.abstraction.fitter import build_seat_buckets
 from hulhe.cards.notation import format_cards
 from hulhe.game.catalog import GameLike
 from hulhe.game.rules import Game

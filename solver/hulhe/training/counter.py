@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.abstraction.building import build_seat_buckets
+from hulhe.abstraction.fitter import build_seat_buckets
 from hulhe.abstraction.plans import Abstraction
 from hulhe.abstraction.seats import SeatBuckets
 from hulhe.cfr.restricted import FullWidthRestricted, Restricted, Restriction, SampledRestricted
@@ -34,7 +34,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, one_of, share
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output
-from hulhe.storage.locking import sole_use
+from hulhe.storage.locks import sole_use
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.mix import pool
 from hulhe.strategy.table import Strategy

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.abstraction.building import build_seat_buckets, planned_counts
 from hulhe.abstraction.examples import typical_hands
+from hulhe.abstraction.fitter import build_seat_buckets, planned_counts
 from hulhe.game.catalog import GameLike
 from hulhe.parallel.workers import ClusterLike, Workers
 from hulhe.recipe.recipe import RecipeLike, load_recipe

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hulhe.abstraction.building import build_seat_buckets, planned_counts
+from hulhe.abstraction.fitter import build_seat_buckets, planned_counts
 from hulhe.abstraction.seats import JointBuckets
-from hulhe.lp.limits import require_sequence_form
+from hulhe.lp.joint_probs import bucket_game
+from hulhe.lp.program import require_sequence_form, solve_by_lp, solver_name
 from hulhe.lp.psopti import PsOpti
-from hulhe.lp.solving import solve_by_lp, solver_name
-from hulhe.lp.summing import bucket_game
 from hulhe.parallel.workers import Workers
 from hulhe.recipe.options import Direct, Rounding
 from hulhe.recipe.recipe import Recipe

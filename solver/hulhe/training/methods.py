@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hulhe.abstraction.betting import abstract_betting
 from hulhe.abstraction.buckets import Buckets, lossless_count
-from hulhe.abstraction.building import build_buckets, build_seat_buckets, planned_counts
+from hulhe.abstraction.fitter import build_buckets, build_seat_buckets, planned_counts
 from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.abstraction.seats import SeatBuckets
 from hulhe.cfr.full_width import FullWidth, full_width_bytes, is_small

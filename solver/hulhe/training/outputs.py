@@ -12,7 +12,7 @@ from hulhe.response.head_to_head import self_play_value
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.files import check_writable, is_file, numbered_paths
-from hulhe.storage.locking import in_use, sole_use
+from hulhe.storage.locks import in_use, sole_use
 from hulhe.strategy.table import Strategy
 from hulhe.training.checkpoint import RunState
 from hulhe.training.measures import curve_point

@@ -3,7 +3,7 @@
 import warnings
 from typing import Any
 
-from hulhe.abstraction.building import planned_counts
+from hulhe.abstraction.fitter import planned_counts
 from hulhe.cards.symmetry import count_orbits
 from hulhe.cfr import full_width
 from hulhe.cfr.stopping import StopRule

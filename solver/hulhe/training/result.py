@@ -10,7 +10,7 @@ from hulhe.recipe.options import Rounding
 from hulhe.recipe.recipe import Recipe
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
-from hulhe.strategy.quantising import drop_rare_actions, quantise
+from hulhe.strategy.rounding import drop_rare_actions, quantise
 from hulhe.strategy.table import Strategy
 from hulhe.training.checkpoint import RunState
 

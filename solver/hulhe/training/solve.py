@@ -8,7 +8,7 @@ from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.storage.files import PathLike, check_output
-from hulhe.storage.locking import sole_use
+from hulhe.storage.locks import sole_use
 from hulhe.strategy.loading import StrategyLike
 from hulhe.strategy.table import Strategy
 from hulhe.training import plan

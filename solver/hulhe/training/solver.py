@@ -10,10 +10,9 @@ from typing import Self
 from hulhe.abstraction.seats import JointBuckets
 from hulhe.cards.deck import one_board
 from hulhe.cfr import full_width
-from hulhe.cfr.coarsening import coarsen, entry_reach
 from hulhe.cfr.rules import RegretRule
 from hulhe.cfr.stopping import StopRule, run_until
-from hulhe.cfr.tables import current_probabilities
+from hulhe.cfr.tables import current_probabilities, entry_reach
 from hulhe.cfr.tuning import Tuning
 from hulhe.cfr.warm_start import adversary_pots, project, warm_start, weight_after
 from hulhe.engine.game_tree.blocks import blocks_of
@@ -32,6 +31,7 @@ from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.loading import StrategyLike
 from hulhe.strategy.query import read_hand, read_spot
 from hulhe.strategy.ranges import history_of
+from hulhe.strategy.rounding import coarsen
 from hulhe.strategy.table import Strategy
 from hulhe.training import measures, plan
 from hulhe.training.checkpoint import (

@@ -11,8 +11,8 @@ from hulhe.engine.game_tree.deals import every_deal
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike
 from hulhe.game.dealing import NOBODY
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.rules import Game
-from hulhe.game.shuffling import shuffled_decks
 from hulhe.game.tree import tree_of
 from hulhe.parallel.workers import Workers
 from hulhe.players.entrant import PlayerLike, find_policies

@@ -24,7 +24,7 @@ from hulhe.parallel.workers import slices
 from hulhe.response.board_walk import BoardWalk
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.policy import Policy
-from hulhe.strategy.quantising import scale
+from hulhe.strategy.rounding import scale
 from hulhe.strategy.table import Strategy
 
 #: The agents of a walk, which are also the numbers of their bucketings.

@@ -12,7 +12,7 @@ from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
-from hulhe.strategy.quantising import scale
+from hulhe.strategy.rounding import scale
 from hulhe.strategy.table import Strategy
 from hulhe.values.one_hand_kernel import (
     Classes,

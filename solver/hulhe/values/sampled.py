@@ -17,8 +17,8 @@ from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.deals import NO_CARDS, Deals, sampled_deals
 from hulhe.engine.game_tree.walker import Tables
 from hulhe.engine.showdown import compatible_reach, complete_boards, orbit_means
+from hulhe.game.rng import shuffled_decks
 from hulhe.game.rules import Game
-from hulhe.game.shuffling import shuffled_decks
 from hulhe.parallel.workers import Workers, slices
 from hulhe.response.flop_jobs import is_quick
 from hulhe.runtime.arrays import Array

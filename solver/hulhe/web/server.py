@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from hulhe.runtime.errors import HulheError, RunError, whole_number
-from hulhe.runtime.extras import import_extra
+from hulhe.runtime.imports import import_extra
 
 #: The pages' usual ports, which bookmarks and the links in reports rely on.
 VIEW_PORT, DRILL_PORT = 8471, 8472

@@ -12,12 +12,12 @@ from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress
+from hulhe.spots.locks import Lock
+from hulhe.spots.resolve import resolve
+from hulhe.spots.solution import Solution
 from hulhe.strategy.policy import Policy
 from hulhe.study.descriptions import Play, read_history
 from hulhe.study.spots import spot_arguments, typed_ranges
-from hulhe.subgame.locks import Lock
-from hulhe.subgame.resolve import resolve
-from hulhe.subgame.solution import Solution
 
 _KEPT_DECISIONS = 32
 

@@ -11,12 +11,12 @@ from hulhe.game.rules import Game
 from hulhe.game.wording import class_name
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.spots.file import is_spot_file, load_spot
+from hulhe.spots.locks import Lock
 from hulhe.storage.files import numbered_paths
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import cards_in, read_hand
 from hulhe.study.descriptions import Play, describe_place, describe_play, read_history
-from hulhe.subgame.file import is_spot_file, load_spot
-from hulhe.subgame.locks import Lock
 from hulhe.values.evaluator import Evaluator
 from hulhe.web.drawing import hand_grid
 from hulhe.web.jobs import Job

@@ -22,10 +22,10 @@ from hulhe.game.rules import MAX_CHIPS, Game
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number
 from hulhe.runtime.memory import memory_limit
+from hulhe.spots.tuning import TUNING
 from hulhe.strategy.query import cards_in, read_spot
 from hulhe.strategy.ranges import ranges_at
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.tuning import TUNING
 
 #: If a smaller share of the pairs of hands can be dealt together, card removal cancels nearly all
 #: of each sum, and 32 bits are too few.

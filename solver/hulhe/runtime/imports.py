@@ -1,9 +1,10 @@
-"""Finding a user's own function or class from its name."""
+"""Importing a user's own code by its name, and libraries that only some features need."""
 
 import importlib
 import os
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -35,3 +36,13 @@ def import_named(name: str, folder: Path | None = None) -> Any:
 def describe(error: BaseException) -> str:
     """An error in a user's code, on one line."""
     return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """A module, or an error that names the extra which installs it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise HulheError(
+            f"This needs {module}, which is not installed. Run: pip install 'hulhe[{extra}]'"
+        ) from None

@@ -12,8 +12,8 @@ from hulhe.cards.notation import format_cards
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
+from hulhe.search.search import Root, Search, Start
 from hulhe.storage.cache import cache_folder, load_cached, store_cached
-from hulhe.subgame.search import Root, Search, Start
 
 MEMORY_BYTES, MEMORY_SPOTS, DISK_BYTES = 500_000_000, 1000, 2_000_000_000
 #: A smaller spot is solved again about as quickly as it is read.

@@ -8,14 +8,13 @@ from scipy.sparse import csr_array
 
 from hulhe.abstraction.betting import translate
 from hulhe.abstraction.buckets import Buckets, lossless_names
-from hulhe.abstraction.building import build_seat_buckets
+from hulhe.abstraction.fitter import build_seat_buckets
 from hulhe.abstraction.seats import JointBuckets, SeatBuckets
 from hulhe.game.catalog import GAMES, GameLike
 from hulhe.game.rules import Game
-from hulhe.lp.limits import require_sequence_form
+from hulhe.lp.joint_probs import bucket_game
+from hulhe.lp.program import require_payoffs_fit, require_sequence_form
 from hulhe.lp.sequence_form import Sequences, payoff_matrix
-from hulhe.lp.solving import require_payoffs_fit
-from hulhe.lp.summing import bucket_game
 from hulhe.parallel.workers import Workers
 from hulhe.recipe.recipe import Recipe, RecipeLike, load_recipe
 from hulhe.runtime.arguments import as_progress, wrong_type

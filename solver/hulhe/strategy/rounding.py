@@ -1,7 +1,11 @@
 """Rounding probabilities for storage."""
 
+from functools import partial
+
 import numpy as np
 
+from hulhe.game.betting import Round
+from hulhe.game.round_walk import reach_down
 from hulhe.runtime.arrays import Array
 
 DTYPES = {8: np.uint8, 16: np.uint16, 32: np.float32}
@@ -41,3 +45,24 @@ def quantise(probabilities: Array, bits: int | None) -> Array:
             certain - stays,
         )
     return out
+
+
+def coarsen(rules: Round, probabilities: Array, entering: Array, levels: int) -> None:
+    """Round [entry, decision, bucket, action] to about `levels * sqrt(own reach)` steps.
+
+    What an opponent gains from an error grows with how often the player's own actions lead to it,
+    so rare lines can be coarse, which makes a file far smaller. The number of steps is a power of
+    two, so that few distinct values are left to compress.
+    """
+
+    def rounded(table: Array, decision: int, reach: Array) -> Array:
+        rows: Array = table[decision]
+        steps = np.exp2(np.ceil(np.log2(np.maximum(levels * np.sqrt(reach), 1))))
+        folds = np.rint(rows[:, 0] * steps) / steps
+        stays = np.rint((rows[:, 0] + rows[:, 1]) * steps) / steps
+        rows[:, 0], rows[:, 1], rows[:, 2] = folds, stays - folds, 1 - stays
+        return rows
+
+    for entry, table in enumerate(probabilities):
+        for seat in (0, 1):
+            reach_down(rules, seat, entering[seat, entry], partial(rounded, table))

@@ -8,8 +8,8 @@ import pytest
 
 import hulhe
 from hulhe.cards.notation import format_cards
-from hulhe.subgame import file
-from hulhe.subgame.spot import range_on
+from hulhe.spots import file
+from hulhe.spots.spot import range_on
 from tests.damage import altered
 from tests.helpers import TESTS, make_game
 from tests.naive import play as naive

@@ -1,6 +1,6 @@
 import pytest
 
-from hulhe.subgame.tuning import TUNING
+from hulhe.spots.tuning import TUNING
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ import numpy as np
 from hulhe.game.betting import ACTIONS, Place
 from hulhe.game.round_walk import reach_down
 from hulhe.runtime.arrays import Array
+from hulhe.spots.tuning import TUNING
 from hulhe.strategy.ranges import ranges_at
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.tuning import TUNING
 
 
 def widen_ranges(

@@ -14,10 +14,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from hulhe.abstraction.fitter import planned_counts
+from hulhe.cfr.full_width import board_count
 from hulhe.lp.bucket_game import BucketGame
 from hulhe.lp.process import solve_within
 from hulhe.lp.sequence_form import Sequences, payoff_count, payoff_matrix
 from hulhe.lp.solvers import DEFAULT_LP_SOLVER, LP_SOLVERS, LinearProgram
+from hulhe.recipe.recipe import Recipe
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, RunError, one_of
 from hulhe.runtime.memory import require_memory
@@ -28,6 +31,7 @@ MOST_PAYOFFS = 20_000_000
 REMEDY = "Use a CFR method, such as dcfr, or fewer buckets."
 
 _BYTES_A_PAYOFF = 400
+_MOST_HANDS_ON_BOARDS = 30_000_000
 
 
 class LpSolution(NamedTuple):
@@ -99,3 +103,22 @@ def build_program(game: BucketGame, first: Sequences, second: Sequences) -> Line
         totals=totals,
         lowest=np.where(np.arange(len(objective)) < first.count, 0, -np.inf),
     )
+
+
+def require_sequence_form(recipe: Recipe) -> None:
+    """It needs perfect recall, and must be within the limits."""
+    game, betting, hands = recipe.game, recipe.betting, len(recipe.game.deck().hands)
+    actions = [np.count_nonzero(rules.legal) for rules in betting.rounds]
+    for seat in recipe.seats:
+        counts = planned_counts(seat)
+        for r, plan in enumerate(seat.cards[1:], 1):
+            if plan.cards != "lossless" and plan.recall != "perfect" and counts[r - 1] > 1:
+                raise HulheError(
+                    f"The LP needs perfect recall, but round {r + 1} of {recipe.name} has "
+                    'imperfect recall. Set recall = "perfect" there, or use a CFR method.'
+                )
+        rows = [count * betting.entry_count(r) for r, count in enumerate(counts)]
+        require_size(int(np.dot(rows, actions)) // 2, MOST_SEQUENCES, "sequences a seat")
+    if all(seat.cards[-1].cards == "lossless" for seat in recipe.seats):
+        require_size(rows[-1] * hands // 2, MOST_PAYOFFS, "or more payoffs")
+    require_size(board_count(game) * hands, _MOST_HANDS_ON_BOARDS, "hands on boards to add up")

@@ -7,9 +7,9 @@ import pytest
 
 import hulhe
 from hulhe.parallel.workers import Workers
+from hulhe.search import best_response, cache, resolver, search
+from hulhe.search.rare_lines import widen_ranges
 from hulhe.strategy.query import read_spot
-from hulhe.subgame import cache, measuring, resolver, search
-from hulhe.subgame.rare_lines import widen_ranges
 from tests.helpers import erratic, make_game, write_recipe
 
 TWO_ROUNDS = make_game(4, 2, 1, (0, 1), (2, 2))
@@ -192,7 +192,7 @@ def test_a_sampled_measure_covers_the_exact_one_and_travels(short_strategy, shar
     player = hulhe.Resolver(short_strategy, rounds=3, method="unsafe", iterations=10)
     exact, sampled = hulhe.exploitability(player), hulhe.exploitability(player, flops=16)
     assert sampled.interval_mbb[0] < exact.mbb < sampled.interval_mbb[1]
-    walk = measuring.search_jobs(player._search, "sent", None, lambda _: None)
+    walk = best_response.search_jobs(player._search, "sent", None, lambda _: None)
     flop = next(walk.flops())
     assert (pickle.loads(pickle.dumps(walk)).run(flop) == walk.run(flop)).all()
 

@@ -20,12 +20,10 @@ from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.runtime.memory import memory_limit, require_memory
 from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.table import Strategy
-from hulhe.subgame.file import has_large_river, round_river
-from hulhe.subgame.locks import Lock, locked_tree, read_locks
-from hulhe.subgame.solution import Outcome, Solution
-from hulhe.subgame.spot import (
+from hulhe.spots.file import has_large_river, round_river
+from hulhe.spots.locks import Lock, locked_tree, read_locks
+from hulhe.spots.solution import Outcome, Solution
+from hulhe.spots.spot import (
     Spot,
     deal_weight,
     is_affordable,
@@ -34,7 +32,9 @@ from hulhe.subgame.spot import (
     typed_spot,
     unshared_bytes,
 )
-from hulhe.subgame.tuning import TUNING
+from hulhe.spots.tuning import TUNING
+from hulhe.strategy.loading import StrategyLike, load
+from hulhe.strategy.table import Strategy
 
 _TARGET_PERCENT, _LARGE_SPOT_TARGET_PERCENT = 0.1, 0.5
 _MOST_ITERATIONS = 20_000

@@ -18,12 +18,12 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.parsing import require_kinds
+from hulhe.spots.locks import locked_tree, read_locks
+from hulhe.spots.solution import Outcome, Solution
+from hulhe.spots.spot import Spot
 from hulhe.storage.files import PathLike, is_file
 from hulhe.storage.hdf5 import is_kind, reading, writing
 from hulhe.strategy.query import cards_in
-from hulhe.subgame.locks import locked_tree, read_locks
-from hulhe.subgame.solution import Outcome, Solution
-from hulhe.subgame.spot import Spot
 
 FORMAT_VERSION = 1
 

@@ -13,7 +13,7 @@ from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
-from hulhe.subgame.spot import Spot, range_on, tree_of
+from hulhe.spots.spot import Spot, range_on, tree_of
 
 #: A history, a range, and how those hands must play there.
 Lock: TypeAlias = tuple[str, str, Mapping[str, float]]

@@ -22,14 +22,13 @@ from hulhe.game.betting import Place
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.memory import require_memory
+from hulhe.search.gadgets import Method, first_round_gifts, make_gadget
+from hulhe.search.rare_lines import widen_ranges
+from hulhe.spots.resolve import Learner
+from hulhe.spots.tuning import TUNING
 from hulhe.storage.cache import digest
 from hulhe.strategy.ranges import assumed_by, ranges_at
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.gadgets import Method, make_gadget
-from hulhe.subgame.gifts import first_round_gifts
-from hulhe.subgame.rare_lines import widen_ranges
-from hulhe.subgame.resolve import Learner
-from hulhe.subgame.tuning import TUNING
 
 #: Part of every cache key, as `TUNING` is. Raise it whenever the code changes how a spot comes out.
 _PLAY_VERSION = "4"

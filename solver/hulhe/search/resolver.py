@@ -13,11 +13,11 @@ from hulhe.response.flop_jobs import FlopJobs, SearchingPolicy
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import one_of, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress
+from hulhe.search.best_response import search_jobs
+from hulhe.search.cache import SpotCache
+from hulhe.search.search import METHODS, Search
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.cache import SpotCache
-from hulhe.subgame.measuring import search_jobs
-from hulhe.subgame.search import METHODS, Search
 
 #: The play of `search-flop` before the flop, which `scripts/experiments/improve_preflop.py` writes.
 #: It has a line for each decision and each of the blueprint's buckets: their names, then the play.

@@ -17,12 +17,12 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_flag, as_path, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
+from hulhe.spots.locks import Lock
+from hulhe.spots.spot import Spot, by_deck_hand
 from hulhe.storage.files import PathLike, check_output
 from hulhe.strategy.query import cards_in, read_hand
 from hulhe.strategy.ranges import actions_before
 from hulhe.strategy.table import Strategy
-from hulhe.subgame.locks import Lock
-from hulhe.subgame.spot import Spot, by_deck_hand
 
 #: A hand gets no EV if it can be dealt beside less than this share of the opposing range, since
 #: rounding errors would swamp it. The second limit is for the 32-bit sums of shared rows.
@@ -199,7 +199,7 @@ class Solution:
         Raises:
             HulheError: If it cannot be written, or is the strategy that gave the ranges.
         """
-        from hulhe.subgame.file import write_spot
+        from hulhe.spots.file import write_spot
 
         check_output(target := as_path("path", path), self._inputs)
         with Workers(self._threads) as workers:

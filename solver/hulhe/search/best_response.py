@@ -17,7 +17,7 @@ from hulhe.response.flop_jobs import RESPONDER, TARGET, FlopJobs
 from hulhe.response.kernel_tables import StrategyTables
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.subgame.search import Search, Start
+from hulhe.search.search import Search, Start
 
 #: Hands by nodes in the last round, over the spots that are solved together.
 _MOST_TOGETHER = 50_000_000

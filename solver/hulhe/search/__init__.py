@@ -1,0 +1,1 @@
+"""Players who solve spots as they play."""

@@ -1,0 +1,1 @@
+"""Solving one spot: the rest of a hand, from a board and two ranges."""
