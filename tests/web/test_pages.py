@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import hulhe
+from hulhe.cli import local_page
 from hulhe.runtime.progress import Progress
 from hulhe.web import solved
 from hulhe.web.pages import study_app
@@ -248,7 +249,7 @@ def test_the_usual_port_is_taken_if_it_is_free(leduc, monkeypatch, capsys):
 
     def serve(port, usual):
         with pytest.raises(KeyboardInterrupt):
-            serving.serve(study_app(leduc), port, False, usual)
+            local_page.serve(study_app(leduc), port, False, usual)
         return capsys.readouterr()
 
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -53,29 +53,30 @@ def solve(
     as_json: options.Json = False,
 ) -> None:
     """Solve a recipe or a game, save the strategy and measure it."""
+    from hulhe.parallel.workers import Workers
     from hulhe.storage.files import check_output
     from hulhe.training import plan
     from hulhe.training.outputs import Outputs, measure_and_save
 
     limits = {"minutes": minutes, "iterations": iterations, "target": target}
     chosen = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
-    settled, first = plan.settle(recipe, game, start, **chosen)
+    settled, first = plan.settle(recipe, game, start, curve, **chosen)
     outputs = Outputs.choose(settled.name, output, resume)
     for path in filter(None, (outputs.given, outputs.checkpoint)):
         check_output(path, *settled.input_files(), start)
     try:
-        with outputs.claimed(), shown_progress() as progress:
+        with Workers(threads, cluster) as workers, outputs.claimed(), shown_progress() as progress:
             strategy = hulhe.solve(
                 settled,
                 start=first,
                 curve=curve,
                 threads=threads,
-                cluster=cluster,
+                cluster=workers.client,
                 checkpoint=outputs.checkpoint,
                 resume=resume,
                 progress=progress,
             )
-            result = measure_and_save(strategy, outputs, progress, threads, cluster)
+            result = measure_and_save(strategy, outputs, progress, threads, workers.client)
     except KeyboardInterrupt:
         if outputs.checkpoint.exists():
             print_line(

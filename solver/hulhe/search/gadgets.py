@@ -30,7 +30,7 @@ class Method(NamedTuple):
 
     #: A line gets a gadget if less than this share of either seat's hands takes it.
     gadget_below: float
-    floor: float  #: the least weight of a hand; see `widen_ranges`
+    widening: float  #: the share by which ranges are widened; see `widen_ranges`
     #: Whether the alternative values are those of a best response to the blueprint. If not, they
     #: are those of the blueprint's own play.
     responds: bool = True

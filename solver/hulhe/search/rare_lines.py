@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hulhe.game.betting import ACTIONS, Place
+from hulhe.game.betting import Place
 from hulhe.game.round_walk import reach_down
 from hulhe.runtime.arrays import Array
 from hulhe.spots.tuning import TUNING
@@ -17,27 +17,30 @@ from hulhe.strategy.table import Strategy
 
 
 def widen_ranges(
-    strategy: Strategy, cards: Sequence[int], place: Place, floor: float, is_rare: bool = False
+    strategy: Strategy, cards: Sequence[int], place: Place, share: float, is_rare: bool = False
 ) -> Array:
-    """Both seats' [seat, hand] ranges at a decision, widened.
+    """Both seats' [seat, hand] ranges at a decision, widened, and scaled to a top weight of 1.
 
-    Each range is scaled to a top weight of 1, and every possible hand then gets `floor` more. If
-    the line `is_rare`, every hand is also taken to make each earlier action now and then.
+    After each earlier action, every possible hand gets a `share` of the likeliest hand's weight. On
+    a line that `is_rare` the share is larger, and largest where it is rare in the first round.
     """
-    if is_rare:
-        strategy = _with_wide_first_round(strategy)
-    ranges = ranges_at(strategy, cards, place, TUNING.rare_line_tremble if is_rare else 0.0).ranges
-    scaled = ranges / ranges.max(axis=1, keepdims=True).clip(1e-30)
-    return np.asarray((scaled + floor) * strategy.game.deck().live(np.array(cards)))
+    rare = _rare_in_first_round(strategy) if is_rare else ()
+    usual = TUNING.rare_line_widening if is_rare else share
+
+    def widen(history: str, weights: Array) -> Array:
+        own = TUNING.rare_opening_widening if history in rare else usual
+        return np.asarray(weights + own * weights.max())
+
+    ranges = ranges_at(strategy, cards, place, widen).ranges
+    return np.asarray(ranges / ranges.max(axis=1, keepdims=True))
 
 
-def _with_wide_first_round(strategy: Strategy) -> Strategy:
-    """Every hand also takes the first round's rare actions. The result is good only for ranges."""
-    rules, weights = strategy.game.betting.rounds[0], strategy.round_probs(0, dtype=np.float32)
-    reach = [reach_down(rules, seat, np.ones(1), weights[0]) for seat in (0, 1)]
-    for decision, history in enumerate(rules.decisions):
-        for action in rules.actions(history):
-            if reach[rules.actor(history)][history + action].mean() < TUNING.rare_share:
-                own = weights[0, decision, :, ACTIONS.index(action)]
-                own += TUNING.rare_action_tremble * own.max()
-    return strategy.with_tables({0: weights})
+def _rare_in_first_round(strategy: Strategy) -> set[str]:
+    """The histories that few of the hands of their last player take."""
+    rules, action_probs = strategy.game.betting.rounds[0], strategy.round_probs(0, 0)
+    return {
+        history
+        for seat in (0, 1)
+        for history, reach in reach_down(rules, seat, np.ones(1), action_probs).items()
+        if rules.actor(history) != seat and reach.mean() < TUNING.rare_share
+    }

@@ -34,12 +34,12 @@ from hulhe.strategy.table import Strategy
 _PLAY_VERSION = "4"
 
 METHODS = {
-    "gadget": Method(inf, TUNING.safe_floor),
-    "reach": Method(inf, TUNING.safe_floor, adds_gifts=True),
-    "estimate": Method(inf, TUNING.safe_floor, responds=False),
-    "unsafe": Method(0, TUNING.usual_floor),
+    "gadget": Method(inf, TUNING.safe_widening),
+    "reach": Method(inf, TUNING.safe_widening, adds_gifts=True),
+    "estimate": Method(inf, TUNING.safe_widening, responds=False),
+    "unsafe": Method(0, TUNING.usual_widening),
     # On a line that the blueprint seldom takes, its range says little about who really comes.
-    "hybrid": Method(TUNING.rare_share, TUNING.usual_floor, is_logit=True),
+    "hybrid": Method(TUNING.rare_share, TUNING.usual_widening, is_logit=True),
 }
 
 
@@ -87,13 +87,15 @@ class Search:
             0.0 if assumed_by(betting, reached, seat) else reached.ranges[seat, live].mean()
             for seat in (0, 1)
         ]
-        ranges = widen_ranges(self.blueprint, cards, place, self.method.floor)
+        ranges = widen_ranges(self.blueprint, cards, place, self.method.widening)
         exposure = shares * np.sqrt(np.flip(shares) + TUNING.exposure_margin)
         if min(shares) >= self.method.gadget_below:
             return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
         expected = ranges
         if self.method.is_logit:
-            expected = widen_ranges(self.blueprint, cards, place, self.method.floor, is_rare=True)
+            expected = widen_ranges(
+                self.blueprint, cards, place, self.method.widening, is_rare=True
+            )
         return [
             Start(
                 Root(entry, seat),

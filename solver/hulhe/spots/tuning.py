@@ -137,17 +137,14 @@ class Tuning:
 
     # How far a search widens ranges: see `widen_ranges`
 
-    #: Every hand gets this much more weight, where the likeliest has 1. With a safe gadget that is
-    #: needed only so that every hand gets some play.
-    safe_floor: float = 1e-4
-    #: `unsafe` and `hybrid` add this much, since nothing else guards against unexpected hands.
-    usual_floor: float = 0.002
-    #: On a rare line, `hybrid` takes every opposing hand to make each action after the first round
-    #: with this much more probability.
-    rare_line_tremble: float = 0.012
-    #: For a rare action of the first round, it adds this share of the likeliest hand's probability.
-    #: Such a range is a narrow guess, so it needs far more widening.
-    rare_action_tremble: float = 0.3
+    #: A safe gadget lets the opponent bring any hand, so this only gives every hand some play.
+    safe_widening: float = 1e-4
+    #: `unsafe` and `hybrid` widen this much, since nothing else guards against unexpected hands.
+    usual_widening: float = 0.001
+    #: On a rare line, `hybrid` widens the opponent's range this much.
+    rare_line_widening: float = 0.006
+    #: Where the first round's betting is rare, the range is a narrow guess and needs far more.
+    rare_opening_widening: float = 0.3
     #: To `hybrid`, a line is rare if less than this share of either seat's hands takes it.
     rare_share: float = 0.05
 

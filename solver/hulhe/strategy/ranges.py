@@ -1,6 +1,6 @@
 """The ranges that a strategy brings to a decision, also along lines that it never takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +41,16 @@ def actions_before(betting: Betting, place: Place) -> Iterator[tuple[str, Place,
 
 
 def ranges_at(
-    strategy: Policy, cards: Sequence[int], place: Place, tremble: float = 0.0
+    strategy: Policy,
+    cards: Sequence[int],
+    place: Place,
+    widen: Callable[[str, Array], Array] | None = None,
 ) -> Reached:
     """The ranges at a decision on a board, when both seats follow a strategy.
 
     Before the cards of the decision's round are known, `cards` may stop short of them, provided
-    that nobody has acted in that round. After the first round, every hand also takes each action
-    with the probability `tremble`.
+    that nobody has acted in that round. `widen` is given the history that each taken action ends
+    and its player's weights after it, and returns those to go on with.
     """
     game, assumed = strategy.game, []
     boards = [one_board(cards[: game.board_size(r)]) for r in range(place.round + 1)]
@@ -58,7 +61,7 @@ def ranges_at(
         if after.sum() < LEAST_SHARE * before.sum():
             assumed.append(history)
         else:
-            ranges[at.seat] = after + (tremble if at.round else 0.0) * before
+            ranges[at.seat] = widen(history, after) if widen else after
     return Reached(ranges * game.deck().live(boards[-1]), tuple(assumed))
 
 

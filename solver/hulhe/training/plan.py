@@ -13,7 +13,7 @@ from hulhe.game.catalog import GAMES, GameLike
 from hulhe.game.rules import Game
 from hulhe.recipe.options import LIMITS, Direct
 from hulhe.recipe.recipe import Recipe, RecipeLike, load_recipe
-from hulhe.runtime.errors import HulheError
+from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.memory import require_memory
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
@@ -27,6 +27,7 @@ _MOST_MINUTES = 30.0
 _MOST_DIRECT_MINUTES = 60.0
 _ABSTRACT_ITERATIONS = 2_000
 _MOST_ITERATIONS = 200_000
+_MOST_CURVE_POINTS = 10_000
 #: An abstracted game with more boards than this is solved on sampled ones.
 _MOST_FULL_WIDTH_BOARDS = 5_000
 #: The recipe keys that every method reads.
@@ -34,14 +35,25 @@ _COMMON_KEYS = ("method", "minutes", "seed", "threshold", "bits", "models")
 
 
 def settle(
-    recipe: RecipeLike | None, game: GameLike | None, start: StrategyLike | None, **options: Any
+    recipe: RecipeLike | None,
+    game: GameLike | None,
+    start: StrategyLike | None,
+    curve: int | None = None,
+    **options: Any,
 ) -> tuple[Recipe, Strategy | None]:
     """The complete recipe and the start of a solve that its method and the memory can take."""
     if start is not None and recipe is None and game is None:
         start = load(start)
         game = None if start.game == GAMES["holdem"] else start.game
     settled = complete(load_recipe(recipe, game), **options)
+    if curve is not None:
+        whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
     if is_direct(settled):
+        if start is not None or curve:
+            raise HulheError(
+                "The LP and PsOpti's models are solved in one go, so they take no start and no "
+                "curve. Use a CFR method."
+            )
         direct.check(settled)
     require_fit(settled, method_of(settled))
     return settled, None if start is None else load(start, settled.game)

@@ -5,7 +5,7 @@ from hulhe.game.catalog import GameLike
 from hulhe.parallel.workers import ClusterLike, Workers
 from hulhe.recipe.recipe import RecipeLike
 from hulhe.runtime.arguments import as_flag, as_optional_path, as_progress
-from hulhe.runtime.errors import HulheError, whole_number
+from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.storage.files import PathLike, check_output
 from hulhe.storage.locks import sole_use
@@ -15,8 +15,6 @@ from hulhe.training import plan
 from hulhe.training.direct import solve_directly
 from hulhe.training.methods import method_of
 from hulhe.training.solver import Solver
-
-_MOST_CURVE_POINTS = 10_000
 
 
 def solve(
@@ -72,22 +70,16 @@ def solve(
     """
     path, report = as_optional_path("checkpoint", checkpoint), as_progress(progress)
     resume = as_flag("resume", resume)
-    points = 0 if curve is None else whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
     limits = {"minutes": minutes, "iterations": iterations, "target": target}
     options = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
-    settled, first = plan.settle(recipe, game, start, **options)
+    settled, first = plan.settle(recipe, game, start, curve, **options)
     plan.warn_of_ignored_keys(settled, method_of(settled))
     if path:
         check_output(path, *settled.input_files(), start)
     with Workers(threads, cluster) as workers:
         if not plan.is_direct(settled):
             with sole_use(path):
-                return Solver.planned(settled, workers, report, first, path, resume).run(points)
+                return Solver.planned(settled, workers, report, first, path, resume).run(curve or 0)
         if resume:
             raise HulheError("The LP and PsOpti's models keep no checkpoint. Leave out --resume.")
-        if first or points:
-            raise HulheError(
-                "The LP and PsOpti's models are solved in one go, so they take no start and no "
-                "curve. Use a CFR method."
-            )
         return solve_directly(settled, workers, report)
