@@ -9,7 +9,7 @@ import griffe
 _RENDERED = re.compile(r"<!-- mkdocstrings: (.*?) -->.*?<!-- end -->", re.DOTALL)
 #: The site holds only docs/, so it cannot link to the project's other files.
 _LINK_OUT = re.compile(
-    r"\[([^][]+)\]\((?:\.\./)+((?:scripts|solver|abstractions|strategies)\b.*?)\)"
+    r"\[([^][]+)\]\((?:\.\./)+((?:scripts|solver|abstractions|strategies|CHANGELOG)\b.*?)\)"
 )
 
 

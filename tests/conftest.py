@@ -1,4 +1,5 @@
 import json
+import signal
 import sys
 from types import SimpleNamespace
 
@@ -9,6 +10,8 @@ import hulhe
 from hulhe.cli.main import main
 from tests.helpers import make_game, write_recipe
 
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -18,6 +21,25 @@ BUCKETED_ROUNDS = [
     'cards = "distribution";buckets = 10',
     'cards = "ochs";buckets = [3, 3]',
 ]
+
+
+#: The folders, files and tests that `-m long` runs. They start programs, or take many seconds.
+LONG = (
+    *("web/", "parallel/", "jit/", "bots/test_matches", "bots/test_adaptive", "cli/test_pipes"),
+    *("test_docs", "test_any_input", "test_examples", "runtime/test_faults", "lp/test_psopti"),
+    *("response/test_estimate", "response/test_journal", "storage/test_writing"),
+    *("lp/test_lp.py::test_stopping", "lp/test_lp.py::test_the_time_limit"),
+    *("storage/test_checksum.py::test_no_changed_bit", "cards/test_ranking.py::test_all_seven"),
+    *("strategy/test_table.py::test_hands_that_differ", "arena/test_matches.py::test_threads"),
+    "response/test_reference.py::test_full_holdem",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(LONG):
+            item.add_marker("long")
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ import hulhe
 from hulhe.cards.outcomes import all_in_outcomes
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
+from hulhe.spots.file import round_river
 from hulhe.study.flop_equities import flop_equities
 from tests.helpers import make_game
 
@@ -44,8 +45,11 @@ def whole_games():
 def spots_and_bots():
     hulhe.resolve(board="2c7d9hJs", ranges=["TT+", "99,QTs"], pot=80, iterations=2)
     hulhe.resolve(board="2c7d9hJs", ranges=["any", "any"], pot=80, iterations=4)
-    hulhe.resolve("uniform", board="AsKsQd", history="rc/", game=SHORT, iterations=2)
-    hulhe.Resolver(hulhe.load("uniform", SHORT), iterations=2).ask("AhKh", "AsKsQdJd", "rc/cc/")
+    flop = hulhe.resolve("uniform", board="AsKsQd", history="rc/", game=SHORT, iterations=2)
+    round_river(flop._tree, flop._ranges, Workers(1))
+    hulhe.Resolver(hulhe.load("uniform", SHORT), rounds=2, iterations=2).ask(
+        "AhKh", "AsKsQdJd", "rc/cc/"
+    )
     hulhe.load_spot("tests/stored/v1-spot.h5").decision()
     hulhe.abstract(hulhe.Recipe(SHORT, bucketed("potential-emd", "histogram", "ehs")))
     hulhe.odds("AdQc", "3h4cJh")

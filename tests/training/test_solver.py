@@ -1,8 +1,10 @@
 """Stepping, curves, warm starts, and what a solve may not replace."""
 
 import shutil
+import time
 
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
 import hulhe
 from hulhe.game.acpc import format_definition
@@ -87,6 +89,23 @@ def test_a_warm_start_begins_as_its_start_and_stays_ahead(method):
     for solver in (warm, cold):
         solver.step(50 if METHODS[method].rule or method == "cfr-br" else 1000)
     assert mbb(warm.average()) < mbb(cold.average()) / 4
+
+
+def test_a_curve_leaves_out_the_time_of_compiling(monkeypatch):
+    now = [0.0]
+    for clock in ("perf_counter", "process_time", "thread_time"):
+        monkeypatch.setattr(time, clock, lambda: now[0])
+
+    class Compiling(hulhe.RegretRule):
+        def update(self, regret, instant, t):
+            with global_compiler_lock, global_compiler_lock:
+                now[0] += 100 * (t == 1)
+            now[0] += 1
+            return regret + instant
+
+    found = hulhe.solve(game="kuhn", method=Compiling(), iterations=3, curve=3, threads=1).info()
+    assert [point["cpu_seconds"] for point in found["curve"]] == pytest.approx([2, 4, 6])
+    assert found["solve_seconds"] == pytest.approx(6)
 
 
 def test_a_start_alone_gives_the_game():

@@ -26,7 +26,7 @@ def test_the_default_solve_finds_each_reference_value(name):
         ("pcfr+", 2000, 1e-3),
         ("pdcfr+", 2000, 5e-4),
         ("pcs", 30_000, 0.03),
-        ("cfr-br", 30_000, 0.04),
+        ("cfr-br", 2000, 1e-4),
         ("mccfr", 400_000, 0.04),
     ],
 )
@@ -47,7 +47,7 @@ def test_sampling_is_unbiased_with_two_hole_cards(boards, tmp_path):
 
 def test_training_against_a_best_response_beats_the_abstractions_equilibrium(tmp_path):
     recipe = write_recipe(tmp_path, GAMES["leduc"], ["", 'cards = "ehs";buckets = 2'])
-    against, plain = (hulhe.solve(recipe, method=m, iterations=20_000) for m in ("cfr-br", "pcs"))
+    against, plain = (hulhe.solve(recipe, method=m) for m in ("cfr-br", "pcs"))
     assert hulhe.exploitability(against).mbb < 0.9 * hulhe.exploitability(plain).mbb
 
 

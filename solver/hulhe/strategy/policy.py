@@ -70,7 +70,7 @@ class Policy:
         """
         cards, place = read_spot(self.game, board, history)
         held = np.array([read_hand(self.game, hand, cards)])
-        return _named(self.hand_probs(one_board(cards)[0], [place], held)[0, 0])
+        return by_name(self.hand_probs(one_board(cards)[0], [place], held)[0, 0])
 
     def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
         """Ask about every hand that the board leaves possible.
@@ -88,7 +88,7 @@ class Policy:
         cards, place = read_spot(self.game, board, history)
         deck, dealt = self.game.deck(), one_board(cards)[0]
         action_probs, hands = self.hand_probs(dealt, [place])[0], np.flatnonzero(deck.live(dealt))
-        return {deck.hand_name(hand): _named(action_probs[hand]) for hand in hands[::-1]}
+        return {deck.hand_name(hand): by_name(action_probs[hand]) for hand in hands[::-1]}
 
     def ask_board(
         self, board: str, hands: Sequence[str], histories: Sequence[str]
@@ -277,5 +277,8 @@ def _places(
     return [Place(round_, entry, decision, seat) for entry in entries for decision, seat in seats]
 
 
-def _named(action_probs: Array) -> dict[str, float]:
-    return dict(zip(ACTION_NAMES, action_probs.tolist(), strict=True))
+def by_name(weights: Array) -> dict[str, float]:
+    """The probabilities of fold, call and raise, in proportion to three weights."""
+    own = weights.tolist()
+    total = sum(own)
+    return {name: weight / total for name, weight in zip(ACTION_NAMES, own, strict=True)}

@@ -10,7 +10,7 @@ import numpy as np
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.deck import one_board
 from hulhe.game.acpc import format_definition
-from hulhe.game.betting import ACTION_NAMES, Place
+from hulhe.game.betting import Place
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_instance, as_path, as_texts
 from hulhe.runtime.arrays import Array
@@ -19,7 +19,7 @@ from hulhe.runtime.progress import OnProgress
 from hulhe.storage.cache import digest
 from hulhe.storage.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
-from hulhe.strategy.policy import Policy
+from hulhe.strategy.policy import Policy, by_name
 from hulhe.strategy.query import read_hand, read_spot
 from hulhe.strategy.rounding import scale
 
@@ -94,14 +94,14 @@ class Strategy(Policy):
 
     def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
         place, bucket = self._find(hand, board, history)
-        return _named(self.contents.tables[place.round][place.entry, place.decision, bucket])
+        return by_name(self.contents.tables[place.round][place.entry, place.decision, bucket])
 
     def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
         cards, place = read_spot(self.game, board, history)
         deck, buckets = self.game.deck(), self._buckets_on(place.round, tuple(cards))
         table = self.contents.tables[place.round][place.entry, place.decision]
         hands = np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
-        return {deck.hand_name(hand): _named(table[buckets[hand]]) for hand in hands}
+        return {deck.hand_name(hand): by_name(table[buckets[hand]]) for hand in hands}
 
     def ask_board(
         self, board: str, hands: Sequence[str], histories: Sequence[str]
@@ -239,9 +239,3 @@ class Strategy(Policy):
 
     def _look_up(self, round_: int, board: tuple[int, ...]) -> Array:
         return self.buckets.of(round_, one_board(board))[0]  # type: ignore[no-any-return]
-
-
-def _named(stored: Array) -> dict[str, float]:
-    weights = stored.tolist()
-    total = sum(weights)
-    return {name: weight / total for name, weight in zip(ACTION_NAMES, weights, strict=True)}

@@ -19,6 +19,7 @@ from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.walker import compile_engine
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike
+from hulhe.jit.compile_clock import COMPILING
 from hulhe.parallel.workers import Workers
 from hulhe.recipe.options import Rounding
 from hulhe.recipe.recipe import Recipe, RecipeLike
@@ -263,12 +264,12 @@ class Solver:
         self._blocks = blocks_of(self._method.betting(recipe))
         progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
         compile_engine(self._blocks, recipe.game.deck())
-        cpu_start = time.process_time()
+        _, cpu_start = self._clocks()
         self._make_tables(start, is_resumed=stored is not None)
         if stored and checkpoint:
             restore(checkpoint, self._blocks, self._tables.state())
         else:
-            self._run_state.cpu_seconds = time.process_time() - cpu_start
+            self._run_state.cpu_seconds = self._clocks()[1] - cpu_start
         self._batch = 8
         self._save_at, self._saved_after = time.monotonic() + self._wait(), -1
         #: The average, if it has been measured since the last iteration.
@@ -335,17 +336,22 @@ class Solver:
 
     def _run_batch(self, count: int, stop: StopRule) -> None:
         run_state, workers, self._measured = self._run_state, self._workers, None
-        start, cpu_start = time.perf_counter(), workers.cpu_seconds()
+        start = self._clocks()
         self._tables.advance(run_state.iterations, count)
-        seconds = time.perf_counter() - start
+        seconds, cpu_seconds = (now - then for now, then in zip(self._clocks(), start, strict=True))
         run_state.iterations += count
         run_state.solve_seconds += seconds
-        run_state.cpu_seconds += workers.cpu_seconds() - cpu_start
+        run_state.cpu_seconds += cpu_seconds
         travels = workers.cluster and self._method.samples_boards
         usual = _SECONDS_A_BATCH_ON_A_CLUSTER if travels else _SECONDS_A_BATCH
         left = (stop.seconds or inf) - run_state.solve_seconds
         fitting = count * min(usual, left) / max(seconds, 1e-6)
         self._batch = max(1, int(min(16 * self._batch, fitting)))
+
+    def _clocks(self) -> tuple[float, float]:
+        """The time and the CPU time, which both stand still while a kernel compiles."""
+        cpu_seconds = self._workers.cpu_seconds() - COMPILING.cpu_seconds
+        return time.perf_counter() - COMPILING.seconds, cpu_seconds
 
     def _report(self, stop: StopRule) -> None:
         run_state, note = self._run_state, f"{self.iterations:,} iterations"
