@@ -1,4 +1,4 @@
-"""Writing a match's hands as an ACPC log, and reading the header that names its game."""
+"""Writing a match's hands as an ACPC log."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,25 +12,13 @@ from hulhe.arena.played import Played
 from hulhe.cards.notation import format_cards
 from hulhe.game.rules import Game
 from hulhe.histories.acpc import (
-    Header,
     header_lines,
     log_name,
-    read_header,
     score_line,
-    shown_name,
     state_line,
     write_cards,
 )
 from hulhe.storage.files import check_writable, is_file, replacing, unused_path
-
-__all__ = [
-    "Header",
-    "Log",
-    "header_lines",
-    "logging_to",
-    "read_header",
-    "shown_name",
-]
 
 
 class Log:

@@ -14,7 +14,7 @@ import numpy as np
 
 from hulhe.arena.compiled import play_tables
 from hulhe.arena.dealer import play_bots
-from hulhe.arena.log import Log, logging_to, shown_name
+from hulhe.arena.log import Log, logging_to
 from hulhe.arena.played import MatchJob, Played
 from hulhe.arena.results import (
     ESTIMATORS,
@@ -28,7 +28,7 @@ from hulhe.arena.results import (
 from hulhe.arena.variance import VarianceReducer, reducers
 from hulhe.game.catalog import GameLike
 from hulhe.game.rng import key_of
-from hulhe.histories.acpc import log_name
+from hulhe.histories.acpc import log_name, shown_name
 from hulhe.parallel.processes import map_in_processes
 from hulhe.parallel.workers import ClusterLike, Workers, default_threads
 from hulhe.players.entrant import Entrant, PlayerLike, find_player, game_of

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hulhe.arena.log import Header, read_header, shown_name
 from hulhe.arena.results import RunningTotals
 from hulhe.arena.table_hand import TableHand
 from hulhe.arena.table_log import TableLog, log_to_resume
@@ -17,7 +16,7 @@ from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import BettingState
 from hulhe.game.rng import key_of
 from hulhe.game.wording import action_labels, seat_name
-from hulhe.histories.acpc import log_name
+from hulhe.histories.acpc import Header, log_name, read_header, shown_name
 from hulhe.parallel.workers import Workers
 from hulhe.players.entrant import Entrant, PlayerLike, SeatedBot, enter
 from hulhe.runtime.errors import HulheError, whole_number

@@ -6,11 +6,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from hulhe.arena.log import header_lines
 from hulhe.arena.score import as_played
 from hulhe.arena.table_hand import TableHand
 from hulhe.game.rules import Game
-from hulhe.histories.acpc import LINE_LIMIT, read_log
+from hulhe.histories.acpc import LINE_LIMIT, header_lines, read_log
 from hulhe.runtime.errors import HulheError, RunError
 from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.storage.compression import rewrite_text

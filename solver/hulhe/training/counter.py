@@ -39,7 +39,7 @@ from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.mix import pool
 from hulhe.strategy.table import Strategy
 from hulhe.training import plan
-from hulhe.training.identity import TUNED_COUNTER
+from hulhe.training.checkpoint import TUNED_COUNTER
 from hulhe.training.methods import METHODS, Method, Parts, method_of
 from hulhe.training.solver import Solver
 

@@ -37,12 +37,13 @@ from hulhe.strategy.table import Strategy
 from hulhe.training import measures, plan
 from hulhe.training.checkpoint import (
     RunState,
+    identity,
     require_same_run,
     restore,
     run_to_resume,
+    with_stored_tuning,
     write_checkpoint,
 )
-from hulhe.training.identity import identity, with_stored_tuning
 from hulhe.training.methods import Method, Parts, adversary_note, method_of
 from hulhe.training.result import apply_threshold, as_strategy
 
