@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 import hulhe
+from hulhe.cards.notation import format_cards
 from hulhe.recipe.recipe import load_recipe
 from hulhe.strategy.loading import shipped_strategies
 
@@ -12,6 +14,15 @@ def test_it_is_the_recipes_result_and_small_enough_to_ship():
     assert shipped_strategies()["blueprint"].stat().st_size <= 40e6
     assert blueprint.ask("AhAs")["raise"] > 0.95 and blueprint.ask("3h2s")["fold"] > 0.95
     assert blueprint.ask("AhKh", "QhJhTh2c3d", "rc/crc/crc/r")["raise"] > 0.95
+
+
+def test_its_dealer_bets_in_limped_pots():
+    blueprint, rng = hulhe.load("blueprint"), np.random.default_rng(0)
+    assert blueprint.ask("AhKh", "QhJhTh", "cc/c")["raise"] > 0.5
+    assert blueprint.ask("AhKh", "QhJhTh2c", "cc/cc/c")["raise"] > 0.5
+    flops = [format_cards(rng.permutation(52)[:3]) for _ in range(10)]
+    bets = [row["raise"] for flop in flops for row in blueprint.ask_all(flop, "cc/c").values()]
+    assert 0.4 < np.mean(bets) < 0.95
 
 
 @pytest.mark.slow
