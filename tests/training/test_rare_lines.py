@@ -70,6 +70,12 @@ def test_with_limps_a_dealer_who_never_limps_plays_limped_pots(method):
     assert 0.2 < np.mean(bets) < 0.95
 
 
+def test_with_limps_one_iteration_gives_a_whole_strategy(tmp_path):
+    game = make_game(3, 2, 2, (0, 2))
+    hulhe.solve(hulhe.Recipe(game, method="pcs", limps=0.1), iterations=1).save(tmp_path / "a.h5")
+    assert hulhe.exploitability(tmp_path / "a.h5").mbb > 0
+
+
 def test_a_check_after_antes_is_not_a_limp():
     recipe = hulhe.Recipe("leduc", method="pcs", iterations=50)
     assert hulhe.solve(recipe.replace(limps=0.1)).digest == hulhe.solve(recipe).digest

@@ -18,7 +18,7 @@ from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.betting import ACTIONS
 from hulhe.runtime.arrays import Array
 
-_CALL = ACTIONS.index("c")
+_CALL, _RAISE = ACTIONS.index("c"), ACTIONS.index("r")
 
 
 def apply_to(blocks: Blocks, tuning: Tuning) -> bool:
@@ -51,4 +51,5 @@ def drop_limps(first_round: Array) -> None:
     """Take the limps out of [entry, decision, bucket, action] probabilities."""
     opening = first_round[0, 0]
     opening[:, _CALL] = 0
+    opening[:, _RAISE] += ~opening.any(axis=-1)  # a hand that no iteration has met yet
     opening /= opening.sum(axis=-1, keepdims=True)
