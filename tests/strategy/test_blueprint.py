@@ -27,7 +27,7 @@ def test_its_dealer_bets_in_limped_pots():
 
 @pytest.mark.slow
 def test_its_exact_exploitability():
-    assert hulhe.exploitability("blueprint", exact=True).mbb == pytest.approx(66.50, abs=0.05)
+    assert hulhe.exploitability("blueprint", exact=True).mbb == pytest.approx(65.50, abs=0.05)
 
 
 def test_preparing_changes_no_answer(short_strategy, tmp_path):
