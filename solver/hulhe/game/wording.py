@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hulhe.cards.notation import RANKS
+from hulhe.game.betting import ACTION_NAMES, Betting
 from hulhe.game.dealing import BettingState
 from hulhe.game.rules import Game
 
@@ -14,18 +15,34 @@ def seat_name(game: Game, seat: int) -> str:
     return "first player" if seat == game.first_seats[0] else "second player"
 
 
+def action_words(betting: Betting, history: str) -> dict[str, str]:
+    """What players call each legal action after a history: fold, check, call, bet or raise.
+
+    The keys are the actions' fixed names, `fold`, `call` and `raise`.
+
+    >>> holdem = Game.load("holdem").betting
+    >>> action_words(holdem, "c"), action_words(holdem, "rc/")
+    ({'call': 'check', 'raise': 'raise'}, {'call': 'check', 'raise': 'bet'})
+    """
+    place = betting.locate(history)
+    rules = betting.rounds[place.round]
+    within = rules.decisions[place.decision]
+    legal, is_opened = rules.actions(within), "r" in within or len(set(rules.blinds)) > 1
+    words = ("fold", "call" if "f" in legal else "check", "raise" if is_opened else "bet")
+    return {name: word for name, word in zip(ACTION_NAMES, words, strict=True) if name[0] in legal}
+
+
 def action_labels(betting_state: BettingState) -> dict[str, str]:
-    """For each legal action, words such as "Check" or "Call 10"."""
+    """For each legal action at a table of two, words such as "Check" or "Call 10"."""
+    if not betting_state.legal:
+        return {}
     game = betting_state.game
     owed = max(betting_state.paid) - betting_state.paid[betting_state.seat]
     blind = game.big_blind if betting_state.round == 0 and len(set(game.blinds)) > 1 else 0
     level = blind + (betting_state.raises + 1) * game.raise_sizes[betting_state.round]
-    labels = {
-        "fold": "Fold",
-        "call": f"Call {owed}" if owed else "Check",
-        "raise": f"Raise to {level}" if blind or betting_state.raises else f"Bet {level}",
-    }
-    return {action: labels[action] for action in betting_state.legal}
+    amounts = {"call": f" {owed}", "bet": f" {level}", "raise": f" to {level}"}
+    words = action_words(game.betting, betting_state.history)
+    return {action: word.capitalize() + amounts.get(word, "") for action, word in words.items()}
 
 
 def class_name(cards: Sequence[int]) -> str:
