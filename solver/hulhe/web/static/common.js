@@ -59,3 +59,24 @@ export async function call(name, given = {}, isPoll = false) {
   if (answer.error || !isPoll) showError(answer.error ?? "");
   return answer.error ? null : answer;
 }
+
+let lastFocused = null; // the control that had the focus, and the id of the part of the page that held it
+
+const canFocus = (node) => node?.isConnected && !node.disabled && node.checkVisibility();
+
+/**
+ * Call this after drawing. If the control that had the focus was replaced, hidden or disabled, the focus
+ * goes to the first usable one of: that control, its replacement, and those that the selectors match.
+ */
+export function restoreFocus(...selectors) {
+  const active = document.activeElement;
+  if (!lastFocused || (active !== document.body && canFocus(active))) return;
+  const { node, holder } = lastFocused;
+  const isTwin = (other) => other.className === node.className && other.firstChild?.textContent === node.firstChild?.textContent;
+  const twins = [...(byId(holder)?.querySelectorAll(node.tagName) ?? [])].filter(isTwin);
+  const others = selectors.flatMap((selector) => [...document.querySelectorAll(selector)]);
+  [node, ...twins, ...others].find(canFocus)?.focus({ preventScroll: true });
+}
+
+addEventListener("focusin", ({ target }) => (lastFocused = { node: target, holder: target.parentElement?.closest("[id]")?.id }));
+addEventListener("pointerdown", () => (lastFocused = null), true); // whoever points elsewhere has let go of it
