@@ -79,4 +79,6 @@ export function restoreFocus(...selectors) {
 }
 
 addEventListener("focusin", ({ target }) => (lastFocused = { node: target, holder: target.parentElement?.closest("[id]")?.id }));
-addEventListener("pointerdown", () => (lastFocused = null), true); // whoever points elsewhere has let go of it
+addEventListener("pointerdown", ({ target }) => {
+  if (!lastFocused?.node.contains(target)) lastFocused = null; // whoever points elsewhere has let go of it
+}, true);
