@@ -63,15 +63,51 @@ def test_the_cache_is_used_and_a_damaged_one_is_rebuilt(tmp_path, monkeypatch):
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path / "cache"))
     rounds = ["", *[KINDS[0]] * 3]
     first = build(tmp_path, rounds, threads=1)
-    files = {path: path.stat().st_ino for path in Path(os.environ["HULHE_CACHE"]).rglob("*.npz")}
-    assert len(files) == 2
+    files = {path: path.stat().st_ino for path in Path(os.environ["HULHE_CACHE"]).rglob("*.*")}
+    assert len(files) == 7  # the fit, and for each round its rows and their index
     assert build(tmp_path, rounds).digest() == first.digest()
     assert files == {path: path.stat().st_ino for path in files}
+    tables = {r: table.copy() for r, table in first.tables.items()}
     for path in files:
         path.write_bytes(path.read_bytes()[:-100])
     again = build(tmp_path, rounds)
     assert again.digest() == first.digest()
-    assert all((again.tables[r] == table).all() for r, table in first.tables.items())
+    assert all((again.tables[r] == table).all() for r, table in tables.items())
+
+
+def flip_a_bit_in_each_row(data):
+    rows = np.frombuffer(data, np.uint16).reshape(-1, len(GAME.deck().hands)).copy()
+    rows[:, -1] ^= 1
+    return rows.tobytes()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [None, flip_a_bit_in_each_row, lambda data: data[:100], lambda data: bytes(len(data))],
+)
+def test_cached_rows_answer_with_no_preparing_unless_they_are_damaged(
+    damage, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HULHE_CACHE", str(tmp_path / "cache"))
+    built = build(tmp_path, ["", *[KINDS[0]] * 3])
+    deck, rng = GAME.deck(), np.random.default_rng(0)
+    boards = [rng.permuted(np.tile(deck.cards, (9, 1)), axis=1)[:, :size] for size in (3, 4, 5)]
+    expected = [built.of(r, some) for r, some in enumerate(boards, 1)]
+    if damage is None:
+        monkeypatch.setattr("hulhe.abstraction.buckets.group_table", None)
+    for path in (tmp_path / "cache").rglob("*.rows") if damage else ():
+        path.write_bytes(damage(path.read_bytes()))
+    fresh = buckets_from(GAME, built.arrays())
+    for _ in ("before preparing", "after"):
+        for r, some in enumerate(boards, 1):
+            assert (fresh.of(r, some) == expected[r - 1])[deck.live(some)].all()
+        fresh.prepare(Workers(1))
+
+
+def test_tables_stay_in_memory_if_the_cache_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("HULHE_CACHE", str(tmp_path / "file"))
+    assert set(build(tmp_path, ["", *[KINDS[0]] * 3]).tables) == {1, 2, 3}
 
 
 def own_buckets(folder, name, expression):

@@ -16,7 +16,11 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.storage.cache import digest, load_cached, store_cached
+from hulhe.storage.cache import digest
+from hulhe.storage.rows import CachedRows
+
+_FEW_BOARDS = 64
+_LARGE_TABLE_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Buckets:
             for r, clustering in enumerate(rounds)
             if clustering and clustering.table is not None
         }
+        self._cached_rows: dict[int, CachedRows] = {}
 
     @classmethod
     def lossless(cls, game: Game, symmetric: bool = True) -> "Buckets":
@@ -171,37 +176,54 @@ class Buckets:
         return pooled
 
     def groups(self, round_: int, boards: Array) -> Array:
-        """[board, hand] groups: from the full table if it is at hand, else worked out afresh."""
-        deck, size = self.game.deck(), boards.shape[1]
-        if not self._stages(round_) and round_ not in self.tables:
+        """[board, hand] groups: from the full table or the cache, or else worked out afresh."""
+        deck, table, deals = self.game.deck(), self.tables.get(round_), self._deals(round_)
+        if table is None and not self._stages(round_):
             return np.zeros((len(boards), len(deck.hands)), np.uint16)
-        if round_ in self.tables:
-            deals = self._deals(round_)
-            return look_up(deck, canonical_keys(deck, deals), self.tables[round_], boards, deals)
+        if table is None or (self._stages(round_) and _is_read_by_row(table, len(boards))):
+            keys, permutation = canonical(deck, boards, deals)
+            if (rows := self._cached(round_).read(keys)) is not None:
+                return np.take_along_axis(rows, deck.hand_maps[permutation], axis=1)
+        if table is not None:
+            return look_up(deck, canonical_keys(deck, deals), table, boards, deals)
         features = Features(self.game, self.guides, Workers(1), only=(round_, boards))
         table = group_table(features, round_, self._stages(round_))
-        return look_up(deck, features.keys(round_), table, boards, (size,))
+        return look_up(deck, features.keys(round_), table, boards, deals)
 
     def prepare(self, workers: Workers, progress: OnProgress = silent) -> None:
-        """Bring in the full tables, from the cache or by building them. Long jobs want them."""
-        missing = [r for r in range(self.game.rounds) if self._stages(r) and r not in self.tables]
+        """Map the full tables from the cache, first building any that it lacks."""
+        missing = []
+        for r in range(self.game.rounds):
+            if self._stages(r) and r not in self.tables and not self._map(r):
+                missing.append(r)
         if not missing:
-            return
-        if cached := load_cached(f"buckets/{self.digest()}"):
-            self.tables.update({int(r): table for r, table in cached.items()})
             return
         wanted = {r: [stage.feature for stage in self._stages(r)] for r in missing}
         require_feature_memory(self.game, wanted)
         features = Features(self.game, self.guides, workers, progress)
         for round_ in reversed(missing):
-            self.tables[round_] = group_table(features, round_, self._stages(round_))
-        self.keep_tables()
+            self.keep_table(round_, group_table(features, round_, self._stages(round_)))
 
-    def keep_tables(self) -> None:
-        """Put the full tables in the cache."""
-        store_cached(
-            f"buckets/{self.digest()}", {str(r): table for r, table in self.tables.items()}
-        )
+    def keep_table(self, round_: int, table: Array) -> None:
+        """Take a round's full table. One that stages give moves to the cache, if it can."""
+        self.tables[round_] = table
+        if self._stages(round_):
+            self._cached(round_).store(canonical_keys(self.game.deck(), self._deals(round_)), table)
+            self._map(round_)
+
+    def _map(self, round_: int) -> bool:
+        if (table := self._cached(round_).mapped()) is not None:
+            self.tables[round_] = table
+        return table is not None
+
+    def _cached(self, round_: int) -> CachedRows:
+        """A round's table in the cache, which all buckets with the same stages there share."""
+        if round_ not in self._cached_rows:
+            parts = [part for one in self._stages(round_) for part in (one.feature, one.table)]
+            guides = [self.guides[r] for r in sorted(self.guides)]
+            name = digest(cards_signature(self.game), str(round_), *parts, *guides)
+            self._cached_rows[round_] = CachedRows(f"buckets/{name}", len(self.game.deck().hands))
+        return self._cached_rows[round_]
 
     def _deals(self, round_: int) -> tuple[int, ...]:
         """How the boards of a round's table are dealt: in rounds, or all at once."""
@@ -211,8 +233,14 @@ class Buckets:
         return (self.game.board_size(round_),)
 
     def _stages(self, round_: int) -> tuple[Stage, ...]:
+        """The stages from which a round's table is built. A stored table takes their place."""
         clustering = self.rounds[round_]
-        return clustering.stages if clustering else ()
+        return clustering.stages if clustering and clustering.table is None else ()
+
+
+def _is_read_by_row(table: Array, boards: int) -> bool:
+    """A player who touched a large mapped table for each new board would soon hold all of it."""
+    return boards <= _FEW_BOARDS and table.nbytes >= _LARGE_TABLE_BYTES
 
 
 def cards_signature(game: Game) -> str:

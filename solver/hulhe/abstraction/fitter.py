@@ -61,7 +61,6 @@ def build_buckets(recipe: Abstraction, workers: Workers, progress: OnProgress = 
         buckets.prepare(workers, progress)
         return buckets
     buckets = _Fitter(recipe, workers, progress).fit()
-    buckets.keep_tables()
     if cacheable:
         store_cached(name, buckets.arrays())
     return buckets
@@ -162,7 +161,8 @@ class _Fitter:
                 lookup, previous = np.arange(self.counts[r])[:, None], ([1, *self.counts])[r]
                 rounds[r] = make_clustering((), None, lookup, self.counts[r], previous)
         buckets = Buckets(self.game, rounds, self.features.guides)
-        buckets.tables.update(tables)
+        for r, table in tables.items():
+            buckets.keep_table(r, table)
         return buckets
 
     def _sample(self, round_: int, buckets: int) -> _Sample:

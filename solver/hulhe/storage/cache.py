@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -48,14 +48,22 @@ def load_cached(name: str, folder: Path | None = None) -> dict[str, Array] | Non
 
 
 def store_cached(name: str, arrays: dict[str, Array], folder: Path | None = None) -> None:
-    """Keep arrays for later. A cache that cannot be written costs time, not the run."""
-    path = _path(name, folder)
+    """Keep arrays for later."""
+
+    def write(file: BinaryIO) -> None:
+        np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
+
+    write_cached(_path(name, folder), write)
+
+
+def write_cached(path: Path, write: Callable[[BinaryIO], object]) -> None:
+    """Write a file of the cache. A cache that cannot be written costs time, not the run."""
     with suppress(OSError, RunError):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             # A zip file that Ctrl-C cuts short can raise another error in its place.
             with HeldInterrupts(), replacing(path) as temporary, temporary.open("wb") as file:
-                np.savez(file, allow_pickle=False, **arrays, **{_CONTENTS: _contents(arrays)})
+                write(file)
         except KeptElsewhere as kept:
             kept.path.unlink()
 

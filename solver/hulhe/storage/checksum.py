@@ -39,6 +39,13 @@ def check_bytes(file: BinaryIO) -> None:
         raise ValueError("its checksum shows that it has changed since hulhe wrote it")
 
 
+def crc_of_rest(file: BinaryIO, crc: int = 0) -> int:
+    """The CRC-32 from here to the end, continuing an earlier one."""
+    while piece := file.read(_PIECE_BYTES):
+        crc = zlib.crc32(piece, crc)
+    return crc
+
+
 def _block_of(file: BinaryIO) -> bytes:
     file.seek(0)
     return file.read(BLOCK_BYTES)
@@ -48,9 +55,7 @@ def _block_for(file: BinaryIO, format_: bytes) -> bytes:
     file.seek(BLOCK_BYTES)
     # The superblock's flags and its own checksum change while a program has it open for writing.
     superblock = file.read(48)
-    crc = zlib.crc32(format_ + superblock[:11] + superblock[12:44])
-    while piece := file.read(_PIECE_BYTES):
-        crc = zlib.crc32(piece, crc)
+    crc = crc_of_rest(file, zlib.crc32(format_ + superblock[:11] + superblock[12:44]))
     return (b"%s crc32 %08x bytes %d\n" % (format_, crc, file.tell())).ljust(BLOCK_BYTES, b"\0")
 
 

@@ -169,9 +169,10 @@ class Strategy(Policy):
         return int(own.of(place.round, one_board(cards))[0, read_hand(self.game, hand, cards)])
 
     def prepare(self, threads: int | None = None) -> None:
-        """Load the buckets of all boards, so that a new board costs microseconds to ask about.
+        """See that the cache holds the buckets of all boards, so that no new board is slow.
 
-        They come from the cache, or are built into it, which takes a minute or two in hold'em.
+        Building them takes a minute or two in hold'em. Every later process finds them there,
+        whether or not it calls this.
 
         Args:
             threads: How many threads build them. The default is all cores.
