@@ -13,10 +13,12 @@ from tests.naive.cards import deck, result
 def walk(game, seat, opponent, decide, spot=None):
     """A seat's chips a hand, from the deal or from a `spot`: a round, board, pot and two ranges.
 
+    A spot may end with a rake: the share of the pot that its winner pays, and the cap.
     `opponent(hand, board, history)` gives fold, call and raise probabilities, as a list or a dict.
     `decide(hands, board, history, values)` turns the seat's {action: [hand] values} into values.
     """
     cards = deck(game)
+    rate, cap = spot[4] if spot and spot[4:] else (0, 0)
     hands = list(combinations(cards, game.hole_cards))
     apart = np.array([[set(a).isdisjoint(b) for b in hands] for a in hands], float)
 
@@ -42,11 +44,14 @@ def walk(game, seat, opponent, decide, spot=None):
     def act(round_, board, history, within, paid, reach):
         actor = (game.first_seats[round_] + len(within)) % 2
         if within.endswith("f"):
-            return (paid[1 - seat] if actor == seat else -paid[seat]) * (apart @ reach)
+            pot = 2 * min(paid)
+            won = pot - min(rate * pot, cap) if actor == seat else 0
+            return (won - pot / 2) * (apart @ reach)
         if len(within) > 1 and within.endswith("c"):
             if round_ + 1 < len(game.caps):
                 return deal(round_ + 1, board, history + within + "/", paid, reach)
-            return paid[0] * (showdown(tuple(sorted(board))) @ reach)
+            shares, pot = (showdown(tuple(sorted(board))) + apart) / 2, sum(paid)
+            return (shares * (pot - min(rate * pot, cap)) - apart * pot / 2) @ reach
         legal = (
             "f" * (paid[actor] < max(paid)) + "c" + "r" * (within.count("r") < game.caps[round_])
         )
@@ -69,7 +74,7 @@ def walk(game, seat, opponent, decide, spot=None):
 
     if spot is None:
         return deal(0, (), "", list(game.blinds), np.ones(len(hands))).sum() / apart.sum()
-    round_, board, pot, ranges = spot
+    round_, board, pot, ranges = spot[:4]
     own, theirs = (
         live(board) * [ranges[one].get(frozenset(hand), 0) for hand in hands]
         for one in (seat, 1 - seat)

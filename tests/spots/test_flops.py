@@ -47,7 +47,7 @@ def naive_figures(name, solution):
         }
         for own in (range_on(game, text, []) for text in ranges)
     ]
-    spot = (1, cards, 7, weights)
+    spot = (1, cards, 7, weights, (solution.rake / 100, solution.rake_cap or np.inf))
     locked = {history: range_on(game, text, []) for history, text, _ in locks}
 
     @cache
@@ -64,8 +64,10 @@ def naive_figures(name, solution):
             locked[history], naive._following(lambda *_: MIX)(names, board, history, values), best
         )
 
-    gap = np.mean([naive.walk(game, seat, ask, respond, spot) for seat in (0, 1)])
-    return naive.walk(game, 0, ask, naive._following(ask), spot), gap
+    value = naive.walk(game, 0, ask, naive._following(ask), spot)
+    other = naive.walk(game, 1, ask, naive._following(ask), spot) if solution.rake else -value
+    best = [naive.walk(game, seat, ask, respond, spot) for seat in (0, 1)]
+    return value, (sum(best) - value - other) / 2
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -74,6 +76,13 @@ def test_figures_with_shared_rows_match_the_naive_walk(name, large):
     assert solution.shared_rows > 0.5 and not solution.converged
     figures = (solution.value_chips, solution.exploitability_chips)
     assert figures == pytest.approx(naive_figures(name, solution), abs=3e-5)
+
+
+def test_a_raked_flop_is_solved_with_shared_rows(large):
+    solution = solve("merged rivers", iterations=30, rake=10, rake_cap=1.5)
+    assert solution.shared_rows > 0.5 and solution.exploitability_chips < 0.01 * 7
+    figures = (solution.value_chips, solution.exploitability_chips)
+    assert figures == pytest.approx(naive_figures("merged rivers", solution), abs=3e-5)
 
 
 @pytest.mark.parametrize("name", ["merged rivers", "locks"])

@@ -10,6 +10,8 @@ from tests.naive import play as naive
 from tests.naive.cards import deck, result
 
 RIVER = {"board": "2c7d9hJsKc", "pot": 80}
+#: The cap holds in the larger pots only.
+CAPPED_RAKE = {"rake": 10, "rake_cap": 1.5}
 SPOTS = {
     "last round": (make_game(6, 3, 2, (0, 3), (1, 4)), 1, ("Ks", "9s", "Th")),
     "two rounds": (
@@ -39,23 +41,30 @@ def solved(name, **options):
             return solution.ask(*question)
         return {"fold": 0, "call": 1, "raise": 0}
 
-    return solution, ask, (round_, board, 7, ranges)
+    rake = (options.get("rake", 0) / 100, options.get("rake_cap", np.inf))
+    return solution, ask, (round_, board, 7, ranges, rake)
 
 
 @pytest.mark.parametrize("name", SPOTS)
-@pytest.mark.parametrize("iterations", [3, None])
-def test_its_figures_match_the_naive_walk(name, iterations):
-    solution, ask, spot = solved(name, iterations=iterations)
+@pytest.mark.parametrize(
+    ("iterations", "rake"), [(3, {}), (None, {}), (3, {"rake": 20}), (None, CAPPED_RAKE)]
+)
+def test_its_figures_match_the_naive_walk(name, iterations, rake):
+    solution, ask, spot = solved(name, iterations=iterations, **rake)
     game = SPOTS[name][0]
-    gap = np.mean(naive.best_responses(game, ask, spot=spot))
+    values = naive.values(game, ask, ask, spot)
+    gap = np.mean(np.subtract(naive.best_responses(game, ask, spot=spot), values))
     assert solution.exploitability_chips == pytest.approx(gap, abs=2e-5)
-    assert solution.value_chips == pytest.approx(naive.values(game, ask, ask, spot)[0], abs=2e-5)
+    assert solution.seat_values_chips == pytest.approx(values, abs=2e-5)
+    assert solution.value_chips == solution.seat_values_chips[0]
+    assert solution.rake_chips == pytest.approx(-sum(values), abs=2e-5)
     assert (gap <= 0.007) == (iterations is None)
 
 
 @pytest.mark.parametrize(("board", "history"), [("KsJh", ""), ("JhKs", "cr"), ("KsJhAd", "rc/cr")])
-def test_each_hands_weight_equity_and_evs(board, history):
-    solution, ask, spot = solved("two rounds", iterations=5)
+@pytest.mark.parametrize("rake", [{}, CAPPED_RAKE])
+def test_each_hands_weight_equity_and_evs(board, history, rake):
+    solution, ask, spot = solved("two rounds", iterations=5, **rake)
     game, found = SPOTS["two rounds"][0], solution.decision(board, history)
     cards, seat = ("Ks", "Jh", *([board[4:]] if board[4:] else [])), found["seat"]
     seen = {}
@@ -169,6 +178,14 @@ def test_ranges_come_from_a_strategy_and_threads_change_nothing(short_strategy, 
         ("--ranges AA QQ", "two ranges and a pot"),
         ("uniform --ranges AA QQ --pot 80", "either"),
         ("--ranges AA QQ --pot -1", "above zero"),
+        ("--ranges AA QQ --pot 80 --rake 101", "from 0 to 100"),
+        ("--ranges AA QQ --pot 80 --rake 5 --rake-cap -1", "rake_cap is -1"),
+        ("--ranges AA QQ --pot 80 --rake-cap 3", "needs a rake"),
+        ("--ranges AA QQ --pot 80 --stakes 6", "such as '6/12'"),
+        ("--ranges AA QQ --pot 80 --stakes nan/inf", "such as '6/12'"),
+        ("--ranges AA QQ --pot 80 --stakes 12/6", "small bet comes first"),
+        ("--ranges AA QQ --pot 80 --stakes 6/12 --game flop-holdem", "what each becomes"),
+        ("uniform --history cc/cc/cc/ --stakes 2/5", "in that ratio"),
         ("--ranges AA QQ --pot 80 --history rc", "hand is over"),
         ("--ranges AA QQ --pot 80 --lock r|AA|call", "no such hand"),
         ("--ranges AA QQ --pot 80 --lock |AA|fold", "not legal"),

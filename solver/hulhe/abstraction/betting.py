@@ -55,7 +55,10 @@ def _nearest(model: Round, history: str) -> str:
 
 
 def translate(real: Betting, model: Betting, tables: list[Array]) -> list[Array]:
-    """[entry, decision, bucket, action] probabilities for the real betting, from the model's."""
+    """[entry, decision, bucket, action] probabilities for the real betting, from the model's.
+
+    In a table of integers, each row adds up to the largest that its type holds.
+    """
     if real == model:
         return tables
     translated, entries = [], np.zeros(1, np.int64)
@@ -64,7 +67,7 @@ def translate(real: Betting, model: Betting, tables: list[Array]) -> list[Array]
         for index, decision in enumerate(rules.decisions):
             nearest, row = _nearest(seen, decision), out[:, index]
             if is_over(nearest):
-                row[..., _CALL] = 1
+                row[..., _CALL] = np.iinfo(table.dtype).max if table.dtype.kind == "u" else 1
                 continue
             row[:] = table[entries, seen.decisions.index(nearest)]
             for action in (_FOLD, _RAISE):

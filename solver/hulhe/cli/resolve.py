@@ -18,7 +18,12 @@ _MOST_LISTED = 40
 _KEYS = (
     "exploitability_chips",
     "value_chips",
+    "seat_values_chips",
     "pot",
+    "stakes",
+    "rake",
+    "rake_cap",
+    "rake_chips",
     "iterations",
     "solve_seconds",
     "converged",
@@ -46,6 +51,16 @@ def resolve(
         Option(metavar="A B", help="Seat 0's range and seat 1's, such as 'JJ+,top pair' any."),
     ] = None,
     pot: Annotated[float | None, Option(help="Chips in the pot, with --ranges.")] = None,
+    stakes: Annotated[
+        str | None,
+        Option(metavar="SMALL/BIG", help="The bets, such as 6/12. [default: 10/20 in hold'em]"),
+    ] = None,
+    rake: Annotated[
+        float | None, Option(metavar="PERCENT", help="The share of the pot that its winner pays.")
+    ] = None,
+    rake_cap: Annotated[
+        float | None, Option(metavar="CHIPS", help="The most rake. [default: no cap]")
+    ] = None,
     lock: Annotated[
         list[str] | None,
         Option(help="Fix a decision, as in 'r | AA,KK | call=0.7 fold=0.3'. May be repeated."),
@@ -86,6 +101,9 @@ def resolve(
             ranges=ranges,
             pot=pot,
             game=game,
+            stakes=stakes,
+            rake=rake,
+            rake_cap=rake_cap,
             locks=[_read_lock(text) for text in lock or []],
             target=target,
             iterations=iterations,
@@ -131,12 +149,11 @@ def _read_lock(text: str) -> tuple[str, str, dict[str, float]]:
 
 def _hand_names(strategy: str | None, game: str | None, board: str, text: str) -> set[str]:
     """Read before the solve, so that a typing error does not waste it."""
-    from hulhe.game.catalog import load_game
+    from hulhe.spots.resolve import table_and_game
     from hulhe.spots.spot import range_on
-    from hulhe.strategy.loading import load
     from hulhe.strategy.query import cards_in
 
-    rules = load(strategy, game).game if strategy else load_game(game or "holdem")
+    rules = table_and_game(None if game else strategy, game, None)[1]
     weights = range_on(rules, text, cards_in(rules, board))
     return {name for name, weight in zip(rules.deck().hand_names, weights, strict=True) if weight}
 
@@ -148,7 +165,7 @@ def _summary(
     plays = ", ".join(f"{name} {share:.1%}" for name, share in overall.items())
     rows = [
         (f"Seat {decision['seat']} to act", plays or "never reached"),
-        ("Value", f"{solution.value_chips:.3f} chips to seat 0, in a pot of {solution.pot:g}"),
+        *_chips(solution),
         ("Exploitability", f"{gap:.4f} chips, or {gap / solution.pot:.3%} of the pot"),
         ("Solved", f"{solution.iterations:,} iterations in {duration(solution.solve_seconds)}"),
     ]
@@ -164,6 +181,19 @@ def _summary(
             ("Assumed", f"the strategy never plays {history}, so that action keeps the range")
         )
     return rows
+
+
+def _chips(solution: "Solution") -> list[tuple[str, str]]:
+    """The bets, the rake and what the spot is worth."""
+    small, big = solution.stakes
+    bets = f"{small:.12g}" if small == big else f"{small:.12g} and {big:.12g}"
+    rows = [("Stakes", f"bets of {bets} chips, and a pot of {solution.pot:.12g}")]
+    if solution.rake:
+        cap = "with no cap" if solution.rake_cap is None else f"up to {solution.rake_cap:g} chips"
+        paid = f"{solution.rake_chips:z.3f} chips on average"
+        rows.append(("Rake", f"{solution.rake:g}% of the pot, {cap}: {paid}"))
+    first, second = solution.seat_values_chips
+    return [*rows, ("Value", f"{first:z.3f} chips to seat 0, and {second:z.3f} to seat 1")]
 
 
 def _print_hands(hands: dict[str, dict[str, Any]]) -> None:

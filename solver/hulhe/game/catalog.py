@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from hulhe.game.acpc import parse_definition
 from hulhe.game.rules import Game
+from hulhe.game.stakes import FractionalGame
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike
@@ -94,6 +95,8 @@ def load_game(game: GameLike = "holdem", any_seats: bool = False) -> Game:
     if isinstance(game, Game):
         if game.seats != 2 and not any_seats:
             raise HulheError(f"This is for two seats, but {game.name} has {game.seats} here.")
+        if isinstance(game, FractionalGame):
+            raise HulheError(f"Only a spot can have fractions of a chip, as {game!r} has.")
         return game
     if not isinstance(game, str | os.PathLike):
         raise wrong_type("game", game, "a name, a path or a Game")

@@ -40,7 +40,7 @@ def action_labels(betting_state: BettingState) -> dict[str, str]:
     owed = max(betting_state.paid) - betting_state.paid[betting_state.seat]
     blind = game.big_blind if betting_state.round == 0 and len(set(game.blinds)) > 1 else 0
     level = blind + (betting_state.raises + 1) * game.raise_sizes[betting_state.round]
-    amounts = {"call": f" {owed}", "bet": f" {level}", "raise": f" to {level}"}
+    amounts = {"call": f" {owed:.12g}", "bet": f" {level:.12g}", "raise": f" to {level:.12g}"}
     words = action_words(game.betting, betting_state.history)
     return {action: word.capitalize() + amounts.get(word, "") for action, word in words.items()}
 

@@ -153,7 +153,7 @@ class Entrant:
     def _instance(self, seed: int) -> Any:
         if self._player.is_fixed:
             return FixedBot(self._player.source)
-        source, offered = self._player.imported(), {"game": self.game, "seed": seed}
+        source, offered = self.table or self._player.imported(), {"game": self.game, "seed": seed}
         try:
             if isinstance(source, type) or (isinstance(source, partial) and _makes_bots(source)):
                 wanted = _parameters(source)

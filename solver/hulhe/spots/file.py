@@ -12,6 +12,8 @@ from hulhe.engine.spot.filling import StoredPart, round_average, stored_parts
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, KINDS, RoundTables
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.acpc import format_definition, parse_definition
+from hulhe.game.rake import read_rake
+from hulhe.game.stakes import at_stakes, in_whole_chips
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_path
 from hulhe.runtime.arrays import Array
@@ -25,7 +27,7 @@ from hulhe.storage.files import PathLike, is_file
 from hulhe.storage.hdf5 import is_kind, reading, writing
 from hulhe.strategy.query import cards_in
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 #: A flop's river is rounded to bytes if a seat has more probabilities there than this. No earlier
 #: round is, since rounding there would change the ranges at every later decision.
@@ -44,8 +46,12 @@ _NOTES = {
     "entry": int | None,
     "assumed": list,
     "locks": list,
+    "stakes": list | None,
+    "rake": float,
     **Outcome.__annotations__,
 }
+#: What the notes of version 1 lack.
+_ADDED_NOTES = {"stakes": None, "rake": 0.0, "rake_cap": None, "rake_chips": 0.0}
 
 
 def is_spot_file(path: PathLike) -> bool:
@@ -70,14 +76,15 @@ def round_river(tree: SpotTree, ranges: Array, workers: Workers) -> None:
 def write_spot(
     path: Path, spot: Spot, tree: SpotTree, notes: dict[str, Any], workers: Workers
 ) -> None:
-    """Write the newest format. `notes` has the history, the locks and the `Outcome`."""
-    game = spot.game
+    """Write the newest format. `notes` has the history, the locks, the rake and the `Outcome`."""
+    game, stakes = in_whole_chips(spot.game)
     place = {"board": format_cards(spot.board), "pot": spot.pot, "round": spot.round}
+    place |= {"entry": spot.entry, "assumed": spot.assumed, "stakes": stakes}
     with writing(path, "spot", FORMAT_VERSION) as file:
         file.create_group("game").attrs.update(
             name=game.name, definition=format_definition(game), ranking=game.ranking
         )
-        file["notes"] = json.dumps(place | {"entry": spot.entry, "assumed": spot.assumed} | notes)
+        file["notes"] = json.dumps(place | notes)
         packing = {"compression": "gzip", "fletcher32": True}
         file.create_dataset("ranges", data=spot.ranges, **packing)
         for depth, tables in enumerate(tree.rounds):
@@ -115,6 +122,8 @@ def load_spot(path: PathLike) -> Solution:
     """
     with reading(as_path("path", path), "spot", FORMAT_VERSION) as file:
         notes = json.loads(file["notes"].asstr()[()])
+        if file.attrs["version"] == 1:
+            notes |= _ADDED_NOTES
         require_kinds("notes", notes, _NOTES)
         spot = _read_spot(file, notes)
         spot.locate(notes["history"])
@@ -136,6 +145,8 @@ def load_spot(path: PathLike) -> Solution:
 def _read_spot(file: Any, notes: dict[str, Any]) -> Spot:
     rules = file["game"].attrs
     game = parse_definition(rules["definition"], str(rules["name"]), rules["ranking"])
+    if notes["stakes"] is not None:
+        game = at_stakes(game, notes["stakes"])
     round_ = whole_number("its round", notes["round"], 1, game.rounds - 1)
     board, ranges = np.array(cards_in(game, notes["board"]), np.int64), file["ranges"][()]
     if (entry := notes["entry"]) is not None:
@@ -144,7 +155,8 @@ def _read_spot(file: Any, notes: dict[str, Any]) -> Spot:
     if not (fits and ((ranges >= 0) & (ranges <= game.deck().live(board))).all()):
         raise HulheError("its board and its ranges do not fit its game")
     pot, assumed = positive_number("its pot", notes["pot"]), tuple(map(str, notes["assumed"]))
-    spot = Spot(game, round_, board, pot, ranges.astype(float), entry, assumed)
+    rake = read_rake(notes["rake"], notes["rake_cap"])
+    spot = Spot(game, round_, board, pot, ranges.astype(float), entry, assumed, rake)
     spot.require_deal()
     return spot
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import ceil, inf
 
 import numpy as np
@@ -13,6 +14,9 @@ from hulhe.engine.spot.schedule import IterationParams
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.catalog import GameLike, load_game
+from hulhe.game.rake import read_rake
+from hulhe.game.rules import Game
+from hulhe.game.stakes import Stakes, at_stakes, in_whole_chips
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
@@ -50,6 +54,9 @@ def resolve(
     ranges: Sequence[str] | None = None,
     pot: float | None = None,
     game: GameLike | None = None,
+    stakes: Stakes | None = None,
+    rake: float | None = None,
+    rake_cap: float | None = None,
     locks: Iterable[Lock] = (),
     target: float | None = None,
     iterations: int | None = None,
@@ -71,7 +78,12 @@ def resolve(
             `strategy`, and that from the start of the spot with `ranges`.
         ranges: Seat 0's range and seat 1's, in place of a strategy.
         pot: Chips in the pot, with `ranges`.
-        game: The game, by default hold'em or the strategy's own.
+        game: The game, by default hold'em or the strategy's own. It may differ from the strategy's
+            in the scale of its chips and in its caps.
+        stakes: The small bet and the big bet, as "6/12" or (6, 12). By default they are the
+            game's, which in hold'em are 10 and 20.
+        rake: The percent of the pot that its winner pays. An uncalled bet is not raked.
+        rake_cap: The most rake, in chips. By default there is no cap.
         locks: Decisions to fix, each a history, a range and probabilities by action.
         target: An exploitability, in percent of the pot. With no rule at all it is 0.1, or 0.5 for
             a spot so large that hands must share rows.
@@ -95,8 +107,9 @@ def resolve(
     allowed = None if seconds is None else positive_number("seconds", seconds)
     percent = None if target is None else positive_number("target", target)
     with Workers(threads) as workers:
-        table = None if strategy is None else load(strategy, game)
-        spot = _spot(table, board, history, ranges, pot, game)
+        table, rules = table_and_game(strategy, game, stakes)
+        spot = _spot(table, board, history, ranges, pot, rules)
+        spot = replace(spot, rake=read_rake(rake, rake_cap))
         checked = read_locks(spot, locks)
         tree, weights = locked_tree(spot, checked)
         share_rows(tree)
@@ -129,18 +142,30 @@ def _rule(method: str | RegretRule | None) -> RegretRule | None:
     return rule
 
 
+def table_and_game(
+    strategy: StrategyLike | None, game: GameLike | None, stakes: Stakes | None
+) -> tuple[Strategy | None, Game]:
+    """The strategy that gives the ranges, if any, and the game at the stakes of the spot."""
+    if isinstance(game, Game):
+        game, own_stakes = in_whole_chips(game)
+        stakes = own_stakes if stakes is None else stakes
+    table = None if strategy is None else load(strategy, game, any_caps=True)
+    rules = table.game if table else load_game("holdem" if game is None else game)
+    return table, rules if stakes is None else at_stakes(rules, stakes)
+
+
 def _spot(
     strategy: Strategy | None,
     board: str,
     history: str,
     ranges: Sequence[str] | None,
     pot: float | None,
-    game: GameLike | None,
+    game: Game,
 ) -> Spot:
     if strategy is not None and ranges is None and pot is None:
-        spot = reached_spot(strategy, board, history)
+        spot = reached_spot(strategy, game, board, history)
     elif strategy is None and ranges is not None and pot is not None:
-        spot = typed_spot(load_game("holdem" if game is None else game), board, ranges, pot)
+        spot = typed_spot(game, board, ranges, pot)
         if spot.locate(history).round:
             raise HulheError(
                 f"With typed ranges the history starts at the spot, and {history!r} goes past "
@@ -268,6 +293,7 @@ class SpotSolver:
             solve_seconds=time.perf_counter() - self._start,
             converged=self._stop.is_met(gap),
             stopped_by=reason,
+            rake_chips=self._rake_chips(),
         )
 
     @property
@@ -305,9 +331,15 @@ class SpotSolver:
         values = next(self._tree.values(seat, reach, [responds_from], self._workers))[0]
         return float(self._ranges[seat] @ values) / self._deals
 
+    def _rake_chips(self) -> float:
+        """The rake that is paid on average, which is what the two seats lose together."""
+        if not self._tree.rake.is_taken:
+            return 0.0
+        return -sum(self._winnings(seat, len(self._tree.rounds)) for seat in (0, 1))
+
     def _measure(self) -> float:
         if not self._curve or self._curve[-1][0] != self._iterations:
-            gain = (self._winnings(0, 0) + self._winnings(1, 0)) / 2
+            gain = (self._winnings(0, 0) + self._winnings(1, 0) + self._rake_chips()) / 2
             self._curve.append((self._iterations, max(0.0, gain / 2 / float(self._tree.stakes[0]))))
         return self._curve[-1][1]
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hulhe.cards.notation import format_cards
+from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.engine.showdown import compatible_reach, equities, payoffs
 from hulhe.engine.spot.tables import BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
 from hulhe.game.round_walk import action_values, best_actions, reach_down, values_up
 from hulhe.game.rules import Game
+from hulhe.game.stakes import stakes_of
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_flag, as_path, as_text
 from hulhe.runtime.arrays import Array
@@ -38,6 +41,7 @@ class Outcome(NamedTuple):
     solve_seconds: float
     converged: bool
     stopped_by: str
+    rake_chips: float
 
 
 class _Located(NamedTuple):
@@ -58,10 +62,15 @@ class Solution:
         board: The cards at the start of the spot.
         history: The betting up to the decision that `resolve` was given.
         pot: Chips in the pot at the start of the spot.
+        stakes: The small bet and the big bet, in chips.
+        rake: The percent of the pot that its winner pays.
+        rake_cap: The most rake in chips, or None if there is no cap.
         locks: The node locks, as they were given.
         assumed: The histories that end in an action which the strategy never takes. The player is
             assumed to keep the range that they had before it.
         value_chips: Seat 0's net winnings from the spot, half the pot being its own.
+        seat_values_chips: Each seat's net winnings. They add up to minus `rake_chips`.
+        rake_chips: The rake that is paid on average.
         exploitability_chips: The mean of what each seat gains by a best response that sees every
             card, given these ranges.
         converged: Whether there was a target, and the exploitability is within it.
@@ -90,7 +99,11 @@ class Solution:
         self.board, self.history, self.pot = format_cards(spot.board), history, spot.pot
         self.locks, self.assumed = list(locks), list(spot.assumed)
         self.value_chips, self.exploitability_chips = outcome[:2]
-        self.iterations, self.solve_seconds, self.converged, self.stopped_by = outcome[2:]
+        self.iterations, self.solve_seconds, self.converged, self.stopped_by = outcome[2:6]
+        self.stakes, self.rake = stakes_of(spot.game), spot.rake.percent
+        self.rake_cap = spot.rake.cap if spot.rake.cap < inf else None
+        self.rake_chips = outcome.rake_chips
+        self.seat_values_chips = (self.value_chips, -self.value_chips - self.rake_chips)
         self.shared_rows = float(np.mean(tree.rounds[-1].kinds == BY_RANK))
         self._best_replies = lru_cache(maxsize=16)(self._respond)
         self._located = lru_cache(maxsize=256)(self._locate)
@@ -204,6 +217,7 @@ class Solution:
         check_output(target := as_path("path", path), self._inputs)
         with Workers(self._threads) as workers:
             notes = {"history": self.history, "locks": self.locks, **self._outcome._asdict()}
+            notes |= {"rake": self.rake, "rake_cap": self.rake_cap}
             write_spot(target, self._spot, self._tree, notes, workers)
 
     def _respond(self, place: Place, index: int) -> tuple[Array, Array]:
@@ -312,6 +326,14 @@ class Decision:
     def _node_on(self, board: int, place: Place) -> int:
         return int(board * self._tree.rounds[place.round].entries + place.entry)
 
+    def _less_rake(self, end: str, values: Array, opposing: Array) -> Array:
+        """Counterfactual values at a fold or a showdown, once the winner has paid the rake."""
+        stake = self._tables.stakes[self._place.entry]
+        at_stake = abs(pay_at(self._tables.betting, end, self._place.seat, stake))
+        # The share of the pot that a hand wins is the mean of 1 and its winnings over the stake.
+        pots_won = (compatible_reach(self._tree.boards.deck, opposing) + values / at_stake) / 2
+        return np.asarray(values - self._tree.rake.on(2 * at_stake) * pots_won)
+
     def _end_values(
         self, reach: dict[str, Array], responds: bool, workers: Workers
     ) -> dict[str, Array]:
@@ -325,7 +347,10 @@ class Decision:
         boards, stake = tree.boards, self._tables.stakes[self._place.entry]
         faced = {end: by_deck_hand(tree, reach[end]) for end in rules.ends if end in reach}
         paid = payoffs(boards.game, boards.round + depth, self._cards, seat, stake, faced)
-        values = {end: chips[boards.hands] for end, chips in paid.items()}
+        values = {
+            end: self._less_rake(end, chips, faced[end])[boards.hands]
+            for end, chips in paid.items()
+        }
         if onward := [end for end in faced if end not in paid]:
             ways = np.array([rules.continuations.index(end) for end in onward])
             later = next(

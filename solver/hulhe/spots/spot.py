@@ -18,7 +18,9 @@ from hulhe.engine.spot.boards import SpotBoards
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import Betting, Place
+from hulhe.game.rake import NO_RAKE, Rake
 from hulhe.game.rules import MAX_CHIPS, Game
+from hulhe.game.stakes import is_rescaled, stakes_of
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number
 from hulhe.runtime.memory import memory_limit
@@ -44,6 +46,7 @@ class Spot:
     entry: int | None = None
     #: The histories that end in an action which the strategy never takes; see `ranges_at`.
     assumed: tuple[str, ...] = ()
+    rake: Rake = NO_RAKE
 
     @cached_property
     def betting(self) -> Betting:
@@ -100,17 +103,26 @@ def typed_spot(game: Game, board: str, ranges: Sequence[str], pot: float) -> Spo
     return Spot(game, sizes.index(len(cards)) + 1, np.array(cards, np.int64), float(pot), weights)
 
 
-def reached_spot(strategy: Strategy, board: str, history: str) -> Spot:
-    """The start of a history's round, with the ranges that a strategy brings there."""
-    cards, place = read_spot(strategy.game, board, history)
+def reached_spot(strategy: Strategy, game: Game, board: str, history: str) -> Spot:
+    """The start of a history's round, with the ranges that a strategy brings there.
+
+    The `game` is the strategy's own, at the stakes of the spot.
+    """
+    if not is_rescaled(game, strategy.game):
+        small, big = stakes_of(strategy.game)
+        raise HulheError(
+            f"{strategy.name} is for bets of {small} and {big}, so its ranges hold only for stakes "
+            "in that ratio. For others, give two ranges and a pot."
+        )
+    cards, place = read_spot(game, board, history)
     if place.round == 0:
         raise HulheError("A spot starts after the first round. Give a board and a history.")
-    betting = strategy.game.betting
+    betting = game.betting
     start = Place(place.round, place.entry, 0, betting.rounds[place.round].first_seat)
     ranges, assumed = ranges_at(strategy, cards, start)
     pot = 2.0 * betting.stakes(place.round)[place.entry]
     dealt = np.array(cards, np.int64)
-    return Spot(strategy.game, place.round, dealt, pot, ranges, place.entry, assumed)
+    return Spot(game, place.round, dealt, pot, ranges, place.entry, assumed)
 
 
 def _symmetries(spot: Spot, locked_hands: Sequence[Array | None]) -> Array:
@@ -132,7 +144,7 @@ def tree_of(spot: Spot, locked_hands: Sequence[Array | None]) -> tuple[SpotTree,
     """
     in_range, permutations = spot.ranges.sum(axis=0) > 0, _symmetries(spot, locked_hands)
     boards = SpotBoards(spot.game, spot.round, spot.board, in_range, permutations)
-    tree = SpotTree(boards, np.array([spot.pot / 2]))
+    tree = SpotTree(boards, np.array([spot.pot / 2]), spot.rake)
     ranges = spot.ranges[:, boards.hands[: boards.in_range]]
     ranges /= ranges.max(axis=1, keepdims=True)
     tree.precise = deal_weight(tree, ranges) < _LEAST_SHARE_DEALT * ranges.sum(axis=1).prod()

@@ -1,6 +1,7 @@
 """Getting a strategy that has a table: a fixed player, a shipped one, or a file."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,10 +11,12 @@ from hulhe.abstraction.buckets import Buckets
 from hulhe.game.betting import ACTIONS
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
+from hulhe.game.stakes import is_rescaled
 from hulhe.runtime.arguments import as_path
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike, real_path, shipped_folder
 from hulhe.strategy.file import Contents, read_strategy
+from hulhe.strategy.other_games import in_game
 from hulhe.strategy.table import Strategy
 
 StrategyLike: TypeAlias = Strategy | PathLike
@@ -39,17 +42,25 @@ def shipped_strategies() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped_folder("strategies").glob("*.h5"))}
 
 
-def load(strategy: StrategyLike, game: GameLike | None = None) -> Strategy:
-    """A strategy that has a table, from a file or by its name."""
+def load(
+    strategy: StrategyLike, game: GameLike | None = None, *, any_caps: bool = False
+) -> Strategy:
+    """A strategy that has a table, from a file or by its name.
+
+    The `game` may have another scale of chips than its own, and with `any_caps` other caps.
+    """
     rules = None if game is None else load_game(game)
     loaded = strategy if isinstance(strategy, Strategy) else _find(strategy, rules)
-    if rules is not None and rules != loaded.game:
-        other = "other rules than" if rules.name == loaded.game.name else f"{loaded.game.name}, not"
+    if rules is None or rules == (own := loaded.game):
+        return loaded
+    recaps = any_caps and rules.rounds == own.rounds
+    if not is_rescaled(replace(rules, caps=own.caps) if recaps else rules, own):
+        other = "other rules than" if rules.name == own.name else f"{own.name}, not"
         raise HulheError(
             f"The strategy {loaded.name} is for {other} {rules.name}. "
             "Leave the game out, or give a strategy for that game."
         )
-    return loaded
+    return in_game(loaded, rules)
 
 
 def _find(strategy: PathLike, game: Game | None) -> Strategy:

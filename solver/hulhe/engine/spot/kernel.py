@@ -124,6 +124,7 @@ def _face_opponent(
     node: int,
     groups: int,
     learns: bool,
+    is_raked: bool,
     here: Flow,
     work: Scratch,
 ) -> None:
@@ -140,6 +141,8 @@ def _face_opponent(
         folds, shown = _payoffs(treeplex, played, rows(work.staged, 0, treeplex.end_count))
         put(work.sweep.lost, g, _leaves_across(folds - shown))
         if treeplex.showdown:
+            if is_raked:
+                shown = _payoffs(treeplex, played, rows(work.staged, 1, treeplex.end_count))[1]
             put(work.sweep.shown, g, _leaves_across(shown))
     for g in range(groups, boards.live.shape[1]):
         put(work.sweep.lost, g, zeros(treeplex.rows_a_group))
@@ -239,6 +242,7 @@ def pass_up(
                 node,
                 groups,
                 learns,
+                betting.pay.shape[1] > number(treeplex.end_count),
                 here,
                 work,
             )

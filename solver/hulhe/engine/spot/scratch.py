@@ -28,14 +28,14 @@ def new_scratch(widest: Treeplex, hands: int) -> tuple[Scratch, SharedScratch]:
             precise_sums=np.zeros((CARD_ENTRIES, size * WIDTH)),
         ),
         children=np.zeros(widest.continuation_count, np.int64),
-        staged=rows(widest.end_count),
+        staged=rows(2 * widest.end_count),
         scales=rows(widest.continuation_count),
         by_orbit=np.zeros((hands, 2)),
     )
     by_rank = SharedScratch(
         reach=rows(hands),
         value=rows(hands),
-        pay=rows(widest.end_count),
+        pay=rows(2 * widest.end_count),
         own_probs=rows(hands * widest.sequence_count),
         faced=rows(hands * leaves),
         own_plan=rows(hands * leaves),

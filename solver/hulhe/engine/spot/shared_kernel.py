@@ -153,6 +153,15 @@ def _start_sums(treeplex: Any, layouts: RankLayouts, b: int, work: SharedScratch
 
 
 @helper
+def _rake_showdowns(treeplex: Any, rank_count: Int, work: SharedScratch) -> None:
+    """Replace what is at stake against each rank by what a tie gains over a loss, with rake."""
+    for k in range(rank_count):
+        first = _first_row(k, number(treeplex.opponent.leaf_count))
+        plan = load(work.opponent_plan, first, WIDTH, treeplex.opponent.leaf_count)
+        put(work.shown, k, _payoffs(treeplex, plan, rows(work.pay, 1, treeplex.end_count))[1])
+
+
+@helper
 def _value_ranks(
     treeplex: Any,
     layouts: RankLayouts,
@@ -306,6 +315,8 @@ def _visit(
     _read_plans(treeplex, own, opponent, nodes, groups, responds, work)
     _transpose(lanes, work.opponent_plan, groups * number(treeplex.opponent.leaf_count))
     _start_sums(treeplex, layouts, b, work)
+    if betting.pay.shape[1] > number(treeplex.end_count):
+        _rake_showdowns(treeplex, layouts.rank_count[b], work)
     if responds:
         ranked, weight = boards.ranked[b], boards.weight[b]
         _respond_by_hand(treeplex, layouts, b, ranked, weight, betting.penalty, upcoming, work)

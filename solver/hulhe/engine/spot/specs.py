@@ -28,7 +28,9 @@ class SeatBetting(NamedTuple):
 
     legal: Array  #: [sequence, lane] 1 or 0
     penalty: Array  #: [leaf, lane] 0, or hugely negative for an illegal leaf
-    pay: Array  #: [entry, end] chips won by a fold, or at stake in a showdown
+    #: [entry, end] chips won by a fold, or lost by losing a showdown. With rake, as many columns
+    #: follow, with what a tie gains over a loss. A win gains twice that.
+    pay: Array
     ways: Array  #: [template's continuation] its number in this round, or -1
     way_count: int  #: the continuations that this round has
 

@@ -12,6 +12,7 @@ from hulhe.engine.spot.ranks import SharedRows
 from hulhe.engine.spot.specs import PlayerTables, SeatBetting
 from hulhe.engine.treeplex import Treeplex
 from hulhe.game.betting import ACTIONS, Round
+from hulhe.game.rake import Rake
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
 from hulhe.runtime.arrays import Array
@@ -64,7 +65,7 @@ class RoundTables:
     `stakes` is what each player has in the pot, by entry.
     """
 
-    def __init__(self, boards: SpotBoards, depth: int, stakes: Array) -> None:
+    def __init__(self, boards: SpotBoards, depth: int, stakes: Array, rake: Rake) -> None:
         self.boards, self.depth, self.stakes, self.entries = boards, depth, stakes, len(stakes)
         self.betting = betting = boards.game.betting.rounds[boards.round + depth]
         self.chance_node_count = boards.parent_count(depth) * self.entries
@@ -73,7 +74,7 @@ class RoundTables:
             _seat_template(betting, Treeplex(cap, False, is_last, seat == betting.first_seat))
             for seat in (0, 1)
         ]
-        self.seat_betting = [self._seat_betting(seat, stakes) for seat in (0, 1)]
+        self.seat_betting = [self._seat_betting(seat, stakes, rake) for seat in (0, 1)]
         #: [chance node] the kind of its rows
         self.kinds = np.full(self.chance_node_count, BY_HAND)
         self.pools: dict[int, Pool] = {}
@@ -192,12 +193,16 @@ class RoundTables:
         parents = self.boards.parents[self.depth]
         return parents, np.full(len(parents), self.boards.in_range)
 
-    def _seat_betting(self, seat: int, stakes: Array) -> SeatBetting:
+    def _seat_betting(self, seat: int, stakes: Array, rake: Rake) -> SeatBetting:
         own, betting = self.seats[seat], self.betting
         pay = np.zeros((len(stakes), own.treeplex.end_count), np.float32)
         for i, end in enumerate(own.treeplex.ends):
             if end in betting.ends:
                 pay[:, i] = pay_at(betting, end, seat, stakes)
+        if rake.is_taken:
+            taken = rake.on(2 * pay.clip(0))  # the loser pays none
+            is_fold = np.array([end.endswith("f") for end in own.treeplex.ends])
+            pay = np.hstack([pay - is_fold * taken, pay - taken / 2], dtype=np.float32)
         return SeatBetting(own.legal, own.penalty, pay, own.ways, len(betting.continuations))
 
     def _rows_of(self, table: Array, sequence: str) -> Array:

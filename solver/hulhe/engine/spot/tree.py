@@ -24,6 +24,7 @@ from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
 from hulhe.engine.spot.specs import UPDATE, Flow, Mode
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
 from hulhe.game.betting import Betting
+from hulhe.game.rake import NO_RAKE, Rake
 from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.static import Static
 from hulhe.parallel.workers import Workers
@@ -75,12 +76,12 @@ class SpotTree:
     by the hands of `boards`, and reach is zero outside the ranges.
     """
 
-    def __init__(self, boards: SpotBoards, stakes: Array) -> None:
-        self.boards, self.stakes, self.depths = boards, stakes, boards.depths
+    def __init__(self, boards: SpotBoards, stakes: Array, rake: Rake = NO_RAKE) -> None:
+        self.boards, self.stakes, self.rake, self.depths = boards, stakes, rake, boards.depths
         self.betting = Betting(boards.game.betting.rounds[boards.round :])
         self.rounds = [
-            RoundTables(boards, depth, np.add.outer(stakes, self.betting.stakes(depth)).ravel())
-            for depth in self.depths
+            RoundTables(boards, d, np.add.outer(stakes, self.betting.stakes(d)).ravel(), rake)
+            for d in self.depths
         ]
         #: Whether sums over hands need 64 bits, because most pairs of hands share a card.
         self.precise = False
