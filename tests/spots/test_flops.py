@@ -52,7 +52,7 @@ def naive_figures(name, solution):
 
     @cache
     def ask(hand, board, history):
-        seat = solution._spot.locate(history).seat
+        seat = solution.spot.locate(history).seat
         in_range = weights[seat][frozenset((hand[:2], hand[2:]))]
         return solution.ask(hand, board, history) if in_range else [0, 1, 0]
 

@@ -36,7 +36,7 @@ def solved(name, **options):
     solution = hulhe.resolve(game=game, board="".join(board), ranges=typed, pot=7, **options)
 
     def ask(*question):
-        hand, seat = question[0], solution._spot.locate(question[2]).seat
+        hand, seat = question[0], solution.spot.locate(question[2]).seat
         if ranges[seat][frozenset(hand[i : i + 2] for i in range(0, len(hand), 2))]:
             return solution.ask(*question)
         return {"fold": 0, "call": 1, "raise": 0}

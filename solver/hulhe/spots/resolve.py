@@ -102,14 +102,42 @@ def resolve(
     >>> round(resolve(board="2c7d9hJsKc", ranges=["AhAd", "QhQd"], pot=80).value_chips)
     40
     """
+    table, rules = table_and_game(strategy, game, stakes)
+    spot = _spot(table, board, history, ranges, pot, rules)
+    return resolve_spot(
+        replace(spot, rake=read_rake(rake, rake_cap)),
+        table,
+        history=history,
+        locks=locks,
+        target=target,
+        iterations=iterations,
+        seconds=seconds,
+        method=method,
+        threads=threads,
+        progress=progress,
+    )
+
+
+def resolve_spot(
+    spot: Spot,
+    table: Strategy | None = None,
+    *,
+    history: str,
+    locks: Iterable[Lock] = (),
+    target: float | None = None,
+    iterations: int | None = None,
+    seconds: float | None = None,
+    method: str | RegretRule | None = None,
+    threads: int | None = None,
+    progress: OnProgress = silent,
+) -> Solution:
+    """As `resolve`, for a spot that is at hand. A `table` is a warm start after its `entry`."""
+    spot.require_deal()
     progress, rule = as_progress(progress), _rule(method)
     most = _MOST_ITERATIONS if iterations is None else whole_number("iterations", iterations, 1)
     allowed = None if seconds is None else positive_number("seconds", seconds)
     percent = None if target is None else positive_number("target", target)
     with Workers(threads) as workers:
-        table, rules = table_and_game(strategy, game, stakes)
-        spot = _spot(table, board, history, ranges, pot, rules)
-        spot = replace(spot, rake=read_rake(rake, rake_cap))
         checked = read_locks(spot, locks)
         tree, weights = locked_tree(spot, checked)
         share_rows(tree)
@@ -173,7 +201,6 @@ def _spot(
             )
     else:
         raise HulheError("Give either a strategy and a history, or two ranges and a pot.")
-    spot.require_deal()
     return spot
 
 

@@ -93,7 +93,7 @@ class Solution:
         threads: int | None,
         source: Strategy | None = None,
     ) -> None:
-        self._spot, self._tree, self._ranges, self._outcome = spot, tree, ranges, outcome
+        self.spot, self._tree, self._ranges, self._outcome = spot, tree, ranges, outcome
         self._threads, self._inputs = threads, [getattr(source, "path", None), spot.game]
         self.game: Game = spot.game
         self.board, self.history, self.pot = format_cards(spot.board), history, spot.pot
@@ -130,7 +130,7 @@ class Solution:
         """
         place, cards, index, counterpart, action_probs = self._find(board, history)
         held = read_hand(self.game, hand, cards)
-        if not self._spot.ranges[place.seat, held]:
+        if not self.spot.ranges[place.seat, held]:
             action_probs = self._best_replies(place, index)[0]
         return _named(action_probs[counterpart[self._tree.boards.place_of[held]]])
 
@@ -158,7 +158,7 @@ class Solution:
         at = Decision(self._tree, self._ranges, place, index)
         with Workers(self._threads) as workers:
             action_probs, evs = at.action_probs, at.action_evs(False, workers)
-        listed = in_range = self._spot.ranges[seat, boards.hands] > 0
+        listed = in_range = self.spot.ranges[seat, boards.hands] > 0
         if as_flag("every_hand", every_hand):
             replies, reply_evs = self._best_replies(place, index)
             action_probs = np.where(in_range[:, None], action_probs, replies)
@@ -218,7 +218,7 @@ class Solution:
         with Workers(self._threads) as workers:
             notes = {"history": self.history, "locks": self.locks, **self._outcome._asdict()}
             notes |= {"rake": self.rake, "rake_cap": self.rake_cap}
-            write_spot(target, self._spot, self._tree, notes, workers)
+            write_spot(target, self.spot, self._tree, notes, workers)
 
     def _respond(self, place: Place, index: int) -> tuple[Array, Array]:
         """[hand, action] probabilities and EVs of each hand's best reply."""
@@ -234,7 +234,7 @@ class Solution:
         )
 
     def _locate(self, board: str, history: str) -> _Located:
-        spot = self._spot
+        spot = self.spot
         place = spot.locate(history)
         cards = cards_in(spot.game, board)
         if (located := self._tree.boards.find(place.round, cards)) is None:
