@@ -240,10 +240,6 @@ def calls(hand, board, history):
         (lambda: hulhe.flop_report("search-flop", "rc/"), r"about \d+ hours.*--flops"),
         (lambda: hulhe.export("search-turn", "a.csv"), "no table.*about.*one decision"),
         (lambda: hulhe.action_values(calls, "AhKh"), r"about [\d,]+ years.*hulhe resolve"),
-        (
-            lambda: hulhe.action_values("search-turn", "AhKh", "2c7dJs", "rc/"),
-            r"about \d+ minutes.*hulhe ask blueprint --values",
-        ),
     ],
 )
 def test_a_refusal_says_why_and_names_the_tool_to_use(job, message, monkeypatch, tmp_path):

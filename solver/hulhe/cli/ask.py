@@ -70,8 +70,15 @@ def _print_values(action_probs: dict[str, float], worth: "ActionValues", opponen
             (action, f"{action_probs[action]:.1%}", f"{chips:z.{3 if worth.exact else 2}f}", error)
         )
     print_table(rows, right=(1, 2))
-    kind = "exact" if worth.exact else "estimated from sampled boards, with 95% margins"
+    kind = "exact" if worth.exact else "rough"
+    if any(worth.margin_chips.values()):
+        kind = "estimated from sampled boards, with 95% margins"
     print_table([(f"EVs are net for the whole hand, against {opponent} ({kind}).",)])
+    if worth.note:
+        print_table([(worth.note,)])
+    if any(abs(worth.advice[action] - action_probs[action]) > 0.01 for action in worth):
+        solved = ", ".join(f"{action} {worth.advice[action]:.1%}" for action in worth)
+        print_table([(f"This line is rare, and that solve plays it otherwise: {solved}.",)])
     if worth.assumed:
         lines = ", ".join(map(repr, worth.assumed))
         print(f"The opponent's range is assumed: it has no hand that plays its way to {lines}.")

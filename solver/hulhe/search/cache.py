@@ -36,16 +36,23 @@ class SpotCache:
         """The tree that a seat plays by on a canonical board, or None if the blueprint plays."""
         with self._turn:
             start = self._starts(tuple(board.tolist()), entry)[seat]
-            if not start.iterations:
-                return None
-            key = (format_cards(board), start.root)
-            if key not in self._held:
-                tree = self._search.lay_out(board, [start])
-                self._make_room(size := tree.bytes // 2)  # the regrets are not kept
-                self._fill(tree, start, f"{key[0]}-{entry}-{start.root.seat}")
-                self._held[key] = tree, size
-            self._held.move_to_end(key)
-            return self._held[key][0]
+            return self._tree(board, start) if start.iterations else None
+
+    def plain(self, board: Array, entry: int) -> tuple[SpotTree, Array]:
+        """The tree and the ranges of `Search.plain_start`."""
+        with self._turn:
+            start = self._search.plain_start(self._starts(tuple(board.tolist()), entry))
+            return self._tree(board, start), start.ranges
+
+    def _tree(self, board: Array, start: Start) -> SpotTree:
+        key = (format_cards(board), start.root)
+        if key not in self._held:
+            tree = self._search.lay_out(board, [start])
+            self._make_room(size := tree.bytes // 2)  # the regrets are not kept
+            self._fill(tree, start, f"{key[0]}-{start.root.entry}-{start.root.seat}")
+            self._held[key] = tree, size
+        self._held.move_to_end(key)
+        return self._held[key][0]
 
     def _find_starts(self, board: tuple[int, ...], entry: int) -> list[Start]:
         return self._search.starts(np.array(board, np.int64), entry)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from hulhe.cards.symmetry import boards_of, canonical
+from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTIONS, Place
 from hulhe.parallel.workers import Workers, default_threads, thread_count
 from hulhe.response.flop_jobs import FlopJobs, SearchingPolicy
@@ -112,6 +113,24 @@ class Resolver(SearchingPolicy):
                 action_probs[row] = tables.action_probs(node, decision)[held]
         action_probs[:, ~deck.live(board)[hands]] = [action == "c" for action in ACTIONS]
         return action_probs
+
+    @property
+    def first_solved_round(self) -> int:
+        """The round, counted from 0, at whose start it solves a spot."""
+        return self._search.round
+
+    @property
+    def solves_for_ranges(self) -> bool:
+        """Whether its solves expect a range of the opponent. A safe gadget expects none."""
+        return self._search.method.gadget_below < 1
+
+    def plain_spot(self, board: Array, entry: int) -> tuple[SpotTree, Array]:
+        """A spot on a canonical board, solved for both seats, and its [seat, hand] ranges.
+
+        On a common line it is the spot that the player plays by.
+        """
+        with default_threads(self._threads):
+            return self._cache.plain(board, entry)
 
     def prepare_on(self, workers: Workers, progress: OnProgress) -> None:
         self._blueprint.prepare_on(workers, progress)

@@ -105,6 +105,18 @@ class Search:
             for seat in (0, 1)
         ]
 
+    def plain_start(self, starts: Sequence[Start]) -> Start:
+        """One solve for both seats with no gadget, given their `starts`. Values come from it.
+
+        A gadget's play suits no known range, and some lines are not solved for play at all. There
+        each seat holds the range that the other expects of it.
+        """
+        first, second = starts
+        if first.root.seat is None and first.iterations:
+            return first
+        ranges = np.array([second.ranges[0], first.ranges[1]])
+        return Start(Root(first.root.entry, None), ranges, self._iterations(inf))
+
     def lay_out(self, board: Array, starts: Sequence[Start]) -> SpotTree:
         """A tree with empty tables, and a root for each of some starts."""
         game, deck = self.blueprint.game, self.blueprint.game.deck(self.blueprint.buckets.symmetric)

@@ -36,7 +36,7 @@ class Play:
     equity: Array | None = None  #: NaN where it is not known
     action_chips: Array | None = None
     margin_chips: float = 0.0  #: the widest 95% margin of those, if they are estimates
-    values_note: str = ""  #: why they are rough, or missing
+    values_note: str = ""  #: where they come from, or why they are missing
 
     @classmethod
     def of_policy(cls, policy: Policy, cards: list[int], place: Place) -> Self:

@@ -27,7 +27,7 @@ class Grader:
     def __init__(self, strategy: Policy, threads: int | None, progress: OnProgress) -> None:
         self.strategy, self._game = strategy, strategy.game
         #: Call its `prepare` before grading many decisions.
-        self.evaluator = Evaluator(strategy, strategy, threads, progress, rough=True)
+        self.evaluator = Evaluator(strategy, strategy, threads, progress)
         table = strategy.table_through(0)
         measured = (table and table.measured) or {}
         #: No loss below this is a mistake: the policy's table is known to be wrong by as much.

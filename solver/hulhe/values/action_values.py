@@ -15,6 +15,7 @@ from hulhe.response.estimate import margin_of
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
+from hulhe.strategy.policy import by_name
 from hulhe.strategy.query import read_hand, read_spot
 from hulhe.strategy.ranges import assumed_by, history_of, ranges_at
 from hulhe.values.evaluator import Evaluator
@@ -26,16 +27,24 @@ class ActionValues(Mapping[str, float]):
 
     Attributes:
         action_ev_chips: The same values as a plain dict.
-        exact: False if they are estimated from sampled boards.
+        exact: False if they are estimated from sampled boards, or played out with a blueprint.
         margin_chips: Half the width of each value's 95% interval; 0 if it is exact.
         assumed: Histories at which the opponent's range had to be assumed. Each ends in an action
             that the opponent never takes, or is this decision if the hand blocks the whole range.
+        values_from: Who plays the rest of the hand: the "strategy" as it is, the "solved spot" of a
+            searching player, or that player's "blueprint".
+        note: A sentence that says so, or "" for the strategy.
+        advice: The probabilities that go with the values. They are the player's own, but on a rare
+            line a searching player guards against any range, or leaves the play to its blueprint.
     """
 
     action_ev_chips: dict[str, float]
     exact: bool
     margin_chips: dict[str, float]
     assumed: tuple[str, ...]
+    values_from: str
+    note: str
+    advice: dict[str, float]
 
     def __getitem__(self, action: str) -> float:
         return self.action_ev_chips[action]
@@ -48,7 +57,10 @@ class ActionValues(Mapping[str, float]):
 
     def __repr__(self) -> str:
         listed = ", ".join(f"{action} {chips:+.4g}" for action, chips in self.items())
-        error = "" if self.exact else f", estimated to ±{max(self.margin_chips.values()):.2g}"
+        widest = max(self.margin_chips.values())
+        error = f", estimated to ±{widest:.2g}" if widest else ""
+        if self.values_from != "strategy":
+            error += f", from the {self.values_from}"
         return f"<ActionValues in chips: {listed}{error}>"
 
     def to_numpy(self) -> Array:
@@ -123,8 +135,12 @@ def action_values(
 
     The opponent holds the range that its strategy brings here, and follows that strategy. Values
     are exact, except before the flop in a game as large as hold'em. There they are estimated from
-    sampled boards, which takes half a minute once and is then cached. A policy that is no table is
-    asked about every board that can follow, so in hold'em it is valued on the turn and river only.
+    sampled boards, which takes half a minute once and is then cached.
+
+    `search-flop` and `search-turn` are valued in the spot that they solve on the turn, where the
+    hand's later play is a best reply. Before the turn, their blueprint plays the later rounds. A
+    function or a bot is asked about every board that can follow, so in hold'em it is valued on the
+    turn and river only.
 
     Args:
         strategy: The policy of the player to act, or its name or path.
@@ -162,6 +178,9 @@ def action_values(
         evaluation.exact,
         {ACTION_NAMES[action]: round(float(margins[action]), 9) for action in legal},
         assumed,
+        evaluation.values_from,
+        evaluator.note(place.round),
+        by_name(evaluation.action_probs),
     )
 
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.strategy.policy import Policy, rough_time, too_slow
+from hulhe.search.resolver import Resolver
+from hulhe.strategy.policy import Policy, too_slow
 from hulhe.strategy.ranges import Reached, actions_before, history_of, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.values.lookahead import Lookahead, PolicyLookahead
 from hulhe.values.one_hand import HandLookahead, LastRoundPlans, stakes_after
 from hulhe.values.sampled import needs_sampling, sampled_values
+from hulhe.values.solved import SolvedDecision
 
 #: A hand that is compatible with less than this share of a range is taken to block it, since the
 #: rounding of float32 would swamp its values.
@@ -33,6 +35,10 @@ _MOST_SECONDS = 120
 _SECONDS_TO_WALK = 1e-6
 _KEPT_ROUNDS = 64
 
+#: Who plays the rest of the hand: the policies as they are, the spot that a searching player has
+#: solved, or the tables that such players start from.
+ValuesFrom: TypeAlias = Literal["strategy", "solved spot", "blueprint"]
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -43,16 +49,18 @@ class Evaluation:
 
     #: [estimate, hand, action] independent estimates, of which an exact answer has just one
     estimates: Array
-    reached: Reached  #: the ranges of the opponent's strategy
+    #: [hand, action] the play that goes with the values. It is the player's own, except on a rare
+    #: line of a searching player, where it is that of the solved spot.
+    action_probs: Array
+    reached: Reached  #: the ranges that the values stand on
     #: [hand] whether a hand blocks the opponent's whole range, and so is valued against any hand
     blocks_range: Array
-    #: Whether the policies were too slow, so that their tables played the later rounds for them.
-    by_tables: bool
+    values_from: ValuesFrom
 
     @property
     def exact(self) -> bool:
         """Whether every board was walked, with the players' own play."""
-        return len(self.estimates) == 1 and not self.by_tables
+        return len(self.estimates) == 1 and self.values_from != "blueprint"
 
     @property
     def chips(self) -> Array:
@@ -77,8 +85,8 @@ def _can_follow(rules: Round, seat: int, action_probs: Array, line: str, end: st
 class Evaluator:
     """Values for `player` against `opponent`. It keeps recent work, and threads may share it.
 
-    Early in a large game, it can be too slow to ask a policy about every board that may follow.
-    With `rough`, the later rounds are then played by the tables that the policies start from.
+    A searching player against itself is valued in the spot that it has solved. Before that, in a
+    large game, it would have to solve every board that may follow, so its blueprint plays those.
     """
 
     def __init__(
@@ -87,15 +95,15 @@ class Evaluator:
         opponent: Policy,
         threads: int | None = None,
         progress: OnProgress = silent,
-        rough: bool = False,
     ) -> None:
         self.player, self.opponent, self.game = player, opponent, player.game
         self._threads, self._progress = threads, progress
         own, theirs = player.table_through(0), opponent.table_through(0)
         self._are_tables = own is player and theirs is opponent
-        self._tables = None
-        if own and theirs and (self._are_tables or rough):
-            self._tables = _TableValues(own, theirs, threads, progress)
+        self._tables = _TableValues(own, theirs, threads, progress) if own and theirs else None
+        self._searcher = None
+        if player is opponent and isinstance(player, Resolver) and player.solves_for_ranges:
+            self._searcher = player
         self._kept_round = lru_cache(_KEPT_ROUNDS)(self._round_from)
 
     def prepare(self) -> None:
@@ -107,9 +115,11 @@ class Evaluator:
             self._tables.first_round_values()
 
     def seconds(self, round_: int) -> float:
-        """Roughly the CPU time to ask about everything after one decision; 0 for two tables."""
+        """Roughly the CPU time to ask about everything after one decision, if it is asked."""
         game, seconds, entries = self.game, 0.0, 1
-        for r in range(round_ + 1, 0 if self._are_tables else game.rounds):
+        if self._are_tables or self._solves(round_):
+            return 0.0
+        for r in range(round_ + 1, game.rounds):
             entries *= game.ways_to_deal(r) * len(game.betting.rounds[r - 1].continuations)
             seconds += (self.player.seconds(r, entries) + self.opponent.seconds(r, entries)) / 2
             seconds += entries * len(game.deck().hands) * _SECONDS_TO_WALK
@@ -125,24 +135,26 @@ class Evaluator:
 
     def refusal(self, round_: int) -> HulheError:
         """Why it does not."""
-        slow = self.opponent if isinstance(self.player, Strategy) else self.player
+        slow = self.opponent if self.player.table_through(0) else self.player
         instead = "Later rounds are quicker, and `hulhe resolve` solves a spot for given ranges."
-        if table := slow.table_through(0):
-            instead += f" `hulhe ask {table.name} --values` values the table that it starts from."
         job = f"Valuing one {self.game.round_name(round_)} decision"
         return too_slow(slow, self.seconds(round_), job, instead)
 
     def note(self, round_: int) -> str:
         """What a reader must know about a round's values, if anything."""
-        if not self.is_slow(round_):
-            return ""
-        if self._tables is None:
+        if not self.can_value(round_):
             return str(self.refusal(round_))
-        return (
-            f"The {self.game.round_name(round_)} values are rough: {self._tables.player.name} "
-            f"plays the later rounds for {self.player.name}, whose own play would take "
-            f"{rough_time(self.seconds(round_))} to work out."
-        )
+        name = self.game.round_name(round_)
+        if self._solves(round_):
+            return f"The {name} values come from solving the spot with {self.player.name}'s ranges."
+        if self._tables and self.is_slow(round_):
+            return (
+                f"The {name} values are rough: {self._tables.player.name} plays the later rounds."
+            )
+        return ""
+
+    def _solves(self, round_: int) -> bool:
+        return self._searcher is not None and round_ >= self._searcher.first_solved_round
 
     def at(
         self, cards: Sequence[int], place: Place, hand: int | None = None, goes_on: str = ""
@@ -155,19 +167,35 @@ class Evaluator:
         if not self.can_value(place.round):
             raise self.refusal(place.round)
         deck, board = self.game.deck(), tuple(cards)
-        reached, live = ranges_at(self.opponent, cards, place), deck.live(one_board(cards))[0]
+        solved = None
+        if self._searcher and self._solves(place.round):
+            solved = SolvedDecision(self._searcher, cards, place)
+        reached = solved.reached if solved else ranges_at(self.opponent, cards, place)
         decision = self.game.betting.rounds[place.round].decisions[place.decision]
         reach, asked = reached.ranges[1 - place.seat], slice(None) if hand is None else hand
-        faced = compatible_reach(deck, reach)
+        live, faced = deck.live(one_board(cards))[0], compatible_reach(deck, reach)
         blocks_range = live & (faced <= LEAST_COMPATIBLE * reach.sum())
         held = None if hand is None else _Held(hand, goes_on or decision)
-        values = self._kept_round(board, self._top(place, reached), False, held)[decision]
+
+        def values_against(any_hand: bool) -> Array:
+            if solved:
+                return solved.values(1.0 * live if any_hand else reach)[None]
+            top = place if any_hand else self._top(place, reached)
+            return self._kept_round(board, top, any_hand, held)[decision]
+
+        values = values_against(any_hand=False)
         if blocks_range[asked].any():
-            against_any = self._kept_round(board, place, True, held)[decision]
-            values = np.where(blocks_range[:, None], against_any, values)
+            values = np.where(blocks_range[:, None], values_against(any_hand=True), values)
             faced = np.where(blocks_range, compatible_reach(deck, 1.0 * live), faced)
         chips = values[:, asked] / np.where(live, faced, np.nan)[asked, None]
-        return Evaluation(chips, reached, blocks_range[asked], self.is_slow(place.round))
+        values_from: ValuesFrom = "blueprint" if self.is_slow(place.round) else "strategy"
+        if solved:
+            values_from, action_probs = "solved spot", solved.action_probs[asked]
+        else:
+            hands = None if hand is None else np.array([hand])
+            action_probs = self.player.hand_probs(one_board(cards)[0], [place], hands)[0]
+            action_probs = action_probs.reshape(chips.shape[1:])
+        return Evaluation(chips, action_probs, reached, blocks_range[asked], values_from)
 
     def _top(self, place: Place, reached: Reached) -> Place:
         """The seat's first decision in the round from which the opponent plays its way here.

@@ -45,7 +45,7 @@ class Study:
         self._valuing = lru_cache(_KEPT_VALUES)(self._start_valuing)
         self._value_progress: OnProgress = silent
         if strategy:
-            self._evaluator = Evaluator(strategy, strategy, None, self._report_valuing, rough=True)
+            self._evaluator = Evaluator(strategy, strategy, None, self._report_valuing)
 
     def spot(self, given: Given) -> dict[str, Any]:
         """The path to a place, and there the cards to pick, the end of the hand, or a decision.
