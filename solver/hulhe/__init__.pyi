@@ -28,10 +28,10 @@ from .opponents.model import load_model as load_model
 from .opponents.training import model as model
 from .players.cross_table import CrossTable as CrossTable
 from .players.cross_table import cross_table as cross_table
+from .players.loading import load as load
 from .players.measures import abstract_exploitability as abstract_exploitability
 from .players.measures import best_response as best_response
 from .players.measures import exploitability as exploitability
-from .players.measures import load as load
 from .players.measures import tabulate as tabulate
 from .players.measures import value as value
 from .recipe.recipe import Recipe as Recipe

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import hulhe
-from hulhe.parallel import processes, workers
+from hulhe.parallel import processes
 from hulhe.parallel.workers import Workers, thread_count
 from hulhe.search import cache
 from hulhe.search.search import Search
@@ -34,8 +34,8 @@ def searched_on(monkeypatch, tmp_path):
         seen.add(workers.threads)
         return solve(search, tree, starts, workers)
 
-    monkeypatch.setattr(workers.loky, "cpu_count", lambda: 7)
-    monkeypatch.setattr(workers.proclimits, "get_cpu_limit", lambda: None)
+    monkeypatch.setattr("loky.cpu_count", lambda: 7)
+    monkeypatch.setattr("proclimits.get_cpu_limit", lambda: None)
     monkeypatch.setattr(processes, "_WORTH_SECONDS", float("inf"))
     monkeypatch.setattr(cache, "load_cached", lambda name: None)
     monkeypatch.setattr(Search, "solve", noting)

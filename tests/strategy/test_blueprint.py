@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -28,6 +31,15 @@ def test_its_dealer_bets_in_limped_pots():
 @pytest.mark.slow
 def test_its_exact_exploitability():
     assert hulhe.exploitability("blueprint", exact=True).mbb == pytest.approx(65.50, abs=0.05)
+
+
+def test_asking_from_a_filled_cache_never_loads_numba(short_strategy, tmp_path):
+    short_strategy.save(tmp_path / "a.h5")
+    script = (
+        "import hulhe, sys; hulhe.load(sys.argv[1]).ask('AhKs', 'QdJcJh', 'rc/');"
+        "sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "a.h5"], check=True)
 
 
 def test_preparing_changes_no_answer(short_strategy, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import h5py
 import numpy as np
@@ -21,6 +22,35 @@ def test_a_round_trip_keeps_everything(short_strategy, saved):
     loaded = hulhe.load(saved)
     assert loaded.digest == short_strategy.digest
     assert loaded.info() == short_strategy.info() | {"name": "a"}
+
+
+@pytest.fixture
+def packed(short_strategy, tmp_path, monkeypatch):
+    """A file of many chunks that is held packed, since a first load has checked it."""
+    monkeypatch.setattr("hulhe.strategy.file._PACKED_BYTES", range(2**30))
+    monkeypatch.setattr("hulhe.strategy.file._CHUNK_ROWS", 100)
+    short_strategy.save(tmp_path / "a.h5")
+    hulhe.load(tmp_path / "a.h5")
+    return tmp_path / "a.h5"
+
+
+def test_a_checked_file_is_unpacked_as_it_is_asked(short_strategy, packed):
+    loaded, question = hulhe.load(packed), ("AhKh", "AsKsQdJc", "rc/crc/c")
+    packed.unlink()
+    assert loaded.info() == short_strategy.info() | {"name": "a"}
+    assert loaded.digest == short_strategy.digest
+    assert not any(loaded.stored(r, slice(0)).any() for r in range(4))
+    assert loaded.ask(*question) == short_strategy.ask(*question)
+    assert (loaded.round_probs(3, 5) == short_strategy.round_probs(3, 5)).all()
+    assert pickle.loads(pickle.dumps(loaded)).digest == short_strategy.digest
+
+
+def test_a_checked_file_that_is_altered_is_checked_again(packed):
+    with altered(packed) as file:
+        file["rounds/1/probabilities"][0] = 1 / 3
+    for _ in range(2):
+        with pytest.raises(hulhe.HulheError, match="legal actions"):
+            hulhe.load(packed)
 
 
 def test_plain_h5py_reads_it_as_documented(leduc, tmp_path):

@@ -1,9 +1,11 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
 
 import hulhe
+from hulhe.cards.notation import format_cards
 from hulhe.strategy.rounding import drop_rare_actions, quantise
 from tests.helpers import make_game
 
@@ -36,6 +38,45 @@ def test_the_three_ways_to_ask_agree(short_strategy):
 def test_asking_for_a_board_checks_its_input(leduc, hands, histories, message):
     with pytest.raises(hulhe.HulheError, match=message):
         leduc.ask_board("Ks", hands, histories)
+
+
+def random_questions(game, count):
+    rng, questions = np.random.default_rng(0), []
+    for r in rng.integers(game.rounds, size=count):
+        cards = rng.permutation(game.deck().cards)[: 2 + game.board_size(r)]
+        history = rng.choice(game.betting.histories(r))
+        questions.append((format_cards(cards[:2]), format_cards(cards[2:]), str(history)))
+    return questions
+
+
+@pytest.mark.parametrize(("count", "is_cached"), [(60, False), (60, True), (6000, False)])
+def test_asking_many_agrees_with_asking_each(
+    short_strategy, count, is_cached, tmp_path, monkeypatch
+):
+    short_strategy.save(tmp_path / "a.h5")
+    if not is_cached:
+        monkeypatch.setenv("HULHE_CACHE", str(tmp_path / "empty"))
+    questions = random_questions(short_strategy.game, count)
+    questions += [("a♠ kd", "qs,Jh, JC", "R C"), ("AsKd", "[QsJhJc]", "rc/"), ("AsKd", " ", "")]
+    expected = [list(short_strategy.ask(*question).values()) for question in questions]
+    found = hulhe.load(tmp_path / "a.h5").ask_many(*zip(*questions, strict=True))
+    assert found == pytest.approx(np.array(expected), abs=1e-6)
+    assert short_strategy.ask_many([], [], []).shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        *(("AsAs", "", ""), ("As", "", ""), ("AsKdQs", "", ""), ("As2d", "", ""), ("AsXx", "", "")),
+        *(("AsKd", "Qs", ""), ("AsKd", "QsJhAs", "rc/"), ("AsKd", "QsJh", "rc/"), ("", "", "")),
+        *(("AsKd", "", "rf"), ("AsKd", "", "r/"), ("AsKd", "QsJhJcQdQh", "cc/cc/cc/cc/")),
+    ],
+)
+def test_asking_many_refuses_what_asking_does(short_strategy, wrong):
+    with pytest.raises(hulhe.HulheError) as alone:
+        short_strategy.ask(*wrong)
+    with pytest.raises(hulhe.HulheError, match=re.escape(str(alone.value))):
+        short_strategy.ask_many(*zip(("AsKd", "", ""), wrong, strict=True))
 
 
 def test_a_strategy_can_be_sent_to_another_process(leduc):

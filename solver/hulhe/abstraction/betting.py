@@ -1,5 +1,6 @@
 """Betting abstraction, and the translation that lets its strategy play the real game."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -54,13 +55,13 @@ def _nearest(model: Round, history: str) -> str:
     return seen
 
 
-def translate(real: Betting, model: Betting, tables: list[Array]) -> list[Array]:
+def translate(real: Betting, model: Betting, tables: Sequence[Array]) -> list[Array]:
     """[entry, decision, bucket, action] probabilities for the real betting, from the model's.
 
     In a table of integers, each row adds up to the largest that its type holds.
     """
     if real == model:
-        return tables
+        return list(tables)
     translated, entries = [], np.zeros(1, np.int64)
     for rules, seen, table in zip(real.rounds, model.rounds, tables, strict=True):
         out = np.zeros((len(entries), len(rules.decisions), *table.shape[2:]), table.dtype)

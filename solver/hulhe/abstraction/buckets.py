@@ -9,10 +9,9 @@ from hulhe.abstraction.features import FEATURES, Features, dimensions
 from hulhe.abstraction.stages import Stage
 from hulhe.cards.deck import Deck
 from hulhe.cards.notation import format_cards
-from hulhe.cards.places import places
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, count_orbits, hand_orbits
 from hulhe.game.rules import Game
-from hulhe.parallel.workers import Workers
+from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.memory import require_memory
 from hulhe.runtime.progress import OnProgress, silent
@@ -20,6 +19,7 @@ from hulhe.storage.cache import digest
 from hulhe.storage.rows import CachedRows
 
 _FEW_BOARDS = 64
+_BOARDS_AFRESH = 4
 _LARGE_TABLE_BYTES = 2**24
 
 
@@ -116,17 +116,17 @@ class Buckets:
         parts = [part for pair in sorted(self.arrays().items()) for part in pair]
         return digest(cards_signature(self.game), str(self.symmetric), *parts)
 
-    def of(self, round_: int, boards: Array) -> Array:
-        """int32 [board, hand] buckets. A hand that the board blocks gets some valid bucket."""
+    def of(self, round_: int, boards: Array, hands: Array | None = None) -> Array:
+        """int32 buckets of [board, k] hands, or of all. A blocked hand gets some valid bucket."""
         clustering = self.rounds[round_]
         if clustering is None:
             deck, deals = self.game.deck(self.symmetric), self.game.deals(round_)
             table = lossless_numbers(deck, deals)
-            return look_up(deck, canonical_keys(deck, deals), table, boards, deals)
+            return look_up(deck, canonical_keys(deck, deals), table, boards, deals, hands)
         previous: Array | int = 0
         if len(clustering.lookup) > 1:
-            previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)])
-        held: Array = clustering.lookup[previous, self.groups(round_, boards)]
+            previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)], hands)
+        held: Array = clustering.lookup[previous, self.groups(round_, boards, hands)]
         return held
 
     def along(self, boards: Array, hands: Array, rounds: int | None = None) -> list[Array]:
@@ -175,20 +175,32 @@ class Buckets:
         pooled.tables = self.tables
         return pooled
 
-    def groups(self, round_: int, boards: Array) -> Array:
-        """[board, hand] groups: from the full table or the cache, or else worked out afresh."""
+    def groups(self, round_: int, boards: Array, hands: Array | None = None) -> Array:
+        """`of`, for groups: from the full table or the cache, or else worked out afresh."""
         deck, table, deals = self.game.deck(), self.tables.get(round_), self._deals(round_)
         if table is None and not self._stages(round_):
-            return np.zeros((len(boards), len(deck.hands)), np.uint16)
-        if table is None or (self._stages(round_) and _is_read_by_row(table, len(boards))):
+            return np.zeros((len(boards), len(deck.hands)) if hands is None else hands.shape, "u2")
+        if table is None or (self._stages(round_) and _is_read_by_row(table, boards)):
             keys, permutation = canonical(deck, boards, deals)
-            if (rows := self._cached(round_).read(keys)) is not None:
-                return np.take_along_axis(rows, deck.hand_maps[permutation], axis=1)
+            keys, rows = np.unique(keys, return_inverse=True) if len(keys) > 1 else (keys, keys * 0)
+            if (found := self._cached(round_).read(keys)) is not None:
+                return _read(deck, found, rows, permutation, hands)
         if table is not None:
-            return look_up(deck, canonical_keys(deck, deals), table, boards, deals)
+            return look_up(deck, self._keys(round_), table, boards, deals, hands)
+        distinct = boards_of(keys, boards.shape[1])
+        # Boards that are worked out together share what follows them, but a flop takes 15 MB.
+        parts = slices(len(keys), len(keys) if hands is None else _BOARDS_AFRESH)
+        found = np.concatenate([self._afresh(round_, distinct[part]) for part in parts])
+        return _read(deck, found, rows, permutation, hands)
+
+    def _afresh(self, round_: int, boards: Array) -> Array:
         features = Features(self.game, self.guides, Workers(1), only=(round_, boards))
-        table = group_table(features, round_, self._stages(round_))
-        return look_up(deck, features.keys(round_), table, boards, deals)
+        return group_table(features, round_, self._stages(round_))
+
+    def _keys(self, round_: int) -> Array:
+        """The keys of a full table's rows. The cache's copy saves listing them."""
+        keys = self._cached(round_).keys if self._stages(round_) else None
+        return canonical_keys(self.game.deck(), self._deals(round_)) if keys is None else keys
 
     def prepare(self, workers: Workers, progress: OnProgress = silent) -> None:
         """Map the full tables from the cache, first building any that it lacks."""
@@ -238,9 +250,9 @@ class Buckets:
         return clustering.stages if clustering and clustering.table is None else ()
 
 
-def _is_read_by_row(table: Array, boards: int) -> bool:
+def _is_read_by_row(table: Array, boards: Array) -> bool:
     """A player who touched a large mapped table for each new board would soon hold all of it."""
-    return boards <= _FEW_BOARDS and table.nbytes >= _LARGE_TABLE_BYTES
+    return len(boards) <= _FEW_BOARDS and table.nbytes >= _LARGE_TABLE_BYTES
 
 
 def cards_signature(game: Game) -> str:
@@ -280,19 +292,31 @@ def group_table(features: Features, round_: int, stages: tuple[Stage, ...]) -> A
     return features.tabulate("Buckets", round_, out, split)
 
 
-def look_up(deck: Deck, keys: Array, table: Array, boards: Array, deals: tuple[int, ...]) -> Array:
-    """Read a [canonical board, hand, ...] table for boards in any suits."""
+def look_up(
+    deck: Deck,
+    keys: Array,
+    table: Array,
+    boards: Array,
+    deals: tuple[int, ...],
+    hands: Array | None = None,
+) -> Array:
+    """Read a [canonical board, hand, ...] table for boards in any suits, and [board, k] hands."""
     key, permutation = canonical(deck, boards, deals)
-    start = np.searchsorted(keys, key) * table.shape[1]
-    flat = table.reshape(-1, *table.shape[2:])
-    return np.asarray(flat.take(start[:, None] + deck.hand_maps[permutation], axis=0))
+    return _read(deck, table, np.searchsorted(keys, key), permutation, hands)
 
 
 def _pick(deck: Deck, table: Array, boards: Array, deals: tuple[int, ...], hands: Array) -> Array:
-    """`look_up` for only some [board, k] hands."""
-    rows, permutation = places(deck, boards, deals)
-    moved = deck.hand_maps.take(permutation[:, None] * table.shape[1] + hands)
-    return np.asarray(table.take(rows[:, None] * table.shape[1] + moved))
+    """A `look_up` that repays its start over millions of boards."""
+    from hulhe.cards.places import places  # loads Numba, as in features.py
+
+    return _read(deck, table, *places(deck, boards, deals), hands)
+
+
+def _read(deck: Deck, table: Array, rows: Array, permutation: Array, hands: Array | None) -> Array:
+    maps, width = deck.hand_maps, table.shape[1]
+    moved = maps[permutation] if hands is None else maps.take(permutation[:, None] * width + hands)
+    flat = table.reshape(-1, *table.shape[2:])
+    return np.asarray(flat.take(rows[:, None] * width + moved, axis=0))
 
 
 @cache

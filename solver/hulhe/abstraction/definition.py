@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets, Clustering, lossless_count
-from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, dimensions, ground_of
+from hulhe.abstraction.features import FEATURES, dimensions, ground_of
+from hulhe.abstraction.lengths import GUIDE_CLUSTERS
 from hulhe.abstraction.stages import Stage
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import count_orbits

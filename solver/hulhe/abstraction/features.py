@@ -2,26 +2,26 @@
 
 To add a feature, write the function that computes it and give it a row in `FEATURES`. Stored
 strategies find their buckets through these features, so a feature's value must never change.
+
+Kernels are imported where they are used: play from cached tables then never loads Numba.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hulhe.abstraction.nearest import nearest
-from hulhe.abstraction.showdown import CLUSTERS, showdown_shares
-from hulhe.abstraction.summaries import QUANTILES, Futures
-from hulhe.abstraction.transport import cheapest, ground_distances
+from hulhe.abstraction.lengths import CLUSTERS, GUIDE_CLUSTERS, HISTOGRAM_BINS, QUANTILES
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys, extensions
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Result, Workers, slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress, silent
 
-HISTOGRAM_BINS = 50
-GUIDE_CLUSTERS = 32
+if TYPE_CHECKING:
+    from hulhe.abstraction.summaries import Futures
 
 _BOARDS_A_JOB = 256
 
@@ -119,9 +119,11 @@ class Features:
         return self.tabulate("Features", round_, self._blank(feature, round_), part_of)
 
     def from_futures(
-        self, feature: str, round_: int, summarise: Callable[[Futures], Array]
+        self, feature: str, round_: int, summarise: Callable[["Futures"], Array]
     ) -> Array:
         """A feature's table, from a summary of all the cards that the next round can bring."""
+        from hulhe.abstraction.summaries import Futures
+
         boards, next_keys = self.boards(round_), self.keys(round_ + 1)
         new_cards = self.game.board_cards[round_ + 1]
         deck = self._deck  # a job must not carry all the other tables along
@@ -135,6 +137,8 @@ class Features:
 
     def showdown(self) -> dict[str, Array]:
         """The last round's `ochs` and `ehs`, which come from one sweep."""
+        from hulhe.abstraction.showdown import showdown_shares
+
         game, boards = self.game, self.boards(self.last)
         ochs, ehs = (self._blank(feature, self.last) for feature in ("ochs", "ehs"))
         for part, shares in self._run(
@@ -231,6 +235,8 @@ def _guide(table: Array, centres: Array, ground: Array | None, part: slice) -> A
 def ground_of(feature: str, guides: dict[int, Array], round_: int) -> Array | None:
     """The costs of moving mass between a feature's bins in a round, if it is compared that way."""
     if FEATURES[feature].transport and round_ + 1 in guides:
+        from hulhe.abstraction.transport import ground_distances
+
         return ground_distances(guides, round_ + 1)
     return None
 
@@ -239,6 +245,9 @@ def closest(
     points: Array, parents: Array, centres: Array, manhattan: bool, ground: Array | None
 ) -> Array:
     """Each point's nearest centre: by transport if there is a `ground`, and else by a norm."""
+    from hulhe.abstraction.nearest import nearest
+    from hulhe.abstraction.transport import cheapest
+
     if ground is None:
         return nearest(points, parents, centres, manhattan)
     return cheapest(points, parents, centres, ground)

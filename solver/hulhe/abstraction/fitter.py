@@ -14,8 +14,9 @@ from hulhe.abstraction.buckets import (
     require_feature_memory,
 )
 from hulhe.abstraction.definition import buckets_from, make_clustering
-from hulhe.abstraction.features import FEATURES, GUIDE_CLUSTERS, Features, ground_of
+from hulhe.abstraction.features import FEATURES, Features, ground_of
 from hulhe.abstraction.kinds import CARD_KINDS
+from hulhe.abstraction.lengths import GUIDE_CLUSTERS
 from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.abstraction.seats import SeatBuckets
 from hulhe.abstraction.stages import Stage, fit_stage, group_means, k_means, thresholds

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from hulhe.abstraction.lengths import CLUSTERS
 from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD, Deck
 from hulhe.cards.notation import RANKS
 from hulhe.cards.ranking import strengths, weakest_first
@@ -13,8 +14,6 @@ from hulhe.jit.decorators import inlined, kernel
 from hulhe.jit.simd import Rows, put, row
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
-
-CLUSTERS = 8
 
 # The opponent clusters of Johanson, Burch, Valenzano and Bowling (2013). A span such as
 # "J2s-J6s" runs over the second card; the pairs are listed one by one.

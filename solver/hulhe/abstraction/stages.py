@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from hulhe.abstraction.features import FEATURES, closest
-from hulhe.abstraction.transport import transport_costs
 from hulhe.runtime.arrays import Array
 
 _K_MEANS_STEPS = 20
@@ -71,6 +69,8 @@ def thresholds(points: Array, shares: Array) -> Array:
 
 def group_means(points: Array, groups: Array, count: int) -> tuple[Array, Array]:
     """The rounded mean point of each group, and the groups' sizes."""
+    from scipy.sparse import csc_array  # slow, and only fitting needs it
+
     index = np.arange(len(points) + 1)
     member = csc_array((np.ones(len(points), np.int64), groups, index), shape=(count, len(points)))
     sizes = np.bincount(groups, minlength=count)
@@ -102,6 +102,8 @@ def k_means(
 def _spread_out(
     points: Array, count: int, manhattan: bool, rng: np.random.Generator, ground: Array | None
 ) -> Array:
+    from hulhe.abstraction.transport import transport_costs  # loads Numba, as in features.py
+
     wide = np.ascontiguousarray(points.T, np.int32)
     chosen, near = [0], np.full(len(points), 2**40)
     while len(chosen) < count:

@@ -5,12 +5,11 @@ from math import comb
 
 import numpy as np
 
+from hulhe.abstraction.lengths import QUANTILES
 from hulhe.cards.deck import Deck, card_masks
 from hulhe.cards.symmetry import canonical, extensions
 from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
-
-QUANTILES = 8
 
 
 @kernel

@@ -4,46 +4,56 @@ Boards are int64 [board, card] arrays in dealing order. `deals` gives the number
 together in each round: order within a deal does not matter, and order between deals does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 from math import comb
 
 import numpy as np
 
 from hulhe.cards.deck import Deck, card_masks
-from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
 
-
-@kernel
-def _keys(boards: Array, deal_ends: Array, card_maps: Array, keys: Array) -> None:
-    """Fill [board, permutation] keys: each deal's cards in ascending order, six bits a card."""
-    size = boards.shape[1]
-    for b in range(len(boards)):
-        for p in range(len(card_maps)):
-            key, start = 0, 0
-            for end in deal_ends:
-                for i in range(start, end):
-                    card, place = card_maps[p, boards[b, i]], start
-                    for j in range(start, end):
-                        place += card_maps[p, boards[b, j]] < card
-                    key |= card << 6 * (size - 1 - place)
-                start = end
-            keys[b, p] = key
+_BOARDS_AT_ONCE = 2048
 
 
-def _image_keys(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
-    keys = np.empty((len(boards), len(deck.card_maps)), np.int64)
-    ends = np.cumsum(deals, dtype=np.int64)
-    _keys(np.ascontiguousarray(boards, np.int64), ends, deck.card_maps, keys)
-    return keys
+@cache
+def _image_bits(deck: Deck) -> Array:
+    """[card, permutation] a bit for the card's image, which is higher for a lower card.
+
+    Of two deals, the one that comes first in dictionary order then has the larger sum.
+    """
+    return np.ascontiguousarray(1 << 51 - deck.card_maps.T)
+
+
+def _image_masks(deck: Deck, boards: Array, deals: Sequence[int]) -> Iterator[Array]:
+    """For each deal that has cards, the [board, permutation] sums of their `_image_bits`."""
+    bits = _image_bits(deck)
+    for start, end in pairwise([0, *accumulate(deals)]):
+        if start < end:
+            masks = bits.take(boards[:, start], axis=0)
+            for i in range(start + 1, end):
+                masks += bits.take(boards[:, i], axis=0)
+            yield masks
 
 
 def canonical(deck: Deck, boards: Array, deals: Sequence[int]) -> tuple[Array, Array]:
-    """Each board's canonical key, and the permutation that takes the board there."""
-    keys = _image_keys(deck, boards, deals)
-    return keys.min(axis=1), keys.argmin(axis=1)
+    """Each board's canonical key, and the first permutation that takes the board there.
+
+    A key holds each deal's cards in ascending order, six bits a card, and is the least such.
+    """
+    permutation = np.zeros(len(boards), np.int64)
+    for start in range(0, len(boards), _BOARDS_AT_ONCE):
+        part, earlier = slice(start, start + _BOARDS_AT_ONCE), None
+        for masks in _image_masks(deck, boards[part], deals):
+            if earlier is not None:  # a deal only breaks the ties that earlier ones leave
+                masks *= earlier == earlier.max(axis=1, keepdims=True)
+            permutation[part], earlier = masks.argmax(axis=1), masks
+    images = deck.card_maps.take(52 * permutation[:, None] + boards)
+    for start, end in pairwise([0, *accumulate(deals)]):
+        if end - start > 1:
+            images[:, start:end].sort(axis=1)
+    return images @ (1 << 6 * np.arange(boards.shape[1])[::-1]), permutation
 
 
 def boards_of(keys: Array, size: int) -> Array:
@@ -53,8 +63,9 @@ def boards_of(keys: Array, size: int) -> Array:
 
 def stabilisers(deck: Deck, boards: Array, deals: Sequence[int]) -> Array:
     """[board, permutation]: whether the permutation leaves each deal of the board as it is."""
-    keys = _image_keys(deck, boards, deals)
-    fixed: Array = keys == keys[:, :1]
+    fixed = np.ones((len(boards), len(deck.card_maps)), bool)
+    for masks in _image_masks(deck, boards, deals):
+        fixed &= masks == masks[:, :1]
     return fixed
 
 

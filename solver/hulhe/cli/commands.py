@@ -1,6 +1,5 @@
 """The table of subcommands."""
 
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -65,6 +64,8 @@ app.command("list")(listing.list_names)
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"hulhe {version('hulhe')}")
         raise typer.Exit
 

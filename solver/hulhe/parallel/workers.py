@@ -11,10 +11,6 @@ from itertools import chain, pairwise
 from math import ceil, inf
 from typing import Any, Self, TypeAlias, TypeVar
 
-import loky
-import proclimits
-
-from hulhe.parallel.cluster import Cluster
 from hulhe.runtime.errors import whole_number
 
 Job = TypeVar("Job")
@@ -29,8 +25,15 @@ def thread_count(threads: int | None) -> int:
     """The number asked for, or else that of the enclosing call, or else every core on offer."""
     if threads is not None:
         return whole_number("threads", threads, 1, 4096)
+    return _default_threads.get() or _cores()
+
+
+def _cores() -> int:
+    import loky  # slow, like the cluster's module, and a look-up needs neither
+    import proclimits
+
     # loky sees a container's CPU quota, but not that of a service or a batch job.
-    return _default_threads.get() or ceil(min(loky.cpu_count(), proclimits.get_cpu_limit() or inf))
+    return ceil(min(int(loky.cpu_count()), proclimits.get_cpu_limit() or inf))
 
 
 @contextmanager
@@ -60,7 +63,11 @@ class Workers:
 
     def __init__(self, threads: int | None = None, cluster: ClusterLike = None) -> None:
         self.threads = thread_count(threads)
-        self.cluster = None if cluster is None else Cluster(cluster)
+        self.cluster = None
+        if cluster is not None:
+            from hulhe.parallel.cluster import Cluster
+
+            self.cluster = Cluster(cluster)
         self.client: ClusterLike = self.cluster.client if self.cluster else None
         self._pool = None
         if self.threads > 1:

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from hulhe.abstraction.buckets import look_up
 from hulhe.abstraction.features import Features
-from hulhe.abstraction.showdown import CLUSTERS
+from hulhe.abstraction.lengths import CLUSTERS
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers, slices
 from hulhe.response.first_round import FirstRound, followed

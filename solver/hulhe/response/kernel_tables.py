@@ -94,7 +94,7 @@ class StrategyTables(KernelTables):
         """
         with self._packing:
             if seat not in self._packed:
-                tables, last = self.strategy.contents.tables, self.game.rounds - 1
+                tables, last = list(self.strategy.contents.tables), self.game.rounds - 1
                 blocks = Blocks(self.game.betting, _reached(self.game.betting, seat, tables))
                 table = realization_table(blocks, last, seat, tables[last], scale(tables[last]))
                 self._packed[seat] = blocks, {(last, seat): table}

@@ -39,7 +39,7 @@ def as_text(name: str, value: object) -> str:
 def as_texts(name: str, values: object) -> list[str]:
     """A list of strings, from any collection of them, or from a single one."""
     listed: list[Any] = list(values) if _holds_several(values) else [values]
-    if not all(isinstance(value, str) for value in listed):
+    if not all(issubclass(kind, str) for kind in set(map(type, listed))):
         raise wrong_type(name, values, "a list of strings")
     return listed
 

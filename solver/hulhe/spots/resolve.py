@@ -211,15 +211,16 @@ def follow_strategy(
 
     With a `tremble` the play goes into the regrets, as a warm start. Without, it is the average.
     """
-    boards, tables = tree.boards, strategy.contents.tables[tree.boards.round :]
+    boards = tree.boards
 
     def buckets_at(depth: int) -> Array:
         every = strategy.buckets.of(boards.round + depth, boards.cards[depth])
         return every.take(boards.hands, axis=1)
 
     for depth, buckets in enumerate(list(workers.map(buckets_at, tree.depths))):
-        ways, stored = tree.betting.entry_count(depth), tables[depth]
+        ways = tree.betting.entry_count(depth)
         own = np.add.outer(entries * ways, np.arange(ways)).ravel()
+        stored = strategy.stored(boards.round + depth, own)
         fill_from_strategy(
             tree.rounds[depth], stored, own, buckets, tremble, TUNING.start_action_share, workers
         )

@@ -90,8 +90,11 @@ def _opened(raw: BinaryIO) -> Any:
 
 
 @contextmanager
-def reading(path: Path, kind: str, newest: int) -> Iterator[Any]:
-    """One of our files. Whatever goes wrong while it is read becomes one clear error."""
+def reading(path: Path, kind: str, newest: int, image: bytes | None = None) -> Iterator[Any]:
+    """One of our files. Whatever goes wrong while it is read becomes one clear error.
+
+    `image` is the file's bytes, if they have been read already.
+    """
     try:
         with path.open("rb"):
             pass
@@ -100,7 +103,7 @@ def reading(path: Path, kind: str, newest: int) -> Iterator[Any]:
     if not h5py.is_hdf5(os.fspath(path)):
         raise HulheError(f"{path} is not an HDF5 file, so it is not a hulhe {kind}.")
     try:
-        with path.open("rb") as raw, _opened(raw) as file:
+        with io.BytesIO(image) if image else path.open("rb") as raw, _opened(raw) as file:
             stated = file.attrs.get("format")
             if not isinstance(stated, str) or stated != f"hulhe-{kind}":
                 holds = f" It is a {stated}." if str(stated).startswith("hulhe-") else ""

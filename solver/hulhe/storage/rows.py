@@ -2,7 +2,6 @@
 
 import zlib
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +18,11 @@ class CachedRows:
 
     def __init__(self, name: str, width: int) -> None:
         self._name, self._width = name, width
+        self._path = cache_folder() / f"{name}.rows"
         self._index: dict[str, Array] | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return CachedRows, (self._name, self._width)  # another machine has its own cache
 
     def store(self, keys: Array, table: Array) -> None:
         """Keep a table, if the cache can be written."""
@@ -28,6 +31,11 @@ class CachedRows:
         by_row = np.array([zlib.crc32(row.data) for row in table], np.uint32)
         self._index = {"keys": keys, "row_crcs": by_row, "crc": np.array(zlib.crc32(table.data))}
         store_cached(self._name, self._index)
+
+    @property
+    def keys(self) -> Array | None:
+        """The key of each row."""
+        return index["keys"] if (index := self._load_index()) else None
 
     def read(self, keys: Array) -> Array | None:
         """The rows of some keys. Unlike mapped pages, they do not stay in the process's memory."""
@@ -54,10 +62,6 @@ class CachedRows:
                     shape = len(index["keys"]), self._width
                     return np.asarray(np.memmap(file, np.uint16, "c", shape=shape))
         return None
-
-    @property
-    def _path(self) -> Path:
-        return cache_folder() / f"{self._name}.rows"
 
     def _load_index(self) -> dict[str, Array] | None:
         self._index = self._index or load_cached(self._name)

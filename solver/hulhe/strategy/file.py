@@ -1,7 +1,10 @@
 """The strategy file. docs/strategy-file.md describes it for readers who use plain h5py."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,9 @@ from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.parsing import require_kinds
-from hulhe.storage.hdf5 import reading, writing
+from hulhe.storage.cache import digest, load_cached, store_cached
+from hulhe.storage.hdf5 import is_kind, reading, writing
+from hulhe.strategy.packed import PackedTables
 from hulhe.strategy.rounding import DTYPES, scale
 
 FORMAT_VERSION = 1
@@ -25,6 +30,8 @@ CURVE_COLUMNS = ("iterations", "cpu_seconds", "mbb", "low_mbb", "high_mbb")
 
 _MOST_NAMED_BUCKETS = 100_000
 _CHUNK_ROWS = 100_000
+#: The sizes of files that are held packed. A smaller one is quick to unpack.
+_PACKED_BYTES = range(2**20, 2**30)
 _SOLVED = {"version": str, "method": str, "seed": int, "iterations": int, "cpu_seconds": float}
 _MEASURED = {
     "exploitability_mbb": float,
@@ -40,11 +47,18 @@ class Contents:
     """All that a file holds. `tables` are [entry, decision, bucket, action], by round."""
 
     buckets: Buckets
-    tables: list[Array]
+    tables: Sequence[Array]
     recipe: str = ""
     provenance: dict[str, Any] = field(default_factory=dict)
     measured: dict[str, Any] = field(default_factory=dict)
     curve: list[dict[str, float]] = field(default_factory=list)
+
+    def digest(self) -> str:
+        """A name for the game, the buckets and the tables."""
+        names = format_definition(self.buckets.game), self.buckets.digest()
+        if isinstance(self.tables, PackedTables) and self.tables.names == names:
+            return self.tables.digest
+        return digest(*names, *self.tables)
 
 
 def write_strategy(path: Path, contents: Contents) -> None:
@@ -97,7 +111,8 @@ def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
 
 def read_strategy(path: Path) -> Contents:
     """Read and check a file of any format version."""
-    with reading(path, "strategy", FORMAT_VERSION) as file:
+    image = _image_of(path)
+    with reading(path, "strategy", FORMAT_VERSION, image) as file:
         rules = file["game"].attrs
         game = parse_definition(rules["definition"], str(rules["name"]), rules["ranking"])
         arrays: dict[str, Array] = {}
@@ -108,15 +123,7 @@ def read_strategy(path: Path) -> Contents:
 
         file["buckets"].visititems(collect)
         buckets = buckets_from(game, arrays, bool(file["buckets"].attrs["symmetric"]))
-        tables = [
-            _read_round(file[f"rounds/{r}/probabilities"], game, r, count)
-            for r, count in enumerate(buckets.counts)
-        ]
-        if assignment_checksum(buckets) != file["buckets"].attrs["checksum"]:
-            raise HulheError(
-                "its buckets do not come out as they did when it was written, so it would play "
-                "wrongly. The file has been altered or damaged"
-            )
+        tables = _read_tables(file, image, buckets)
         contents = Contents(
             buckets,
             tables,
@@ -129,6 +136,36 @@ def read_strategy(path: Path) -> Contents:
         )
         _check_notes(contents)
         return contents
+
+
+def _image_of(path: Path) -> bytes | None:
+    """The bytes of a file that is to be held packed."""
+    with suppress(OSError):
+        if path.stat().st_size in _PACKED_BYTES and is_kind(path, "strategy"):
+            return path.read_bytes()
+    return None
+
+
+def _read_tables(file: Any, image: bytes | None, buckets: Buckets) -> Sequence[Array]:
+    """A file whose digest the cache knows has passed the checks, so it need not be unpacked."""
+    game = buckets.game
+    stored = [file[f"rounds/{r}/probabilities"] for r in range(game.rounds)]
+    tables = [_blank(stored[r], game, r, count) for r, count in enumerate(buckets.counts)]
+    names = format_definition(game), buckets.digest()
+    note = f"strategies/{sha256(image).hexdigest()}" if image else ""
+    if image and (known := load_cached(note)):
+        return PackedTables(image, tables, names, str(known["digest"]))
+    for r, table in enumerate(tables):
+        stored[r].read_direct(table.reshape(stored[r].shape))
+        _check_round(table, game, r)
+    if assignment_checksum(buckets) != file["buckets"].attrs["checksum"]:
+        raise HulheError(
+            "its buckets do not come out as they did when it was written, so it would play "
+            "wrongly. The file has been altered or damaged"
+        )
+    if image:
+        store_cached(note, {"digest": np.array(digest(*names, *tables))})
+    return tables
 
 
 def _check_notes(contents: Contents) -> None:
@@ -152,12 +189,17 @@ def _plain(attributes: Any) -> dict[str, Any]:
     return dict(json.loads(json.dumps(values, default=str)))
 
 
-def _read_round(stored: Any, game: Game, r: int, count: int) -> Array:
+def _blank(stored: Any, game: Game, r: int, count: int) -> Array:
+    """A table with room for a round's stored probabilities."""
     rules, entries = game.betting.rounds[r], game.betting.entry_count(r)
     shape = (entries * len(rules.decisions), count, len(ACTIONS))
     if stored.shape != shape or stored.dtype not in (*DTYPES.values(), np.float64):
         raise HulheError(f"{stored.name} is {stored.dtype} {stored.shape}, where {shape} is needed")
-    table: Array = stored[()].reshape(entries, len(rules.decisions), count, len(ACTIONS))
+    return np.zeros((entries, len(rules.decisions), count, len(ACTIONS)), stored.dtype)
+
+
+def _check_round(table: Array, game: Game, r: int) -> None:
+    rules, (entries, _, count, _) = game.betting.rounds[r], table.shape
     # A few entries at a time, so that the temporaries stay in the cache.
     for part in slices(entries, max(1, _CHUNK_ROWS // (count * len(rules.decisions)))):
         good = _is_distribution(table[part], rules.legal)
@@ -169,7 +211,6 @@ def _read_round(stored: Any, game: Game, r: int, count: int) -> Array:
                 f"{table[entry, index, bucket].tolist()}, which is not a distribution over the "
                 "legal actions"
             )
-    return table
 
 
 def _is_distribution(table: Array, is_legal: Array) -> Array:

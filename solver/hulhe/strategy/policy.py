@@ -15,7 +15,7 @@ from hulhe.runtime.arguments import as_instance, as_texts
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress
-from hulhe.strategy.query import read_hand, read_spot
+from hulhe.strategy.query import read_decisions, read_hand, read_spot
 
 if TYPE_CHECKING:
     from hulhe.strategy.table import Strategy
@@ -136,20 +136,14 @@ class Policy:
         >>> hulhe.load("always-raise", "kuhn").ask_many(["As", "Qs"], ["", ""], ["", "r"]).tolist()
         [[0.0, 0.0, 1.0], [0.0, 1.0, 0.0]]
         """
-        hands, boards = as_texts("hands", hands), as_texts("boards", boards)
-        if not len(hands) == len(boards) == len(histories := as_texts("histories", histories)):
-            raise HulheError(
-                f"There are {len(hands):,} hands, {len(boards):,} boards and {len(histories):,} "
-                "histories. Give one of each for every decision."
+        asked = read_decisions(self.game, hands, boards, histories)
+        action_probs = np.empty((len(asked.hands), len(ACTIONS)))
+        for r in np.unique(asked.rounds).tolist():
+            rows = np.flatnonzero(asked.rounds == r)
+            shown = asked.boards[rows, : self.game.board_size(r)]
+            action_probs[rows] = self.decision_probs(
+                r, shown, asked.entries[rows], asked.decisions[rows], asked.hands[rows]
             )
-        by_spot: dict[tuple[str, str], list[int]] = {}
-        for row, spot in enumerate(zip(boards, histories, strict=True)):
-            by_spot.setdefault(spot, []).append(row)
-        action_probs = np.empty((len(hands), len(ACTIONS)))
-        for spot, rows in by_spot.items():
-            cards, place = read_spot(self.game, *spot)
-            held = np.array([read_hand(self.game, hands[row], cards) for row in rows])
-            action_probs[rows] = self.hand_probs(one_board(cards)[0], [place], held)[0]
         return action_probs
 
     def act(self, view: View) -> Reply:
@@ -205,15 +199,22 @@ class Policy:
         Cards of later rounds are ignored. It needs `prepare_on`.
         """
         action_probs = np.empty((len(hands), len(decisions), hands.shape[1], len(ACTIONS)))
-        by_spot: dict[tuple[int, ...], list[int]] = {}
-        spots = np.column_stack([entries, boards[:, : self.game.board_size(round_)]])
-        for case, spot in enumerate(spots.tolist()):
-            by_spot.setdefault(tuple(spot), []).append(case)
+        by_spot = _by_row(entries, boards[:, : self.game.board_size(round_)])
         for (entry, *cards), cases in by_spot.items():
             held, position = np.unique(hands[cases], return_inverse=True)
             places = _places(self.game, round_, [entry], decisions)
             asked = self.hand_probs(one_board(cards)[0], places, held)
             action_probs[cases] = asked[:, position.reshape(len(cases), -1)].swapaxes(0, 1)
+        return action_probs
+
+    def decision_probs(
+        self, round_: int, boards: Array, entries: Array, decisions: Array, hands: Array
+    ) -> Array:
+        """[case, action] probabilities, where each case has its own board, decision and hand."""
+        action_probs = np.empty((len(hands), len(ACTIONS)))
+        for (entry, decision, *cards), cases in _by_row(entries, decisions, boards).items():
+            places = _places(self.game, round_, [entry], [decision])
+            action_probs[cases] = self.hand_probs(one_board(cards)[0], places, hands[cases])[0]
         return action_probs
 
     def prepare_on(self, workers: Workers, progress: OnProgress) -> None:
@@ -269,6 +270,14 @@ def rough_time(seconds: float) -> str:
     return f"about {float(f'{seconds / _UNITS.get(unit, 1):.2g}'):,.0f} {unit}"
 
 
+def _by_row(*columns: Array) -> dict[tuple[int, ...], list[int]]:
+    """The numbers of the rows that are alike in some columns."""
+    numbers: dict[tuple[int, ...], list[int]] = {}
+    for number, row in enumerate(np.column_stack(columns).tolist()):
+        numbers.setdefault(tuple(row), []).append(number)
+    return numbers
+
+
 def _places(
     game: Game, round_: int, entries: Sequence[int], decisions: Sequence[int]
 ) -> list[Place]:
@@ -280,5 +289,5 @@ def _places(
 def by_name(weights: Array) -> dict[str, float]:
     """The probabilities of fold, call and raise, in proportion to three weights."""
     own = weights.tolist()
-    total = sum(own)
+    total = round(sum(own), 12)  # so that probabilities which add up to one keep their digits
     return {name: weight / total for name, weight in zip(ACTION_NAMES, own, strict=True)}

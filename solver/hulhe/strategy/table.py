@@ -1,29 +1,39 @@
 """A strategy for both seats, as tables of action probabilities."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.cards.deck import one_board
+from hulhe.cards.deck import card_masks, one_board
 from hulhe.game.acpc import format_definition
 from hulhe.game.betting import Place
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_instance, as_path, as_texts
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.progress import OnProgress
-from hulhe.storage.cache import digest
+from hulhe.runtime.progress import OnProgress, silent
 from hulhe.storage.files import PathLike, check_writable
 from hulhe.strategy.file import Contents, write_strategy
+from hulhe.strategy.packed import PackedTables
 from hulhe.strategy.policy import Policy, by_name
 from hulhe.strategy.query import read_hand, read_spot
 from hulhe.strategy.rounding import scale
 
 _ALL = slice(None)
+#: To work out so many boards singly takes about as long as to fill the cache with all.
+_MANY_BOARDS = 1000
+
+
+class _Spot(NamedTuple):
+    cards: list[int]
+    place: Place
+    buckets: Array  #: [hand]
+    rows: Array  #: [bucket, action], as stored
 
 
 class Strategy(Policy):
@@ -44,7 +54,7 @@ class Strategy(Policy):
         self.contents = as_instance("contents", contents, Contents, "left to hulhe.load or solve")
         self.game, self.suit_symmetric = contents.buckets.game, contents.buckets.symmetric
         self._buckets_on = lru_cache(maxsize=256)(self._look_up)
-        self._spots = lru_cache(maxsize=256)(partial(read_spot, self.game))
+        self._spots = lru_cache(maxsize=256)(self._read_spot)
         self._locate = lru_cache(maxsize=2**15)(self.game.betting.locate)
 
     def __repr__(self) -> str:
@@ -64,12 +74,17 @@ class Strategy(Policy):
     @cached_property
     def digest(self) -> str:  # type: ignore[override]
         """A name for how this strategy plays, whatever its file is called."""
-        rules = format_definition(self.game)
-        return digest(rules, self.buckets.digest(), *self.contents.tables)
+        return self.contents.digest()
+
+    def stored(self, round_: int, entries: int | slice | Array) -> Array:
+        """A round's table as it is stored, of which only these entries may be read."""
+        if isinstance(tables := self.contents.tables, PackedTables):
+            return tables.with_entries(round_, entries)
+        return tables[round_]
 
     def action_probs(self, place: Place, buckets: Array | slice = _ALL) -> Array:
         """[..., action] probabilities at one decision, for [...] buckets."""
-        table = self.contents.tables[place.round]
+        table = self.stored(place.round, place.entry)
         return np.divide(table[place.entry, place.decision, buckets], scale(table), dtype=float)
 
     def round_probs(
@@ -80,7 +95,7 @@ class Strategy(Policy):
         dtype: type = float,
     ) -> Array:
         """[entry, decision, bucket, action] probabilities. One entry has no axis of its own."""
-        table = self.contents.tables[round_]
+        table = self.stored(round_, entries)
         stored = table[entries] if buckets is None else table[entries].take(buckets, axis=-2)
         return np.divide(stored, scale(table), dtype=dtype)
 
@@ -93,15 +108,8 @@ class Strategy(Policy):
         return Strategy(name or self.name, Contents(self.buckets, merged))
 
     def ask(self, hand: str, board: str = "", history: str = "") -> dict[str, float]:
-        place, bucket = self._find(hand, board, history)
-        return by_name(self.contents.tables[place.round][place.entry, place.decision, bucket])
-
-    def ask_all(self, board: str = "", history: str = "") -> dict[str, dict[str, float]]:
-        cards, place = read_spot(self.game, board, history)
-        deck, buckets = self.game.deck(), self._buckets_on(place.round, tuple(cards))
-        table = self.contents.tables[place.round][place.entry, place.decision]
-        hands = np.flatnonzero(deck.live(one_board(cards))[0])[::-1]
-        return {deck.hand_name(hand): by_name(table[buckets[hand]]) for hand in hands}
+        spot = self._spot(board, history)
+        return by_name(spot.rows[spot.buckets[read_hand(self.game, hand, spot.cards)]])
 
     def ask_board(
         self, board: str, hands: Sequence[str], histories: Sequence[str]
@@ -116,7 +124,7 @@ class Strategy(Policy):
         live = np.append(self.game.deck().live(one_board(cards))[0], False)
         for i in np.flatnonzero(~live[held]).tolist():
             held[i] = read_hand(self.game, hands[i], cards)
-        table = self.contents.tables[places[0].round]
+        table = self.stored(places[0].round, np.array([place.entry for place in places]))
         used, groups = np.unique(self._buckets_on(places[0].round, tuple(cards))[held], False, True)
         rows = [place.entry * table.shape[1] + place.decision for place in places]
         stored = table.reshape(-1, *table.shape[2:]).take(used, axis=1)[rows]
@@ -132,13 +140,26 @@ class Strategy(Policy):
     def case_probs(
         self, round_: int, boards: Array, entries: Array, decisions: Sequence[int], hands: Array
     ) -> Array:
-        table = self.contents.tables[round_]
+        table = self.stored(round_, entries)
         buckets = self.buckets.along(boards, hands, round_ + 1)[round_]
         stored = table[entries[:, None, None], np.array(decisions)[:, None], buckets[:, None]]
         return np.asarray(np.divide(stored, scale(table), dtype=float))
 
+    def decision_probs(
+        self, round_: int, boards: Array, entries: Array, decisions: Array, hands: Array
+    ) -> Array:
+        if len(hands) >= _MANY_BOARDS and len(set(card_masks(boards).tolist())) >= _MANY_BOARDS:
+            # With too little memory for the tables, each board is worked out.
+            with suppress(HulheError), Workers() as workers:
+                self.buckets.prepare(workers)
+        table = self.stored(round_, entries)
+        buckets = self.buckets.of(round_, boards, hands[:, None])[:, 0]
+        return np.asarray(np.divide(table[entries, decisions, buckets], scale(table), dtype=float))
+
     def prepare_on(self, workers: Workers, progress: OnProgress) -> None:
         self.buckets.prepare(workers, progress)
+        for r in range(self.game.rounds):
+            self.stored(r, _ALL)
 
     def table_through(self, round_: int) -> "Strategy":
         return self
@@ -162,17 +183,16 @@ class Strategy(Policy):
         Raises:
             HulheError: If `ask` would.
         """
-        place, bucket = self._find(hand, board, history)
-        if not self.buckets.seats:
-            return bucket
-        cards, own = read_spot(self.game, board, history)[0], self.buckets.for_seat(place.seat)
-        return int(own.of(place.round, one_board(cards))[0, read_hand(self.game, hand, cards)])
+        cards, place, buckets, _ = self._spot(board, history)
+        if self.buckets.seats:
+            buckets = self.buckets.for_seat(place.seat).of(place.round, one_board(cards))[0]
+        return int(buckets[read_hand(self.game, hand, cards)])
 
     def prepare(self, threads: int | None = None) -> None:
-        """See that the cache holds the buckets of all boards, so that no new board is slow.
+        """See that the cache holds the buckets of all boards, and unpack the whole file.
 
-        Building them takes a minute or two in hold'em. Every later process finds them there,
-        whether or not it calls this.
+        No question is slow after that. Building the buckets takes a minute or two in hold'em.
+        Every later process finds them in the cache, whether or not it calls this.
 
         Args:
             threads: How many threads build them. The default is all cores.
@@ -181,7 +201,7 @@ class Strategy(Policy):
             HulheError: If the tables would not fit in memory.
         """
         with Workers(threads) as workers:
-            self.buckets.prepare(workers)
+            self.prepare_on(workers, silent)
 
     def info(self) -> dict[str, Any]:
         """Describe this strategy.
@@ -191,6 +211,7 @@ class Strategy(Policy):
             exploitability in mbb/g if that was measured.
         """
         contents = self.contents
+        tables = [self.stored(r, slice(0)) for r in range(self.game.rounds)]
         return {
             "name": self.name,
             "game": self.game.name,
@@ -199,8 +220,8 @@ class Strategy(Policy):
             "buckets": list(self.buckets.counts),
             "buckets_by_seat": [list(self.buckets.for_seat(seat).counts) for seat in (0, 1)],
             "perfect_recall": self.buckets.perfect_recall,
-            "information_sets": sum(table.size // 3 for table in contents.tables),
-            "bits": [8 * table.itemsize for table in contents.tables],
+            "information_sets": sum(table.size // 3 for table in tables),
+            "bits": [8 * table.itemsize for table in tables],
             **contents.provenance,
             "exploitability": self.measured,
             "curve": contents.curve,
@@ -230,13 +251,14 @@ class Strategy(Policy):
         check_writable(target := as_path("path", path))
         write_strategy(target, self.contents)
 
-    def _find(self, hand: str, board: str, history: str) -> tuple[Place, int]:
+    def _spot(self, board: str, history: str) -> _Spot:
         is_text = isinstance(board, str) and isinstance(history, str)
-        cards, place = (
-            self._spots(board, history) if is_text else read_spot(self.game, board, history)
-        )
-        held = read_hand(self.game, hand, cards)
-        return place, int(self._buckets_on(place.round, tuple(cards))[held])
+        return self._spots(board, history) if is_text else self._read_spot(board, history)
+
+    def _read_spot(self, board: str, history: str) -> _Spot:
+        cards, place = read_spot(self.game, board, history)
+        rows = self.stored(place.round, place.entry)[place.entry, place.decision]
+        return _Spot(cards, place, self._buckets_on(place.round, tuple(cards)), rows)
 
     def _look_up(self, round_: int, board: tuple[int, ...]) -> Array:
         return self.buckets.of(round_, one_board(board))[0]  # type: ignore[no-any-return]
