@@ -12,7 +12,7 @@ import hulhe
 from hulhe.cards.notation import parse_cards
 from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
 from hulhe.game.catalog import GAMES
-from hulhe.study import flop_rows
+from hulhe.study import flop_rows, solved_flops
 from hulhe.study.flops import _representatives
 from tests.naive.cards import deck
 
@@ -76,7 +76,7 @@ def test_equity_and_ev_agree_for_players_who_only_check(caller):
 
 def test_solved_flops_match_resolve_and_a_stopped_run_goes_on(leduc, monkeypatch):
     played = hulhe.flop_report(leduc, "rc/", values=True)
-    solved_boards, resolve = [], flop_rows.resolve
+    solved_boards, resolve = [], solved_flops.resolve
 
     def stops_once(*arguments, **options):
         solved_boards.append(options["board"])
@@ -84,7 +84,7 @@ def test_solved_flops_match_resolve_and_a_stopped_run_goes_on(leduc, monkeypatch
             raise KeyboardInterrupt
         return resolve(*arguments, **options)
 
-    monkeypatch.setattr(flop_rows, "resolve", stops_once)
+    monkeypatch.setattr(solved_flops, "resolve", stops_once)
     with pytest.raises(KeyboardInterrupt):
         hulhe.flop_report(leduc, "rc/", solve=True, target=0.05)
     report = hulhe.flop_report(leduc, "rc/", solve=True, target=0.05)
@@ -116,7 +116,14 @@ def test_the_command_writes_csv_and_refuses_a_history_off_the_flop(cli, leduc, t
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
     assert [float(row["raise"]) for row in rows] == [row["raise"] for row in result["flops"]]
     assert rows[0]["board"][0] == "A" and rows[0]["ev_chips"] == ""
-    assert "every one" in cli("flops", "a.h5", "--history", "rc/c").out
+    shown = cli("flops", "a.h5", "--history", "rc/c").out
+    assert "every one" in shown and shown.split()[:5] == [
+        "Flops",
+        "Share",
+        "Check",
+        "Bet",
+        "Equity",
+    ]
     assert "follows cc/" in cli("flops", "a.h5", "--history", "r", status=2).err
     assert "no flop" in cli("flops", "uniform", "--game", "kuhn", "--history", "", status=2).err
     assert "being read" in cli("flops", "a.h5", "--history", "rc/", "-o", "a.h5", status=2).err

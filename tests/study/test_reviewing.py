@@ -1,9 +1,12 @@
 """Reviews of recorded hands."""
 
+import re
+
 import pandas as pd
 import pytest
 
 import hulhe
+from hulhe.game.stakes import at_stakes
 
 ROYAL = "STATE:0:cc/cc/rc/rf:AhKh|AsKs/QsJsTs/Qh/Jh:30|-30:Bob|Ann"
 OTHERS = [
@@ -80,6 +83,57 @@ def test_other_stakes_give_the_same_losses_even_with_an_odd_small_blind(reviewed
     actions = "d dh p1 ????, d dh p2 TsJh, p2 cbr 10, p1 cc, d db AsKsQs, p1 cbr 5, p2 f"
     odd = reviewed(phh(actions, small_blind=2, bets=(5, 10)), "a.phh")
     assert odd.hands == 1 and list(odd.to_numpy()) == list(reviewed(OTHERS[0]).to_numpy())
+    assert odd.blinds_rounded == 1 and "rounded to 1/2" in odd.notes[0]
+    assert "bets of 10 and 20" in odd.notes[1] and reviewed(OTHERS[0]).notes == []
+
+
+def test_a_review_says_that_it_ignores_rake(reviewed):
+    result = reviewed("\n".join([ROYAL.replace(":30|", ":28|"), *OTHERS]))
+    assert (result.raked, result.blinds_rounded) == (1, 0)
+    assert result.notes == ["The values ignore rake, which was paid in 1 of the hands."]
+
+
+def test_logs_of_the_same_game_at_other_stakes_are_reviewed(leduc, tmp_path):
+    searcher = hulhe.Resolver(leduc, method="hybrid", iterations=5)
+    logs = {stakes: tmp_path / f"{stakes[0]}.log" for stakes in ("2/4", "6/12")}
+    for stakes, log in logs.items():
+        game = at_stakes(leduc.game, stakes)
+        hulhe.match("uniform", "always-call", game=game, hands=10, seed=0, log=log)
+    for strategy in (leduc, searcher):
+        own, tripled, both = (
+            hulhe.review(given, player="uniform", strategy=strategy)
+            for given in (*logs.values(), tmp_path)
+        )
+        assert (both.hands, both.loss_mbb) == (20, pytest.approx(own.loss_mbb))
+        assert list(tripled.to_numpy()) == list(own.to_numpy())
+        chips = [one.decisions[0]["action_ev_chips"]["call"] for one in (own, tripled)]
+        assert chips[1] == pytest.approx(3 * chips[0])
+
+
+@pytest.mark.parametrize(
+    ("folds", "bluffs", "loss", "is_mistake"),
+    [
+        (0.0, 0.375, 1000 / 11, False),
+        (0.1, 0.6, 500, True),
+        (0.7, 0.6, 500, False),
+        (0.7, 1.0, 5000 / 3, True),
+    ],
+)
+def test_a_mistake_is_judged_by_its_cost_and_by_the_advice(
+    tmp_path, folds, bluffs, loss, is_mistake
+):
+    """A king folds to a bet, which is a queen's bluff or else an ace's."""
+    bets = {"As": 1.0 if bluffs < 1 else 0.5, "Ks": 0.0, "Qs": bluffs}
+
+    def play(hand, board, history):
+        if "r" in history:
+            return {"fold": folds, "call": 1 - folds}
+        return {"raise": bets[hand], "call": 1 - bets[hand]}
+
+    (tmp_path / "a.log").write_text("STATE:0:rf:As|Ks:1|-1:Bob|Ann")
+    strategy = hulhe.tabulate(play, "kuhn")
+    (fold,) = hulhe.review(tmp_path / "a.log", player="Ann", strategy=strategy).decisions
+    assert (fold["loss_mbb"], fold["mistake"]) == (pytest.approx(loss, abs=0.1), is_mistake)
 
 
 def test_a_hand_is_reviewed_up_to_where_it_leaves_the_rules(reviewed):
@@ -127,6 +181,14 @@ def test_the_command_reads_the_game_from_a_log_and_spares_its_input(cli):
     assert keys <= result["decisions"][0].keys()
     assert "in 20 hands" in cli(*asked, "--strategy", "uniform").out
     assert "being read" in cli(*asked, "--strategy", "uniform", "--report", "a.log", status=2).err
+
+
+def test_the_command_says_check_and_bet(cli, tmp_path):
+    (tmp_path / "a.log").write_text("STATE:0:cc:Qs|As:-1|1:Ann|Bob")
+    shown = cli(
+        "review", "a.log", "--player", "Bob", "--strategy", "always-raise", "--game", "kuhn"
+    )
+    assert re.search(r"1,000 +As +c\* +check +bet ", shown.out)
 
 
 def test_a_check_is_not_priced_against_a_fold_that_is_not_legal(tmp_path):

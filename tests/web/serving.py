@@ -12,12 +12,21 @@ expect.set_options(timeout=120_000)  # a first re-solve compiles its kernels
 
 
 @contextmanager
+def served(app, port):
+    with listen(app, port) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield server.port
+        finally:
+            server.shutdown()
+
+
+@contextmanager
 def opened(browser, app, width):
     """The page may ask for nothing but its own server's files, and must fit its width."""
-    with listen(app, 0) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    with served(app, 0) as port:
         page, faults = browser.new_page(viewport={"width": width, "height": 740}), []
-        own = f"http://127.0.0.1:{server.port}/"
+        own = f"http://127.0.0.1:{port}/"
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda one: one.url.startswith(own) or faults.append(one.url))
         try:
@@ -26,4 +35,3 @@ def opened(browser, app, width):
             assert not faults and page.evaluate("document.documentElement.scrollWidth") <= width
         finally:
             page.close()
-            server.shutdown()

@@ -6,9 +6,10 @@ from playwright.sync_api import expect
 import hulhe
 from hulhe.study.drill import Drill
 from hulhe.study.questions import Filter
-from hulhe.web.pages import drill_app, study_app
+from hulhe.web.drill import drill_app
+from hulhe.web.pages import study_app
 from hulhe.web.report import write_study_report
-from tests.web.serving import WIDTHS, opened
+from tests.web.serving import WIDTHS, opened, served
 
 
 @pytest.fixture
@@ -21,6 +22,17 @@ def phone(browser):
     page.close()
 
 
+def tap(page, selector):
+    """Click, once that cannot be the second half of a double-click."""
+    page.evaluate(
+        """async () => {
+            const { isPausing } = await import("/static/guard.js");
+            while (isPausing()) await new Promise(requestAnimationFrame);
+        }"""
+    )
+    page.click(selector)
+
+
 @pytest.mark.parametrize("width", WIDTHS)
 def test_a_drill_by_keys_and_by_touch(browser, short_strategy, tmp_path, width):
     drill = Drill(short_strategy, Filter(), tmp_path / "score", seed=0)
@@ -28,13 +40,13 @@ def test_a_drill_by_keys_and_by_touch(browser, short_strategy, tmp_path, width):
         for answered in (1, 2):
             expect(page.locator("#you")).to_be_focused()
             expect(page.locator("#grid")).to_be_hidden()
-            page.keyboard.press("c") if width > 400 else page.click("#choices .call")
+            page.keyboard.press("c") if width > 400 else tap(page, "#choices .call")
             expect(page.locator("#totals")).to_contain_text(f"of {answered} right")
             verdict = "A mistake." if drill.graded["mistake"] else "Right."
             expect(page.locator("#verdict b")).to_have_text(verdict)
             expect(page.locator("#grid button")).to_have_count(16)
             expect(page.locator("#combos .marked")).to_be_visible()
-            page.keyboard.press("Enter") if width > 400 else page.click("#next")
+            page.keyboard.press("Enter") if width > 400 else tap(page, "#next")
         expect(page.locator("#you")).to_be_focused()
         page.select_option("[name=round]", "river")
         page.select_option("[name=position]", "dealer")
@@ -51,9 +63,70 @@ def test_a_drill_by_keys_and_by_touch(browser, short_strategy, tmp_path, width):
 
 def test_a_drill_gives_nothing_away_and_ignores_an_answer_to_another_question(leduc, tmp_path):
     client = drill_app(Drill(leduc, Filter(), tmp_path / "score")).test_client()
-    stale = {"action": "call", "hand": "As", "history": "rrrr"}
-    state = client.post("/api/answer", json=stale).json
-    assert state["graded"] is None and "hands" not in state["spot"]
+    state = client.post("/api/answer", json={"action": "call", "state": "another"}).json
+    assert state["stale"] and state["graded"] is None and "hands" not in state["spot"]
+
+
+def test_a_drill_tells_of_a_restart_and_grades_no_unseen_question(browser, leduc, tmp_path):
+    before, after = (Drill(leduc, Filter(), tmp_path / "score", seed=0) for _ in range(2))
+    with browser.new_page() as page:
+        with served(drill_app(before), 0) as port:
+            page.goto(f"http://127.0.0.1:{port}/")
+            expect(page.locator("#you")).to_be_focused()
+        with served(drill_app(after), port):
+            page.keyboard.press("c")
+            expect(page.locator("#notices")).to_contain_text("restarted")
+            assert after.graded is None
+            page.keyboard.press("c")
+            expect(page.locator("#totals")).to_contain_text("of 1 right")
+            expect(page.locator("#notices")).to_be_empty()
+
+
+def test_one_tab_of_a_drill_is_not_given_anothers_verdict(browser, leduc, tmp_path):
+    drill = Drill(leduc, Filter(), tmp_path / "score", seed=0)
+    with opened(browser, drill_app(drill), 1200) as page, browser.new_page() as other:
+        other.goto(page.url)
+        expect(other.locator("#you")).to_be_focused()
+        page.click("#choices .call")
+        expect(page.locator("#verdict b")).to_be_visible()
+        other.click("#choices .raise")
+        expect(other.locator("#notices")).to_contain_text("another tab")
+        expect(other.locator("#verdict")).to_have_text("This question was answered in another tab.")
+        page.keyboard.press("n")
+        expect(page.locator("#answered")).to_be_hidden()
+        other.keyboard.press("n")
+        expect(other.locator("#answered")).to_be_hidden()
+        assert (drill.number, drill.scorebook.score()["answers"]) == (2, 1)
+
+
+def test_a_double_click_on_next_does_not_answer_the_next_question(browser, leduc, tmp_path):
+    drill = Drill(leduc, Filter(), tmp_path / "score", seed=0)
+    with opened(browser, drill_app(drill), 360) as page:
+        page.click("#choices .call")
+        tap(page, "#next")
+        expect(page.locator("#answered")).to_be_hidden()
+        page.hover("#choices .call")
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        page.keyboard.press("r")
+        expect(page.locator("#totals")).to_contain_text("of 2 right")
+        assert drill.graded["action"] == "raise"
+
+
+def test_a_kind_that_was_missed_after_the_flop_soon_comes_back(browser, short_strategy, tmp_path):
+    drill = Drill(short_strategy, Filter(), tmp_path / "score", seed=0)
+    missed = "turn, dealer, facing a bet, full house"
+    wrong = dict.fromkeys(("hand", "board", "history", "action", "best"), "")
+    drill.scorebook.add(missed, wrong | {"loss_mbb": 2000.0, "mistake": True})
+    with opened(browser, drill_app(drill), 1200) as page:
+        expect(page.locator("#due")).to_contain_text(missed)
+        dealt = []
+        for _ in range(30):
+            with page.expect_response("**/api/deal") as reply:
+                page.click("#filter button")
+            reply.value.finished()
+            dealt.append(drill.spot_of(drill.question))
+    assert dealt.count(missed) >= 6
 
 
 def test_a_review_keeps_names_as_text_and_leads_to_the_viewer(browser, leduc, tmp_path):
@@ -95,6 +168,22 @@ def test_flops_are_sorted_and_filtered(phone, short_strategy, tmp_path):
     phone.fill("#ranks", "a a")
     aces = sum(row["board"].count("A") >= 2 for row in report.flops)
     assert aces and phone.locator("#flops tbody tr:visible").count() == aces
+
+
+def test_after_back_the_flops_shown_are_those_that_the_menus_ask_for(
+    phone, short_strategy, tmp_path
+):
+    report = hulhe.flop_report(short_strategy, "rc/c", flops=20)
+    write_study_report(report, tmp_path / "a.html")
+    (tmp_path / "b.html").write_text("<link rel=icon href=data:,>")
+    phone.goto((tmp_path / "a.html").as_uri())
+    expect(phone.locator("#flops thead")).to_have_text("FlopWeightCheckBetEquity")
+    phone.select_option("#filters select >> nth=0", "two-tone")
+    matched = phone.inner_text("#matched")
+    phone.goto((tmp_path / "b.html").as_uri())
+    phone.go_back()
+    expect(phone.locator("#filters select >> nth=0")).to_have_value("two-tone")
+    expect(phone.locator("#matched")).to_have_text(matched)
 
 
 def test_a_comparison_lists_its_decisions(phone, leduc, tmp_path):

@@ -4,18 +4,23 @@ import json
 import re
 import shutil
 import threading
-from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import hulhe
-from hulhe.arena.session import Session
+from hulhe.arena.baseline import Baseline
+from hulhe.arena.table_hand import TableHand
+from hulhe.arena.table_luck import SteadyBaseline
+from hulhe.arena.variance import VarianceReducer
+from hulhe.histories.acpc import header_lines
+from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
-from hulhe.web.server import listen
+from hulhe.study.session import Session
 from hulhe.web.table import table_app
 from tests.helpers import run_process
-from tests.web.serving import WIDTHS, opened
+from tests.web.serving import WIDTHS, opened, served
 
 
 def seated(bot, log, game="leduc", resume=False, adviser="uniform"):
@@ -131,6 +136,9 @@ def test_advice_comes_on_request_and_space_does_one_thing(browser, leduc, tmp_pa
         press(page, "a")
         bets = leduc.ask(session.state()["hand"])["raise"]
         expect(page.locator("#advice")).to_contain_text(f"bet {bets:.0%}")
+        worth = hulhe.action_values(leduc, session.state()["hand"])["raise"]
+        shown = re.search(r"EV in chips: check \S+ bet (\S+)\.", page.inner_text("#advice"))
+        assert float(shown[1]) == pytest.approx(worth, abs=0.051)
         page.focus("#raise")
         press(page, " c")
         expect(page.locator("#advice")).to_be_empty()
@@ -165,41 +173,115 @@ def test_a_bot_that_searches_is_seen_to_think_even_after_a_reload(browser, tmp_p
         expect(page.locator("#notices")).to_be_empty()
 
 
-@contextmanager
-def served(session, port):
-    with listen(table_app(session), port) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server.port
-        server.shutdown()
-
-
 def test_the_page_tells_of_a_restart_and_the_totals_go_on(browser, tmp_path):
     log = tmp_path / "a.log"
     with browser.new_page() as page:
-        with served(seated("always-call", log), 0) as port:
+        with served(table_app(seated("always-call", log)), 0) as port:
             page.goto(f"http://127.0.0.1:{port}/")
             press(page, "rrn")
             totals = page.inner_text("#totals")
         page.click("#call")
         expect(page.locator("#notices")).to_contain_text(f"--resume and --port {port}")
-        with served(seated("always-call", log, None, resume=True), port):
+        with served(table_app(seated("always-call", log, None, resume=True)), port):
             page.click("#call")
             expect(page.locator("#notices")).to_contain_text(re.compile("restarted.*totals go on"))
             assert page.inner_text("#totals") == totals
             press(page, "cc")
-        with served(seated("always-call", tmp_path / "b.log"), port):
+        with served(table_app(seated("always-call", tmp_path / "b.log")), port):
             page.reload()
             expect(page.locator("#notices")).to_contain_text(re.compile("restarted.*new session"))
     assert [line[1:3] for line in logged(log)] == [["0", "rc/rc"], ["1", "cc/cc"]]
 
 
-def test_a_resumed_log_ends_as_an_unbroken_one(short_strategy, tmp_path, monkeypatch):
+def test_a_hand_that_was_under_way_is_not_dealt_again(browser, short_strategy, tmp_path):
+    log, seen = tmp_path / "a.log", []
+    call_down(session := seated("always-call", log, short_strategy.game), 1)
+    session.deal()
+    for seed in (3, None, 3):
+        with opened(browser, table_app(session), 1200) as page:
+            press(page, "cc")
+            seen.append(page.inner_text("#you .cards") + page.inner_text("#board"))
+        session = Session("always-call", None, "uniform", log, seed, silent, resume=True)
+    assert len(set(seen)) == 3 and len(logged(log)) == 1
+
+
+def test_no_card_of_another_game_stays_on_the_felt(browser, short_strategy, tmp_path):
+    with browser.new_page() as page:
+        with served(
+            table_app(seated("always-call", tmp_path / "a.log", short_strategy.game)), 0
+        ) as port:
+            page.goto(f"http://127.0.0.1:{port}/")
+            press(page, "cc")
+            expect(page.locator("#felt .card")).to_have_count(9)
+        with served(table_app(session := seated("always-call", tmp_path / "b.log", "kuhn")), port):
+            page.click("#call")
+            expect(page.locator("#felt .card")).to_have_count(2)
+            expect(page.locator("#you .card")).to_have_attribute("title", session.state()["hand"])
+
+
+def test_the_result_without_the_luck_does_not_depend_on_the_seed(browser, short_strategy, tmp_path):
+    game, shown = short_strategy.game, set()
+    for seed in range(3):
+        hand = "STATE:0:rrc/crc/rc/rrc:AsKd|QhJh/AhKhJc/Qs/Js:-20|20:you|always-call"
+        (log := tmp_path / f"{seed}.log").write_text(header_lines(log, game, 0, seed) + hand)
+        with opened(browser, table_app(seated("always-call", log, None, True)), 1200) as page:
+            expect(page.locator("#review")).to_contain_text("Without the luck")
+            shown.add(page.inner_text("#review .note >> nth=0"))
+    assert len(shown) == 1
+
+
+def test_the_result_without_the_luck_is_the_mean_of_a_matchs_samples(short_strategy):
+    game, hand = short_strategy.game, TableHand.dealt(short_strategy.game, 3, 0)
+    for letter in "rrccrcrcrrc":
+        hand.take({"r": "raise", "c": "call"}[letter])
+    with Workers(1) as workers:
+        steady, sampled = (
+            VarianceReducer(game, "ab", [None, None], [baseline(game, workers, silent)] * 2)
+            for baseline in (SteadyBaseline, Baseline)
+        )
+    samples = sampled.removed(hand.played().part(np.zeros(2000, int)), 0)[:, 0]
+    assert abs(steady.removed(hand.played(), 0)[0, 0] - samples.mean()) < 0.15 * samples.std()
+
+
+def test_the_keyboard_keeps_its_place_at_the_table(browser, tmp_path):
+    session = seated("always-call", tmp_path / "a.log")
+    with opened(browser, table_app(session), 1200) as page:
+        ready(page)
+        for before, after in (
+            ("advise",) * 2,
+            ("raise",) * 2,
+            ("raise", "next"),
+            ("next", "buttons"),
+        ):
+            page.focus(f"#{before}")
+            press(page, ["Enter"])
+            expect(page.locator(f"#{after}")).to_be_focused()
+        press(page, ["Enter"])
+        assert session.state()["story"] == ["always-call: check"]
+
+
+def test_a_tapped_hands_review_comes_into_view_and_names_the_mistake(browser, tmp_path):
+    log = tmp_path / "a.log"
+    hands = [f"STATE:{n}:crf:As|Qs:-1|1:you|always-raise\n" for n in range(20)]
+    log.write_text("".join(hands))
+    with opened(browser, table_app(seated("always-raise", log, "kuhn", True)), 360) as page:
+        page.set_viewport_size({"width": 360, "height": 500})
+        page.locator("#hands button").last.click()
+        expect(page.locator("#review h2")).to_have_text("Review of hand 1")
+        expect(page.locator("#review .bad")).to_contain_text("✗ Foldloses 3,000 mbb")
+        expect(page.locator("#review")).to_be_in_viewport(ratio=1)
+
+
+def test_a_resumed_log_goes_on_with_its_totals(short_strategy, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    game, sessions = short_strategy.game, []
-    for log, resume, hands in ((tmp_path / "a.log", False, 9), (None, False, 4), (None, True, 5)):
-        sessions.append(seated("always-raise", log, None if resume else game, resume))
-        call_down(sessions[-1], hands)
-    assert sessions[0].state()["totals"] == sessions[2].state()["totals"]
+    game = short_strategy.game
+    call_down(first := seated("always-raise", None, game), 4)
+    shutil.copy("hands.log", "a.log")
+    for log in (None, tmp_path / "a.log"):
+        session = seated("always-raise", log, None, resume=True)
+        assert session.state()["totals"] == first.state()["totals"]
+        call_down(session, 5)
+    assert [line[1] for line in logged(tmp_path / "a.log")] == [*"012345678"]
     assert logged(tmp_path / "a.log") == logged(tmp_path / "hands.log")
     for bot, log, resume, told in (
         ("always-raise", "a.log", False, "Add --resume"),

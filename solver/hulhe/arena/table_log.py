@@ -17,6 +17,7 @@ from hulhe.storage.files import KeptElsewhere, check_writable, is_file, numbered
 from hulhe.storage.text import printable, read_lines
 
 _STEM, _SUFFIX = "hands", ".log"
+_RESUMED = "# resumed\n"
 
 
 def log_to_resume(given: Path | None) -> Path:
@@ -77,10 +78,18 @@ class TableLog:
             )
         ]
 
+    def count_resume(self) -> int:
+        """Note in the log that it is continued, and return how often it has been."""
+        self._append(_RESUMED)
+        return self._lines.count(_RESUMED)
+
     def add(self, hand: TableHand) -> None:
         """Save one more hand. If that goes wrong, `trouble` says where the hands are."""
+        self._append(hand.log_line(*self._names))
+
+    def _append(self, line: str) -> None:
         with HeldInterrupts():
-            self._lines.append(hand.log_line(*self._names))
+            self._lines.append(line)
             self._save("The hands will be saved with the next one, if that can be.")
 
     def close(self) -> None:

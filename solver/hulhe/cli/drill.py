@@ -21,7 +21,7 @@ _KEYS = {"f": "fold", "c": "call", "k": "call", "x": "call", "r": "raise", "b": 
 def drill(
     strategy: Annotated[
         str, Argument(metavar="STRATEGY", help="Deals the decisions and grades the answers.")
-    ] = "blueprint",
+    ] = "search-flop",
     round_: Annotated[
         str, Option("--round", metavar="ROUND", help="Only this round, such as flop or 2.")
     ] = "",
@@ -51,15 +51,16 @@ def drill(
     if text:
         _drill_in_text(session)
         return
-    from hulhe.web.pages import drill_app
+    from hulhe.web.drill import drill_app
 
     serve(drill_app(session), port, browser, DRILL_PORT)
 
 
 def _drill_in_text(session: "Drill") -> None:
     from hulhe.study.drill import drill_state
+    from hulhe.study.grader import RULE
 
-    print("Type f, c or r and Enter. q stops.")
+    print_table([("Type f, c or r and Enter. q stops.",), (RULE,)])
     while True:
         spot = (state := drill_state(session))["spot"]
         print(f"\nYou are the {spot['actor']}, with {state['hand']}.")
@@ -95,9 +96,7 @@ def _ask(spot: dict[str, Any]) -> str | None:
 
 def _print_grade(state: dict[str, Any]) -> None:
     graded, spot, score = state["graded"], state["spot"], state["score"]
-    error = f" ± {graded['margin_mbb']:.0f}" if graded["margin_mbb"] else ""
-    verdict = "A mistake" if graded["mistake"] else "Right"
-    print(f"{verdict}: {graded['loss_mbb']:,.0f}{error} mbb lost.")
+    print(f"{'A mistake' if graded['mistake'] else 'Right'}. {state['verdict']}")
     if state["note"]:
         print_table([(state["note"],)])
     labels = {choice["action"]: choice["label"] for choice in spot["choices"]}

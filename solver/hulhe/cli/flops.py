@@ -15,7 +15,8 @@ from hulhe.web.server import VIEW_PORT
 
 
 def flops(
-    strategy: options.StrategyName,
+    strategy: options.StrategyName = "search-flop",
+    *,
     history: Annotated[str, Option(help="The betting up to a decision on the flop, such as rc/c.")],
     count: Annotated[
         int | None,
@@ -71,13 +72,18 @@ def flops(
         files = {"output": output and str(output), "report": report and str(report)}
         print_json(asdict(result) | files)
         return
-    rows = [["Flops", "", "Share", "Fold", "Call", "Raise", "Equity", "EV, chips"]]
+    actions = list(result.words)
+    rows = [
+        ["Flops", "", "Share", *map(str.capitalize, result.words.values()), "Equity", "EV, chips"]
+    ]
     by_before = None
     for row in result.by_texture:
-        rows.append(["" if row["by"] == by_before else row["by"], row["texture"], *_cells(row)])
+        rows.append(
+            ["" if row["by"] == by_before else row["by"], row["texture"], *_cells(row, actions)]
+        )
         by_before = row["by"]
-    rows.append(["all", "as dealt", *_cells(result.overall)])
-    rows.append(["", "as reached", *_cells(result.in_play)])
+    rows.append(["all", "as dealt", *_cells(result.overall, actions)])
+    rows.append(["", "as reached", *_cells(result.in_play, actions)])
     columns = len(rows[0]) if result.overall["ev_chips"] is not None else -1
     print_table([row[:columns] for row in rows], right=range(2, len(rows[0])))
     print()
@@ -91,12 +97,10 @@ def flops(
         notes.append(
             ("Assumed", f"the range after {', '.join(result.assumed)}, which is never played")
         )
-    written = {"Rows": output, "Report": report}
+    written = {"Note": result.note, "Rows": output, "Report": report}
     print_table([*notes, *((label, path) for label, path in written.items() if path)])
 
 
-def _cells(means: dict[str, Any]) -> list[str]:
-    styles = dict.fromkeys(("weight", "fold", "call", "raise", "equity"), ".1%") | {
-        "ev_chips": ".2f"
-    }
+def _cells(means: dict[str, Any], actions: list[str]) -> list[str]:
+    styles = dict.fromkeys(("weight", *actions, "equity"), ".1%") | {"ev_chips": ".2f"}
     return ["-" if means[key] is None else format(means[key], styles[key]) for key in styles]

@@ -12,7 +12,7 @@ from hulhe.cli.local_page import serve
 from hulhe.runtime.errors import HulheError
 
 if TYPE_CHECKING:
-    from hulhe.arena.session import Session
+    from hulhe.study.session import Session
 
 _KEYS = {"f": "fold", "c": "call", "k": "call", "x": "call", "r": "raise", "b": "raise"}
 
@@ -23,7 +23,7 @@ def play(
         Argument(
             metavar="BOT",
             help="A strategy, a name from `hulhe list` or module:Class. "
-            "[default: blueprint, or in another game one solved now]",
+            "[default: search-flop, or in another game one solved now]",
         ),
     ] = None,
     game: options.GameName = None,
@@ -31,7 +31,8 @@ def play(
     adviser: Annotated[
         str | None,
         Option(
-            metavar="STRATEGY", help="Advises you, and reviews your play. [default: a strategy]"
+            metavar="STRATEGY",
+            help="Advises you, and reviews your play. [default: search-flop in hold'em]",
         ),
     ] = None,
     log: Annotated[
@@ -45,7 +46,7 @@ def play(
     browser: options.Browser = True,
 ) -> None:
     """Play against a bot, in a browser or in the terminal."""
-    from hulhe.arena.session import Session
+    from hulhe.study.session import Session
 
     with shown_progress() as progress:
         session = Session(bot, game, adviser, log, seed, progress, resume)
@@ -113,22 +114,32 @@ def _ask(session: "Session", state: dict[str, Any]) -> str | None:
             return _KEYS[typed]
         if typed == "a":
             try:
-                print(f"  {state['adviser']} would {_mix(session.advise())}.")
+                advice = session.advise()
+                told = f"  {state['adviser']} would {_mix(advice['options'])}. {advice['note']}"
+                print(told.rstrip())
             except HulheError as error:
                 _warn(str(error))
     return None
 
 
-def _mix(advice: list[dict[str, Any]]) -> str:
-    return ", ".join(f"{option['label'].lower()} {option['chance']:.0%}" for option in advice)
+def _mix(options: list[dict[str, Any]]) -> str:
+    return ", ".join(
+        f"{option['label'].lower()} {option['chance']:.0%}"
+        + ("" if option["ev_chips"] is None else f" (EV {option['ev_chips']:+z.1f})")
+        for option in options
+    )
 
 
 def _print_review(session: "Session", state: dict[str, Any]) -> None:
     result, totals = state["result"], state["totals"]
     try:
         if state["adviser"] and (steps := session.review(result["number"])):
-            rows = [[f"  {s['round']}", s["played"].lower(), _mix(s["options"])] for s in steps]
-            print_table([["  Round", "You", f"{state['adviser']} would"], *rows])
+            rows = [["  Round", "You", f"{state['adviser']} would", ""]]
+            for step in steps:
+                lost = f"a mistake of {step['loss_mbb']:,.0f} mbb" if step["mistake"] else ""
+                played = step["played"].lower()
+                rows.append([f"  {step['round']}", played, _mix(step["options"]), lost])
+            print_table(rows)
     except HulheError as error:
         _warn(str(error))
     print(

@@ -30,7 +30,7 @@ def review(
     strategy: Annotated[
         str | None,
         Option(
-            "--strategy", metavar="STRATEGY", help="Gives ranges and values. [default: blueprint]"
+            "--strategy", metavar="STRATEGY", help="Gives ranges and values. [default: search-flop]"
         ),
     ] = None,
     game: options.GameName = None,
@@ -41,7 +41,9 @@ def review(
     as_json: options.Json = False,
 ) -> None:
     """Find where a player's recorded hands lost money."""
-    check_outputs({"--report": report}, files, strategy or "blueprint", game, folders=True)
+    from hulhe.study.grader import RULE
+
+    check_outputs({"--report": report}, files, strategy, "blueprint", game, folders=True)
     with shown_progress() as progress:
         result = hulhe.review(
             files, player=player, strategy=strategy, game=game, threads=threads, progress=progress
@@ -70,7 +72,7 @@ def review(
     rows += [("Skipped", f"{count:,}: {why}") for why, count in result.skipped_by_reason.items()]
     if result.unpriced:
         rows.append(("Not priced", f"{result.unpriced:,} decisions"))
-    rows += [("Note", note) for note in result.notes]
+    rows += [("Rule", RULE), *(("Note", note) for note in result.notes)]
     print_table([*rows, *([("Report", report)] if report else [])])
 
 
@@ -84,7 +86,7 @@ def _print_mistakes(result: "Review", top: int) -> None:
     for decision in mistakes:
         error = f" ± {decision['margin_mbb']:.0f}" if decision["margin_mbb"] else ""
         mark = "*" if decision["assumed"] else ""
-        cells = (decision[key] for key in ("played", "best", "source"))
+        cells = decision["played"], decision["words"][decision["best"]], decision["source"]
         history = (decision["history"] or "(start)") + mark
         rows.append(
             (

@@ -45,6 +45,15 @@ class Play:
         action_probs = policy.hand_probs(one_board(cards)[0], [place])[0]
         return cls(ranges[place.seat], ranges[1 - place.seat], action_probs, assumed)
 
+    @classmethod
+    def advised(cls, evaluator: Evaluator, cards: list[int], place: Place) -> Self:
+        """The play that goes with an evaluator's values, but without them."""
+        if evaluator.values_from(place.round) != "solved spot":
+            return cls.of_policy(evaluator.player, cards, place)
+        found = evaluator.at(cards, place)
+        ranges, assumed = found.reached
+        return cls(ranges[place.seat], ranges[1 - place.seat], found.action_probs, assumed)
+
     def with_values(self, evaluator: Evaluator, cards: list[int], place: Place) -> Self:
         """The same play, with its equities and, if they can be had, its values in self-play."""
         symmetric = evaluator.opponent.suit_symmetric

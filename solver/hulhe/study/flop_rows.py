@@ -1,33 +1,27 @@
-"""One flop's figures at a decision: from a strategy's own play, or from solving the flop."""
+"""One flop's figures at a decision, from a strategy's own play."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hulhe.abstraction.buckets import Buckets
 from hulhe.cards.deck import Deck, one_board
-from hulhe.cards.notation import format_cards
 from hulhe.cards.symmetry import boards_of, canonical_keys
 from hulhe.engine.showdown import compatible_reach, equities
-from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
+from hulhe.game.betting import Place
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.progress import OnProgress, Progress, silent
-from hulhe.spots.resolve import resolve
-from hulhe.storage.cache import cached_map, digest, load_cached, store_cached
+from hulhe.runtime.progress import OnProgress, Progress
+from hulhe.storage.cache import load_cached, store_cached
 from hulhe.strategy.file import Contents
 from hulhe.strategy.policy import Policy, require_time
-from hulhe.strategy.ranges import Reached, actions_before, ranges_at
+from hulhe.strategy.ranges import Reached, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.study.flop_equities import flop_equities
-from hulhe.study.spots import spot_arguments
 from hulhe.values.evaluator import Evaluator
 
-#: Part of the cache key: raise it whenever a solved flop's figures would come out differently.
-_RESULT_VERSION = "2"
 #: Up to this many, finding each flop's buckets and equity costs less than finding all flops'.
 _FEW_FLOPS = 100
 
@@ -77,43 +71,6 @@ def played_flops(
     return workers.spread(job, zip(boards, shares, strict=True))
 
 
-def solved_flops(
-    strategy: Policy,
-    boards: Array,
-    place: Place,
-    target: float,
-    workers: Workers,
-    progress: OnProgress,
-) -> Iterator[Figures]:
-    """Each flop's figures once it is solved to `target` percent of the pot.
-
-    A flop is cached as soon as it is solved, with all of its decisions, so a stopped run goes on
-    and another history of the same first round costs nothing.
-    """
-    betting = strategy.game.betting
-    entry = betting.entries(1)[place.entry]
-    start, strategy = betting.locate(entry), strategy.table_through(0) or strategy
-    play = strategy.digest or digest(repr(strategy.game), ranges_at(strategy, [], start).ranges)
-    folder = f"solved-flops/{digest(_RESULT_VERSION, play, entry, repr(target))}"
-    names = [f"{folder}/flop-{format_cards(board)}" for board in boards]
-    solve = partial(_solved, workers.share(strategy), entry, target)
-
-    def solve_all(to_do: Sequence[Array]) -> Iterator[dict[str, Array]]:
-        if workers.cluster:
-            return workers.spread(partial(solve, 1, silent), to_do)
-        # All the threads share one flop, so that memory holds only one.
-        return map(partial(solve, workers.threads, progress), to_do)
-
-    for board, (arrays, _) in zip(boards, cached_map(solve_all, list(boards), names), strict=True):
-        by_decision = [Figures(*row) for row in arrays["figures"].tolist()]
-        cards = board.tolist()
-        reach = _reach(strategy.game.deck(), cards, ranges_at(strategy, cards, start))
-        for _, at, action in actions_before(betting, place):
-            if at.round == 1 and reach:
-                reach *= by_decision[at.decision][action]
-        yield by_decision[place.decision]._replace(reach=reach)
-
-
 def _with_flop_buckets(strategy: Strategy) -> Strategy:
     """The same play, with every flop's buckets at hand. The later rounds' would take far longer."""
     old = strategy.buckets
@@ -128,7 +85,7 @@ def _with_flop_buckets(strategy: Strategy) -> Strategy:
     return Strategy(strategy.name, Contents(buckets, strategy.contents.tables))
 
 
-def _reach(deck: Deck, cards: list[int], reached: Reached) -> float:
+def reach_of(deck: Deck, cards: list[int], reached: Reached) -> float:
     """The probability that self-play gets to a decision on a board; 0 if it is only assumed."""
     live = 1.0 * deck.live(one_board(cards))[0]
     pairs = reached.ranges[0] @ compatible_reach(deck, reached.ranges[1])
@@ -160,47 +117,4 @@ def _played(
         by_action = Evaluator(strategy, strategy).at(cards, place).chips
         chips = np.nansum(weights[:, None] * action_probs * by_action)
     fold, call, rise = (weights @ action_probs).tolist()
-    return Figures(fold, call, rise, equity, float(chips), _reach(game.deck(), cards, reached))
-
-
-def _solved(
-    shared: Callable[[], Policy],
-    entry: str,
-    target: float,
-    threads: int,
-    progress: OnProgress,
-    board: Array,
-) -> dict[str, Array]:
-    """The [decision, figure] figures of all of a flop's decisions."""
-    strategy, shown = shared(), format_cards(board)
-    spot = spot_arguments(strategy, shown, entry)
-    solution = resolve(**spot, target=target, threads=threads, progress=progress)
-    if solution.stopped_by == "interrupt":  # what it has so far must not be kept as solved
-        raise KeyboardInterrupt
-    decisions = strategy.game.betting.rounds[1].decisions
-    solved = {
-        decision: solution.decision(shown, solution.history + decision) for decision in decisions
-    }
-    gap = solution.exploitability_chips
-    rows = [[*_means(strategy.game.deck(), solved, at), np.nan, gap] for at in decisions]
-    return {"figures": np.array(rows)}
-
-
-def _means(deck: Deck, solved: dict[str, dict[str, Any]], decision: str) -> list[float]:
-    """The frequencies, the equity and the EV at one of a solution's decisions."""
-    frequencies = solved[decision]["frequencies"]
-    if not frequencies:
-        return [np.nan] * 5
-
-    def by_hand(at: str, figure: Callable[[dict[str, Any]], float | None]) -> Array:
-        hands = solved[at]["hands"]
-        return np.array([(figure(hands[n]) or 0) if n in hands else 0 for n in deck.hand_names])
-
-    if decision:
-        action = ACTION_NAMES[ACTIONS.index(decision[-1])]
-        opponent = by_hand(decision[:-1], lambda hand: hand["weight"] * hand["strategy"][action])
-    else:  # the opponent has not acted yet, and has the same range after a check
-        opponent = by_hand("c", itemgetter("weight"))
-    weights = by_hand(decision, itemgetter("weight")) * compatible_reach(deck, opponent)
-    means = [by_hand(decision, itemgetter(key)) @ weights for key in ("equity", "ev_chips")]
-    return [*(frequencies[name] for name in ACTION_NAMES), *(means / weights.sum())]
+    return Figures(fold, call, rise, equity, float(chips), reach_of(game.deck(), cards, reached))

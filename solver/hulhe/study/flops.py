@@ -12,7 +12,7 @@ from hulhe.engine.game_tree.deals import NO_CARDS, deal_from
 from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.game.catalog import GameLike
 from hulhe.game.rules import Game
-from hulhe.game.wording import seat_name
+from hulhe.game.wording import action_words, seat_name
 from hulhe.parallel.workers import ClusterLike, Workers
 from hulhe.players.entrant import PlayerLike, find_policy
 from hulhe.response.textures import texture_names, texture_order
@@ -22,7 +22,9 @@ from hulhe.runtime.errors import HulheError, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.strategy.ranges import history_of, ranges_at
-from hulhe.study.flop_rows import Figures, played_flops, solved_flops
+from hulhe.study.flop_rows import Figures, played_flops
+from hulhe.study.solved_flops import solved_flops
+from hulhe.values.evaluator import Evaluator
 
 TARGET_PERCENT = 0.5
 #: The figures that are averaged over flops.
@@ -37,6 +39,8 @@ class FlopReport:
         strategy: The name of the strategy that gave the play, or the ranges if `solved`.
         history: The betting before the decision.
         position: Who is to act, such as "dealer".
+        words: What players call each legal action there, such as "check" for `call`.
+        note: Where the EVs come from, unless it is the strategy's own play or `solved`.
         solved: Whether each flop was solved by itself.
         exact: False if only some flops stand for all, so that the totals are estimates.
         assumed: The first-round histories that end in an action which the strategy never takes.
@@ -53,6 +57,8 @@ class FlopReport:
     strategy: str
     history: str
     position: str
+    words: dict[str, str]
+    note: str
     solved: bool
     exact: bool
     assumed: tuple[str, ...]
@@ -62,7 +68,7 @@ class FlopReport:
     in_play: dict[str, Any]
 
     def __repr__(self) -> str:
-        plays = ", ".join(f"{action} {self.overall[action] or 0:.1%}" for action in ACTION_NAMES)
+        plays = ", ".join(f"{word} {self.overall[a] or 0:.1%}" for a, word in self.words.items())
         return f"<FlopReport after {self.history!r} on {len(self.flops):,} flops: {plays}>"
 
     def to_records(self) -> list[dict[str, Any]]:
@@ -125,7 +131,7 @@ def flop_report(
             slow for so many flops.
 
     >>> flop_report("call-or-raise", "rc/c", game="leduc")
-    <FlopReport after 'rc/c' on 3 flops: fold 0.0%, call 50.0%, raise 50.0%>
+    <FlopReport after 'rc/c' on 3 flops: check 50.0%, bet 50.0%>
     """
     solve, values, report = (
         as_flag("solve", solve),
@@ -158,10 +164,13 @@ def flop_report(
             rows.append(_row(board, weight, figures))
             tell()
     entry = Place(1, place.entry, 0, rules.first_seats[1])
+    history = history_of(rules.betting, place)
     return FlopReport(
         strategy=policy.name,
-        history=history_of(rules.betting, place),
+        history=history,
         position=seat_name(rules, place.seat),
+        words=action_words(rules.betting, history),
+        note=Evaluator(policy, policy).note(1) if values and not solve else "",
         solved=solve,
         exact=exact,
         assumed=ranges_at(policy, [], entry).assumed,

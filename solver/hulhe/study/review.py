@@ -2,33 +2,42 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hulhe.arena.usual_strategy import HOLDEM_PLAYER
 from hulhe.cards.notation import parse_cards
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.rules import Game
-from hulhe.histories.acpc import log_name
-from hulhe.histories.followed_hand import Followed, Step, follow, other_rules
+from hulhe.game.stakes import is_rescaled, stakes_of
+from hulhe.histories.acpc import game_of_log, log_name
+from hulhe.histories.followed_hand import Followed, Step, follow, forced_bets, other_rules
 from hulhe.histories.reading import Sources, game_to_read, list_files, read_hands
 from hulhe.histories.record import Hand, Skipped, composed
-from hulhe.parallel.workers import Workers
+from hulhe.parallel.workers import Workers, default_threads
 from hulhe.players.entrant import PlayerLike, find_player, find_policy
 from hulhe.runtime.arguments import as_progress, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.strategy.policy import Policy, require_time
-from hulhe.study.grader import Grader
+from hulhe.study.grader import LEAST_MISTAKE_MBB, grade
+from hulhe.values.evaluator import Evaluator
 
 #: By the name of each total, the key of a decision that it is split by.
 SPLITS = {"round": "round", "position": "position", "action": "played", "kind": "kind"}
 
 _NAMES_OFFERED = 20
 _FAULTS_KEPT = 10
+#: A log rounds the shares of a split pot, so a smaller part of a big blind is no rake.
+_LEAST_RAKE = 0.001
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,11 +50,15 @@ class Review:
         hands: How many hands were reviewed.
         cut_short: How many of those left the game's rules part-way, by a raise past its cap or an
             all-in. Their decisions up to there are reviewed.
+        raked: How many of those paid a rake, which the values ignore.
+        blinds_rounded: How many had a small blind that is another part of the big one than the
+            game's. They are valued with the game's.
         skipped: How many hands were not reviewed.
         skipped_by_reason: The same, by reason.
         faults: What is wrong with the first few broken hands.
         loss_mbb: The mean loss a hand, in thousandths of a big blind.
-        mistakes: How many decisions lost more than the strategy's own error.
+        mistakes: How many decisions lost more than `least_mistake_mbb`. An action that the advice
+            takes at least 20% of the time is excused, unless it lost more than a big blind.
         mistake_loss_mbb: The part of `loss_mbb` that those cost.
         least_mistake_mbb: No smaller loss is called a mistake.
         leaks: For "round", "position", "action" and "kind", a list of dicts with `name`,
@@ -53,13 +66,15 @@ class Review:
             list adds up to the whole.
         decisions: A dict for each decision, the costliest first. docs/study.md lists the keys.
         unpriced: How many decisions were left out, because the policy is too slow to value them.
-        notes: A sentence for each round whose values are rough, or left out.
+        notes: Sentences that say where the values come from, and what they leave out.
     """
 
     player: str
     strategy: str
     hands: int
     cut_short: int
+    raked: int
+    blinds_rounded: int
     skipped: int
     skipped_by_reason: dict[str, int]
     faults: list[str]
@@ -102,6 +117,14 @@ class _Reviewable(NamedTuple):
     def own_steps(self) -> list[Step]:
         return [step for step in self.followed.steps if step.state.seat == self.seat]
 
+    @property
+    def is_raked(self) -> bool:
+        return -sum(self.hand.winnings) / self.hand.big_blind > _LEAST_RAKE
+
+    def has_blinds_of(self, game: Game) -> bool:
+        posted = [chips * game.big_blind for chips in forced_bets(self.hand)]
+        return posted == [blind * self.hand.big_blind for blind in game.blinds]
+
 
 def review(
     *files: Sources,
@@ -114,13 +137,13 @@ def review(
     """Price each of a player's decisions by the EV that it lost against the best action.
 
     Values are those of `action_values`: the opponent holds the strategy's range, never the cards
-    in the record, and both players follow the strategy afterwards.
+    in the record. Hands may be at any stakes that are the game's but for the scale of the chips.
 
     Args:
         *files: Hand histories in any format that `read_hands` reads, or folders of them.
         player: The name in those files. In the log of `hulhe play` it is "you".
         strategy: The policy that gives the ranges and the values, or its name or path. By default
-            it is the blueprint.
+            it is `search-flop`.
         game: The game, for a player that names none. By default it is the log's own, or hold'em.
         threads: How many threads to use. By default, one for each core.
         progress: Called with each `Progress` report.
@@ -135,35 +158,45 @@ def review(
     paths, report = list_files(files), as_progress(progress)
     if not paths:
         raise HulheError("There is no file to review. Give hand histories, or a folder of them.")
-    policy = _strategy_for(paths, strategy, game)
-    reader = _Reader(policy.game, composed(as_text("player", player)))
-    hands = list(reader.read(paths))
-    decisions, least_mistake, notes = [], 0.0, []
+    policy, rules = _strategy_for(paths, strategy, game)
+    reader = _Reader(rules, composed(as_text("player", player)))
+    hands, decisions = list(reader.read(paths)), []
+    evaluator = Evaluator(policy, policy, threads, report)
     if hands:
-        grader = Grader(policy, threads, report)
-        _require_time(grader, hands)
-        grader.evaluator.prepare()
-        least_mistake = grader.least_mistake_mbb
-        notes = [note for r in range(policy.game.rounds) if (note := grader.evaluator.note(r))]
-        with Workers(threads) as workers:
-            for done, graded in enumerate(workers.map(lambda h: _grade(grader, h), hands), 1):
-                decisions += graded
-                report(
-                    Progress("Reviewing", done / len(hands), f"{done:,} of {len(hands):,} hands")
-                )
+        _require_time(evaluator, hands)
+        evaluator.prepare()
+    with Workers(threads) as workers, default_threads(threads):
+        for done, graded in enumerate(workers.map(partial(_grade, evaluator, rules), hands), 1):
+            decisions += graded
+            report(Progress("Reviewing", done / len(hands), f"{done:,} of {len(hands):,} hands"))
+    raked = sum(hand.is_raked for hand in hands)
+    rounded = sum(not hand.has_blinds_of(rules) for hand in hands)
+    notes = evaluator.notes(sorted({step.state.round for hand in hands for step in hand.own_steps}))
+    if raked:
+        notes.append(f"The values ignore rake, which was paid in {raked:,} of the hands.")
+    if rounded:
+        part = Fraction(min(rules.blinds), rules.big_blind)
+        notes.append(
+            f"In {rounded:,} of the hands the small blind is rounded to {part} of the big blind."
+        )
+    if any(hand.hand.big_blind != rules.big_blind for hand in hands):
+        bets = "{:g} and {:g}".format(*stakes_of(rules))
+        notes.append(f"EVs in chips are scaled to bets of {bets}, whatever a hand's own stakes.")
     whole = _total(decisions, len(hands))
     return Review(
         player=player,
         strategy=policy.name,
         hands=len(hands),
         cut_short=sum(not hand.followed.is_whole for hand in hands),
+        raked=raked,
+        blinds_rounded=rounded,
         skipped=reader.skipped.total(),
         skipped_by_reason=dict(reader.skipped.most_common()),
         faults=reader.faults,
         loss_mbb=whole["loss_mbb"],
         mistakes=whole["mistakes"],
         mistake_loss_mbb=whole["mistake_loss_mbb"],
-        least_mistake_mbb=least_mistake,
+        least_mistake_mbb=LEAST_MISTAKE_MBB,
         leaks={name: _split(decisions, key, len(hands)) for name, key in SPLITS.items()},
         decisions=sorted(decisions, key=lambda decision: -decision["loss_mbb"]),
         unpriced=sum(len(hand.own_steps) for hand in hands) - len(decisions),
@@ -171,17 +204,23 @@ def review(
     )
 
 
-def _strategy_for(paths: list[Path], strategy: PlayerLike | None, game: GameLike | None) -> Policy:
-    found = None if strategy is None else find_player(strategy, "strategy")
-    if found and found.game:
-        return find_policy(found, game)
-    rules = game_to_read(paths, game)
-    if strategy is None and rules != load_game("holdem"):
+def _strategy_for(
+    paths: list[Path], strategy: PlayerLike | None, game: GameLike | None
+) -> tuple[Policy, Game]:
+    """The policy, and its game at the stakes of the logs."""
+    found = find_player(HOLDEM_PLAYER if strategy is None else strategy, "strategy")
+    rules, own = game_to_read(paths, game), found.game
+    if own is None:
+        return find_policy(found, rules), rules
+    if is_rescaled(rules, load_game(own)):
+        return find_policy(found, own), rules
+    if strategy is None:
         raise HulheError(
-            f"These are hands of {rules.name}, but the blueprint is for holdem. "
+            f"These are hands of {rules.name}, but {HOLDEM_PLAYER} is for holdem. "
             "Give a strategy for that game, which `hulhe solve --game` makes."
         )
-    return find_policy(found or "blueprint", rules)
+    policy = find_policy(found, game)
+    return policy, policy.game
 
 
 class _Reader:
@@ -194,7 +233,7 @@ class _Reader:
     def read(self, paths: list[Path]) -> Iterator[_Reviewable]:
         names = Counter[str]()
         spellings = (self._player, log_name(self._player))  # a log replaces some characters
-        for hand in read_hands(paths, game=self._game, on_skip=self._skip):
+        for hand in chain.from_iterable(map(self._hands_in, paths)):
             names.update(hand.players)
             seat = next((hand.players.index(n) for n in spellings if n in hand.players), None)
             if seat is None:
@@ -212,6 +251,14 @@ class _Reader:
             raise HulheError(f"There is no hand of {self._game.name} to review. {why}")
         if not any(name in names for name in spellings):
             raise unknown("player", self._player, dict(names.most_common(_NAMES_OFFERED)))
+
+    def _hands_in(self, path: Path) -> Iterator[Hand]:
+        """A log that states the game at other stakes is read at those."""
+        game = self._game
+        with suppress(HulheError):  # a game has been given, so the log need not state one
+            if (stated := game_of_log(path)) and is_rescaled(stated, game):
+                game = stated
+        return read_hands(path, game=game, on_skip=self._skip)
 
     def _why_not(self, hand: Hand, seat: int) -> str | None:
         if len(hand.players) != 2:
@@ -233,8 +280,8 @@ class _Reader:
             self.faults.append(skipped.message)
 
 
-def _require_time(grader: Grader, hands: list[_Reviewable]) -> None:
-    policy, evaluator = grader.strategy, grader.evaluator
+def _require_time(evaluator: Evaluator, hands: list[_Reviewable]) -> None:
+    policy = evaluator.player
     spots = {
         (
             state.round,
@@ -253,17 +300,22 @@ def _require_time(grader: Grader, hands: list[_Reviewable]) -> None:
     require_time(policy, seconds, f"Reviewing {len(hands):,} hands", instead)
 
 
-def _grade(grader: Grader, reviewable: _Reviewable) -> list[dict[str, Any]]:
+def _grade(evaluator: Evaluator, rules: Game, reviewable: _Reviewable) -> list[dict[str, Any]]:
+    """A hand's decisions, with their values in the chips of `rules`."""
     hand, seat, _ = reviewable
-    held = grader.strategy.game.deck().hand_index(parse_cards(hand.hands[seat]))
-    board = parse_cards(hand.board)
-    own = [step for step in reviewable.own_steps if grader.evaluator.can_value(step.state.round)]
+    held, board = rules.deck().hand_index(parse_cards(hand.hands[seat])), parse_cards(hand.board)
+    steps = follow(evaluator.game, hand).steps
+    own = [step for step in steps if step.state.seat == seat]
     last_in_round = {state.round: state.history.rpartition("/")[2] for state, _, _ in own}
-    return [
-        {"source": hand.source, "opponent": hand.players[1 - seat], "played": played}
-        | grader.grade(held, board[: state.board_size], state, action, last_in_round[state.round])
-        for state, action, played in own
-    ]
+    scale, decisions = rules.big_blind / evaluator.game.big_blind, []
+    for state, action, played in own:
+        if evaluator.can_value(state.round):
+            shown, goes_on = board[: state.board_size], last_in_round[state.round]
+            graded = grade(evaluator, held, shown, state, action, goes_on)
+            chips = {name: scale * ev for name, ev in graded["action_ev_chips"].items()}
+            where = {"source": hand.source, "opponent": hand.players[1 - seat], "played": played}
+            decisions.append(where | graded | {"action_ev_chips": chips})
+    return decisions
 
 
 def _total(decisions: list[dict[str, Any]], hands: int) -> dict[str, Any]:

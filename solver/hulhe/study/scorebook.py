@@ -28,7 +28,7 @@ _KEPT = {"spot": str, "loss_mbb": float, "mistake": bool}
 _ALSO_WRITTEN = ("hand", "board", "history", "action", "best")
 _LINE_LIMIT = 10_000
 #: A miss makes a kind of spot due for this many more right answers, up to the most.
-_DUE_A_MISS, _MOST_DUE = 2, 6
+_DUE_A_MISS, MOST_DUE = 2, 6
 _RUNS_SHOWN, _WEAKEST_SHOWN = 20, 5
 
 
@@ -87,7 +87,7 @@ class Scorebook:
     def _count(self, answer: dict[str, Any]) -> None:
         self._answers.append(answer)
         change = _DUE_A_MISS if answer["mistake"] else -1
-        self.due[answer["spot"]] = min(_MOST_DUE, max(0, self.due[answer["spot"]] + change))
+        self.due[answer["spot"]] = min(MOST_DUE, max(0, self.due[answer["spot"]] + change))
 
     def _is_plain(self) -> bool:
         """Whether a line can be appended: the file is there, and not compressed or in UTF-16."""

@@ -1,9 +1,10 @@
 """The value of each action at a decision, when both seats then follow policies."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,6 +34,7 @@ LEAST_COMPATIBLE = 1e-4
 _MOST_SECONDS = 120
 #: What a `PolicyLookahead` itself takes for one hand and one way into a round.
 _SECONDS_TO_WALK = 1e-6
+_MOMENTS = 2
 _KEPT_ROUNDS = 64
 
 #: Who plays the rest of the hand: the policies as they are, the spot that a searching player has
@@ -140,18 +142,36 @@ class Evaluator:
         job = f"Valuing one {self.game.round_name(round_)} decision"
         return too_slow(slow, self.seconds(round_), job, instead)
 
+    def is_quick(self, round_: int) -> bool:
+        """Whether one hand's values in a round take moments, even with nothing prepared."""
+        if self._tables and (self._are_tables or self.is_slow(round_)):
+            return round_ > 0 or not self._tables.samples_first_round
+        return self.seconds(round_) < _MOMENTS
+
+    def values_from(self, round_: int) -> ValuesFrom:
+        """Who plays the rest of the hand after a round's decisions."""
+        if self._solves(round_):
+            return "solved spot"
+        return "blueprint" if self.is_slow(round_) else "strategy"
+
     def note(self, round_: int) -> str:
         """What a reader must know about a round's values, if anything."""
-        if not self.can_value(round_):
-            return str(self.refusal(round_))
-        name = self.game.round_name(round_)
-        if self._solves(round_):
-            return f"The {name} values come from solving the spot with {self.player.name}'s ranges."
-        if self._tables and self.is_slow(round_):
-            return (
-                f"The {name} values are rough: {self._tables.player.name} plays the later rounds."
-            )
-        return ""
+        return "".join(self.notes([round_]))
+
+    def notes(self, rounds: Iterable[int]) -> list[str]:
+        """The same for several rounds, with a sentence for each thing that is to be said."""
+        notes = []
+        for values_from, alike in groupby(rounds, self.values_from):
+            own = list(alike)
+            names = " and ".join(map(self.game.round_name, own))
+            if values_from == "solved spot":
+                notes.append(f"The {names} values come from solving the spot.")
+            elif values_from == "blueprint" and self._tables:
+                table = self._tables.player.name
+                notes.append(f"The {names} values are rough: {table} plays the later rounds.")
+            elif values_from == "blueprint":
+                notes += (str(self.refusal(round_)) for round_ in own)
+        return notes
 
     def _solves(self, round_: int) -> bool:
         return self._searcher is not None and round_ >= self._searcher.first_solved_round
@@ -188,13 +208,13 @@ class Evaluator:
             values = np.where(blocks_range[:, None], values_against(any_hand=True), values)
             faced = np.where(blocks_range, compatible_reach(deck, 1.0 * live), faced)
         chips = values[:, asked] / np.where(live, faced, np.nan)[asked, None]
-        values_from: ValuesFrom = "blueprint" if self.is_slow(place.round) else "strategy"
         if solved:
-            values_from, action_probs = "solved spot", solved.action_probs[asked]
+            action_probs = solved.advice(values[0])[asked]
         else:
             hands = None if hand is None else np.array([hand])
             action_probs = self.player.hand_probs(one_board(cards)[0], [place], hands)[0]
             action_probs = action_probs.reshape(chips.shape[1:])
+        values_from = self.values_from(place.round)
         return Evaluation(chips, action_probs, reached, blocks_range[asked], values_from)
 
     def _top(self, place: Place, reached: Reached) -> Place:

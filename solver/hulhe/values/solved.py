@@ -9,12 +9,15 @@ import numpy as np
 from hulhe.cards.deck import one_board
 from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.game.betting import ACTIONS, Place
+from hulhe.game.round_walk import best_actions
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.search.resolver import Resolver
 from hulhe.spots.solution import Decision
 from hulhe.strategy.ranges import LEAST_SHARE, Reached, actions_before, ranges_at
 
+#: A hand with less than this share of the likeliest hand's reach has next to no stored play.
+_LEAST_REACH = 1e-5
 #: A pass over a tree works in arrays that the tree owns.
 _PASSING = threading.Lock()
 
@@ -45,8 +48,13 @@ class SolvedDecision:
                     ranges[at.seat] = after
         self._place, (self._decision, self._held, self._live) = place, self._locate(place)
         self.reached = Reached(ranges * self._live, assumed)
-        #: [hand, action] the solved play
+        #: [hand, action] the play of the solve
         self.action_probs: Array = self._decision.action_probs[self._held]
+
+    def advice(self, values: Array) -> Array:
+        """That play, but the best by `values` for a hand that the solve does not bring here."""
+        own = self.reached.ranges[self._place.seat, :, None]
+        return np.where(own > _LEAST_REACH * own.max(), self.action_probs, best_actions(values))
 
     def values(self, reach: Array) -> Array:
         """[hand, action] counterfactual values against some reach. An illegal action is NaN.

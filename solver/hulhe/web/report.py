@@ -12,6 +12,7 @@ from hulhe.response.exploitability import Exploitability
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.study.flops import FlopReport
+from hulhe.study.grader import RULE
 from hulhe.study.review import Review
 from hulhe.training.counter import Counter
 from hulhe.values.diff import Diff
@@ -26,6 +27,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(figure=figure, hand_grid=hand_grid, stripes=stripes)
+_TEMPLATES.globals["rule"] = RULE
 _STUDY_PAGES = {Diff: "diff.html", Review: "review.html", FlopReport: "flops.html"}
 
 

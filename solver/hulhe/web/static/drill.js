@@ -1,7 +1,10 @@
 import { byId, call, cards, make, percent, signed } from "./common.js";
+import { pressed, showNotices, wasRestarted } from "./guard.js";
 import { RangeView } from "./range.js";
 
 const KEYS = { f: "fold", c: "call", x: "call", k: "call", r: "raise", b: "raise" };
+const RESTARTED = "hulhe was restarted, and has dealt a new question. An answer to the old one does not count.";
+const MOVED_ON = "The drill had moved on in another tab, so nothing was done. This is how it stands now.";
 
 const range = new RangeView();
 const fields = byId("filter").elements;
@@ -13,9 +16,10 @@ const mbb = (figure) => Math.round(figure).toLocaleString("en");
 async function send(name, given) {
   if (waiting) return;
   waiting = true;
-  const reply = await call(name, given);
+  const reply = await call(name, { ...given, state: state?.id });
   waiting = false;
   if (!reply) return;
+  showNotices(wasRestarted(reply) ? RESTARTED : reply.stale && MOVED_ON);
   const isNewFilter = JSON.stringify(reply.filter) !== JSON.stringify(state?.filter);
   state = reply;
   if (isNewFilter) drawFilter();
@@ -24,7 +28,7 @@ async function send(name, given) {
 
 function answer(action) {
   if (!state.graded && state.spot.choices.some((choice) => choice.action === action)) {
-    send("answer", { action, hand: state.hand, history: state.spot.history });
+    send("answer", { action });
   }
 }
 
@@ -40,14 +44,15 @@ function draw() {
   byId("choices").replaceChildren(...spot.choices.map(choice));
   for (const id of ["answered", "range", "tables"]) byId(id).hidden = !graded;
   drawScore(state.score);
+  byId("rule").textContent = state.rule;
   if (graded) {
-    byId("verdict").replaceChildren(...verdict(graded));
+    byId("verdict").replaceChildren(...verdict(state));
     range.marked = range.kind = null;
     range.show(spot, state.hand);
   }
   // The question takes the focus and no answer does, so that a second Enter cannot answer it.
   (graded ? byId("next") : byId("you")).focus({ preventScroll: true });
-  if (!graded) scrollTo(0, 0);
+  if (!graded || state.stale) scrollTo(0, 0);
 }
 
 function drawSteps(spot) {
@@ -64,12 +69,12 @@ function drawSteps(spot) {
 
 function choice({ action, label }) {
   const { graded } = state;
-  const button = make("button", { className: action, disabled: Boolean(graded), onclick: () => answer(action) }, label);
+  const button = make("button", { className: action, disabled: Boolean(graded), onclick: pressed(() => answer(action)) }, label);
   if (graded) {
-    button.classList.toggle("chosen", action === graded.action);
+    button.classList.toggle("chosen", action === graded.action && !state.stale);
     button.append(
       make("small", {}, `EV ${signed(graded.action_ev_chips[action], 1)}`),
-      make("small", {}, `played ${percent(graded.strategy[action])}`),
+      make("small", {}, `advised ${percent(graded.strategy[action])}`),
     );
   } else {
     button.append(" ", make("kbd", {}, action[0].toUpperCase()));
@@ -77,14 +82,11 @@ function choice({ action, label }) {
   return button;
 }
 
-function verdict(graded) {
-  const best = state.spot.choices.find(({ action }) => action === graded.best).label.toLowerCase();
-  const loss = `${mbb(graded.loss_mbb)}${graded.margin_mbb ? ` ± ${mbb(graded.margin_mbb)}` : ""} mbb`;
-  const assumed = graded.assumed.length ? ` ${state.strategy} never takes the line ${graded.assumed[0]}, so this is rough.` : "";
-  const rough = `${assumed} ${state.note}`.trimEnd();
-  if (graded.mistake) return [make("b", { className: "bad" }, "A mistake."), ` It loses ${loss} against the best action, ${best}.${rough}`];
-  const why = graded.best === graded.action ? "That is the best action." : `It loses ${loss}, which is within the strategy's own error.`;
-  return [make("b", { className: "good" }, "Right."), ` ${why}${rough}`];
+function verdict({ graded, stale, strategy, note, verdict: why }) {
+  if (stale) return ["This question was answered in another tab."];
+  const assumed = graded.assumed.length ? `${strategy} never takes the line ${graded.assumed[0]}, so this is rough. ` : "";
+  const [className, word] = graded.mistake ? ["bad", "A mistake."] : ["good", "Right."];
+  return [make("b", { className }, word), ` ${why} `, make("span", { className: "note" }, assumed + note)];
 }
 
 function drawScore({ answers, right, loss_mbb: loss, recent, runs, due, path }) {
@@ -114,7 +116,7 @@ function drawFilter() {
   for (const [name, value] of Object.entries(state.filter)) fields[name].value = value;
 }
 
-byId("next").onclick = next;
+byId("next").onclick = pressed(next);
 byId("filter").onsubmit = (event) => {
   event.preventDefault();
   send("deal", Object.fromEntries(new FormData(event.target)));

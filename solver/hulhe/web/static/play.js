@@ -1,14 +1,12 @@
-import { byId, call, card, cards, make, mix, percent, row, signed, splitCards, verb } from "./common.js";
+import { byId, call, card, cards, make, mix, percent, restoreFocus, row, signed, splitCards, verb } from "./common.js";
+import { isPausing, pressed, showNotices, wasRestarted } from "./guard.js";
 
 const KEYS = { f: "fold", c: "call", x: "call", k: "call", r: "raise", b: "raise", " ": "next", n: "next", a: "advise" };
 const ACTIONS = { fold: "Fold", call: "Call", raise: "Raise" };
-/** The second half of a double-click must not land on a choice that the first has just brought up. */
-const MS_AFTER_A_CLICK = 350;
 const MOVED_ON = "The game had moved on in another tab, so nothing was played. This is how it stands now.";
 
 let shown = null; // the state on the screen, which every request names
 let waiting = false;
-let pausing = false;
 let reviewed = null; // the hand in the review panel
 let remark = "";
 
@@ -29,7 +27,11 @@ async function send(name, given = {}) {
   enableButtons();
   if (state === null) drawFailure();
   else if (`${shown.session} ${shown.totals.hands}` !== counted) review(shown.recent[0]);
+  keepFocus();
 }
+
+/** A new hand gives no action the focus, so that a second press of Next cannot play it. */
+const keepFocus = () => restoreFocus("#retry", "#next", "#buttons");
 
 function drawFailure() {
   byId("advice").replaceChildren();
@@ -41,43 +43,37 @@ function drawFailure() {
 }
 
 function enableButtons() {
-  const busy = waiting || pausing || !shown;
+  const busy = waiting || isPausing() || !shown;
   for (const action of Object.keys(ACTIONS)) byId(action).disabled = busy || !shown.choices[action];
   byId("next").disabled = busy;
   byId("advise").disabled = busy || !shown.choices.call;
 }
 
 function onPress(id, work) {
-  byId(id).onclick = (event) => {
-    if (event.detail > 1) return;
-    if (event.detail === 1) {
-      pausing = true;
-      byId(id).blur(); // so that Space still means the next hand
-      setTimeout(() => { pausing = false; enableButtons(); }, MS_AFTER_A_CLICK);
-    }
+  byId(id).onclick = pressed(({ detail }) => {
+    if (detail) byId("buttons").focus({ preventScroll: true }); // so that Space still means the next hand
     work();
-  };
+  }, enableButtons);
 }
 
 function drawNotices(state) {
-  const earlier = shown?.session ?? sessionStorage.getItem("session");
-  if (earlier && earlier !== state.session) {
+  if (wasRestarted(state)) {
     const totals = state.totals.hands
       ? `The totals go on from ${state.saved_to}.`
       : "This is a new session. To continue the old one with its totals, start hulhe with --resume.";
     remark = `hulhe was restarted, so any hand that was under way does not count. ${totals}`;
     reviewed = null;
   }
-  sessionStorage.setItem("session", state.session);
-  byId("notices").replaceChildren(...[remark, ...state.faults].filter(Boolean).map((text) => make("p", {}, text)));
+  showNotices(remark, ...state.faults);
 }
 
 const tone = (chips) => (chips > 0 ? "good" : chips < 0 ? "bad" : "");
 
 /** Only the cards that changed are replaced, so that only they are seen to be dealt. */
-function lay(holder, names, number) {
+function lay(holder, names, { session, number }) {
+  while (holder.children[names.length]) holder.lastChild.remove(); // another game may have had more
   names.forEach((name, i) => {
-    const key = `${number} ${name}`;
+    const key = `${session} ${number} ${name}`;
     if (holder.children[i]?.dataset.key === key) return;
     const node = name.length === 2 ? card(name) : make("span", { className: `card ${name}` });
     node.dataset.key = key;
@@ -94,7 +90,7 @@ function drawSeat(id, state, index, name, position, held) {
   seat.querySelector(".said").textContent = thinking ? "Thinking…" : state.result?.made[index] ?? state.said[index];
   seat.classList.toggle("thinking", thinking);
   seat.classList.toggle("folded", state.said[index] === "Fold");
-  lay(seat.querySelector(".cards"), held, state.number);
+  lay(seat.querySelector(".cards"), held, state);
 }
 
 function draw(state) {
@@ -108,7 +104,7 @@ function draw(state) {
   drawSeat("you", state, 0, "You", state.position, own);
   const theirs = result?.shown ? splitCards(result.shown) : own.map(() => "back");
   drawSeat("them", state, 1, state.opponent, state.their_position, theirs);
-  lay(byId("board"), Array.from({ length: state.board_size }, (_, i) => board[i] ?? "empty"), state.number);
+  lay(byId("board"), Array.from({ length: state.board_size }, (_, i) => board[i] ?? "empty"), state);
   byId("pot").textContent = result ? outcome(result.chips) : over ? "No result" : `Pot ${state.pot}`;
   byId("pot").className = result?.chips > 0 ? "won" : "";
   for (const [action, usual] of Object.entries(ACTIONS)) {
@@ -129,16 +125,24 @@ function outcome(chips) {
 }
 
 function drawAdvice({ adviser, advice }) {
-  const words = advice?.map(({ label, chance }) => `${verb(label).toLowerCase()} ${percent(chance)}`);
-  byId("advice").replaceChildren(...(advice ? [`${adviser} would ${words.join(", ")}`, mix(advice)] : []));
+  if (!advice) return byId("advice").replaceChildren();
+  const word = ({ label }) => verb(label).toLowerCase();
+  const chances = advice.options.map((option) => `${word(option)} ${percent(option.chance)}`);
+  const values = advice.options.filter((option) => option.ev_chips !== null).map((option) => `${word(option)} ${signed(option.ev_chips, 1)}`);
+  const worth = values.length ? make("span", { className: "note" }, `EV in chips: ${values.join(", ")}. ${advice.note}`) : "";
+  byId("advice").replaceChildren(`${adviser} would ${chances.join(", ")}`, mix(advice.options), worth);
 }
 
-/** The result is shown at once, and the adviser's opinion when it comes. */
-async function review(hand) {
+/** The result is shown at once, and the adviser's opinion when it comes. On a phone the panel is far from the list. */
+async function review(hand, isAskedFor = false) {
+  const show = (steps) => {
+    drawReview(hand, steps);
+    if (isAskedFor) byId("review").scrollIntoView({ block: "nearest" });
+  };
   reviewed = hand;
-  drawReview(hand);
+  show([]);
   const answer = hand && shown.adviser && await call("review", { number: String(hand.number) });
-  if (answer && reviewed === hand) drawReview(hand, answer.review);
+  if (answer && reviewed === hand) show(answer.review);
 }
 
 function drawReview(hand, steps = []) {
@@ -148,11 +152,12 @@ function drawReview(hand, steps = []) {
     byId("review").replaceChildren(make("h2", {}, "Review"), make("p", { className: "note" }, promise));
     return;
   }
-  const rows = steps.map(({ round, action, played, options }) => {
-    const { chance } = options.find((option) => option.action === action);
-    const verdict = chance < 0.05 ? ["bad", "✗"] : chance >= 0.3 ? ["good", "✓"] : ["", "~"];
-    return row([round, make("span", { className: verdict[0] }, `${verdict[1]} ${verb(played)}`), mix(options)]);
+  const rows = steps.map(({ round, played, options, mistake, loss_mbb: loss, verdict }) => {
+    const [className, mark] = mistake === null ? ["", ""] : mistake ? ["bad", "✗ "] : ["good", "✓ "];
+    const cost = mistake ? make("small", {}, `loses ${Math.round(loss).toLocaleString("en")} mbb`) : "";
+    return row([round, make("span", { className, title: verdict }, `${mark}${verb(played)}`, cost), mix(options)]);
   });
+  const notes = new Set(steps.map(({ round, mistake, note }) => (mistake === null ? `Only hulhe review prices the ${round}.` : note)));
   const heads = make("thead", {}, row(["Round", "You", `${adviser} would`], "th"));
   const luck = `${outcome(hand.chips)}. Without the luck of the cards: ${signed(hand.skill, 1)}.`;
   byId("review").replaceChildren(
@@ -160,6 +165,7 @@ function drawReview(hand, steps = []) {
     make("p", {}, cards(hand.hand), hand.board && " on ", cards(hand.board), hand.shown && " against ", cards(hand.shown)),
     rows.length ? make("table", {}, heads, make("tbody", {}, ...rows)) : "",
     make("p", { className: "note" }, luck),
+    make("p", { className: "note" }, [...notes].join(" ")),
   );
 }
 
@@ -195,7 +201,7 @@ function drawHands(state) {
   byId("hands").dataset.key = key;
   byId("hands").replaceChildren(...state.recent.map((hand) => make(
     "button",
-    { onclick: () => review(hand), title: `Review hand ${hand.number + 1}: ${hand.history}` },
+    { onclick: () => review(hand, true), title: `Review hand ${hand.number + 1}: ${hand.history}` },
     make("span", { className: "note" }, String(hand.number + 1)),
     cards(hand.hand),
     cards(hand.board),

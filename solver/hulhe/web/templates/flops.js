@@ -41,4 +41,4 @@ function filter() {
 
 for (const head of heads) head.firstChild.onclick = () => sortBy(head);
 Object.assign(document.getElementById("filters"), { oninput: filter, onsubmit: () => false });
-filter();
+addEventListener("pageshow", filter); // after Back, the browser has by then put the earlier choices in the menus

@@ -9,8 +9,9 @@ from typing import Any
 from hulhe.arena.results import RunningTotals
 from hulhe.arena.table_hand import TableHand
 from hulhe.arena.table_log import TableLog, log_to_resume
-from hulhe.arena.usual_strategy import is_at_hand, usual_strategy
-from hulhe.arena.variance import reducers
+from hulhe.arena.table_luck import SteadyBaseline
+from hulhe.arena.usual_strategy import is_at_hand, is_holdem, usual_strategy
+from hulhe.arena.variance import VarianceReducer
 from hulhe.game.bot import BotError
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.dealing import BettingState
@@ -22,6 +23,8 @@ from hulhe.players.entrant import Entrant, PlayerLike, SeatedBot, enter
 from hulhe.runtime.errors import HulheError, whole_number
 from hulhe.runtime.progress import OnProgress
 from hulhe.strategy.policy import Policy
+from hulhe.study.grader import grade, verdict
+from hulhe.values.evaluator import Evaluator
 
 _YOU = "you"
 _RECENT_HANDS = 50
@@ -50,8 +53,6 @@ class Session:
             raise HulheError(f"{log} exists. Add --resume to continue it, or give a new file.")
         game, seed = game or header.game, header.seed if seed is None else seed
         self._seed = secrets.randbits(62) if seed is None else whole_number("seed", seed, 0)
-        #: It stays the log's, so that the luck of earlier hands comes out as it did.
-        self._luck_seed = self._seed if header.seed is None else header.seed
         if bot is None:
             bot = usual_strategy(load_game(game or "holdem"), progress)
         entrant = enter(bot, game)
@@ -60,9 +61,13 @@ class Session:
         names = [_YOU, f"{_YOU}-2" if entrant.name == _YOU else log_name(entrant.name)]
         self.log = TableLog(log, self.game, names, self._seed)
         earlier = self.log.resume() if resume else []
-        self._adviser = _adviser(adviser, entrant, progress)
+        advising = _adviser(adviser, entrant, progress)
+        self._evaluator = None if advising is None else Evaluator(advising, advising)
         with Workers() as workers:
-            self._reducer = reducers(self.game, [(names, [None, None])], workers, progress)[0]
+            baseline = SteadyBaseline(self.game, workers, progress)
+        self._reducer = VarianceReducer(self.game, names, [None, None], [baseline, baseline])
+        if resume:  # with new cards, since the person has seen those of an unfinished hand
+            self._seed = key_of(self._seed, self.log.count_resume())
         self._totals = RunningTotals(names)
         #: By the hands' numbers, which skip any hand that the bot failed to finish.
         self._finished: dict[int, tuple[TableHand, dict[str, Any]]] = {}
@@ -110,14 +115,15 @@ class Session:
             else:
                 self._take(action)
 
-    def advise(self) -> list[dict[str, Any]]:
-        """How the adviser would play the person's decision: each legal action and its chance."""
+    def advise(self) -> dict[str, Any]:
+        """The adviser's `options` at the person's decision, with a `note` on their values."""
         if not self._choices():
             raise HulheError("There is no decision of yours to advise on.")
-        return self._options(self._hand, self._hand.betting_state)
+        advice = self._advice(self._hand, self._hand.betting_state, "call")
+        return {key: advice[key] for key in ("options", "note")}
 
     def review(self, number: int) -> list[dict[str, Any]]:
-        """The same for each of the person's decisions in a finished hand."""
+        """The same for each of the person's decisions in a finished hand, with its verdict."""
         if number not in self._finished:
             raise HulheError(f"Hand {number + 1} is not a finished hand.")
         hand = self._finished[number][0]
@@ -126,21 +132,32 @@ class Session:
                 "round": self.game.round_name(state.round),
                 "action": action,
                 "played": action_labels(state)[action],
-                "options": self._options(hand, state),
             }
+            | self._advice(hand, state, action)
             for state, action in hand.steps()
             if state.seat == hand.seat
         ]
 
-    def _options(self, hand: TableHand, state: BettingState) -> list[dict[str, Any]]:
-        if self._adviser is None:
+    def _advice(self, hand: TableHand, state: BettingState, action: str) -> dict[str, Any]:
+        """A decision is not priced, and `mistake` is None, where that would hold up the game."""
+        if self._evaluator is None:
             raise HulheError("There is no adviser at this table. Name one with --adviser.")
-        view = hand.view(hand.seat, state)
-        probs = self._adviser.ask(view.hand, view.board, view.history)
-        return [
-            {"action": action, "label": label, "chance": probs[action]}
-            for action, label in action_labels(state).items()
+        judged = {"mistake": None, "loss_mbb": None, "verdict": "", "note": ""}
+        if self._evaluator.is_quick(state.round):
+            held = self.game.deck().hand_index(hand.holes[hand.seat].tolist())
+            board = hand.board[: state.board_size].tolist()
+            graded = grade(self._evaluator, held, board, state, action)
+            chances, chips = graded["strategy"], graded["action_ev_chips"]
+            judged = {key: graded[key] for key in ("mistake", "loss_mbb")}
+            judged |= {"verdict": verdict(graded), "note": self._evaluator.note(state.round)}
+        else:
+            view = hand.view(hand.seat, state)
+            chances, chips = self._evaluator.player.ask(view.hand, view.board, view.history), {}
+        options = [
+            {"action": name, "label": label, "chance": chances[name], "ev_chips": chips.get(name)}
+            for name, label in action_labels(state).items()
         ]
+        return judged | {"options": options}
 
     def _choices(self) -> dict[str, str]:
         state = self._hand.betting_state
@@ -160,7 +177,7 @@ class Session:
 
     def _count(self, hand: TableHand) -> None:
         played = hand.played()
-        skill = self._reducer.removed(played, key_of(self._luck_seed, hand.number))
+        skill = self._reducer.removed(played, key=0)
         self._totals.add(len(self._finished), skill, played.by_player(played.winnings), 1)
         self._finished[hand.number] = hand, hand.summary() | {"skill": round(float(skill[0, 0]), 1)}
 
@@ -176,7 +193,7 @@ class Session:
             "session": self._id,
             "id": f"{self._id}:{hand.number}:{view.history}:{'failed' if self._fault else ''}",
             "opponent": self._bot.name,
-            "adviser": self._adviser and shown_name(self._adviser.name),
+            "adviser": self._evaluator and shown_name(self._evaluator.player.name),
             "number": hand.number,
             "position": seat_name(self.game, seat),
             "their_position": seat_name(self.game, 1 - seat),
@@ -206,12 +223,14 @@ class Session:
 
 
 def _adviser(given: PlayerLike | None, opponent: Entrant, progress: OnProgress) -> Policy | None:
-    """The one given, or else the opponent if it answers at once, or else the usual strategy."""
+    """The one given, or else the usual strategy. Outside hold'em, an opponent's table is first."""
     game = opponent.game
-    if given is None and opponent.table is None and not is_at_hand(game):
+    if given is None and not is_holdem(game):
+        given = opponent.table
+    if given is None and not is_at_hand(game):
         return None
     if given is None:
-        given = opponent.table or usual_strategy(game, progress)
+        given = usual_strategy(game, progress)
     entrant = enter(given, game)
     if (policy := entrant.known_policy()) is None:
         raise HulheError(f"{entrant.name} has no probabilities to advise with. Name a strategy.")
