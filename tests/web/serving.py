@@ -35,3 +35,11 @@ def opened(browser, app, width):
             assert not faults and page.evaluate("document.documentElement.scrollWidth") <= width
         finally:
             page.close()
+
+
+def go(page, fragment):
+    page.evaluate("fragment => location.hash = fragment", fragment)
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")

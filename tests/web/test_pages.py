@@ -2,23 +2,17 @@
 
 import re
 import socket
-import threading
 
 import pytest
 from playwright.sync_api import expect
 
 import hulhe
 from hulhe.cli import local_page
-from hulhe.runtime.progress import Progress
-from hulhe.web import solved
 from hulhe.web.pages import study_app
-from tests.web.serving import opened
+from tests.web.serving import fits, go, opened
 
 PHONE_AND_SLOW_DESKTOP = [360, pytest.param(1200, marks=pytest.mark.slow)]
-
-
-def go(page, fragment):
-    page.evaluate("fragment => location.hash = fragment", fragment)
+BETS_OF_MARKED = "Number(document.querySelector('#combos .marked .raise')?.style.flexGrow ?? 0)"
 
 
 def tabs_to(page, selector, most=30):
@@ -28,10 +22,6 @@ def tabs_to(page, selector, most=30):
             return presses
         page.keyboard.press("Tab")
     raise AssertionError(f"{most} presses of Tab do not reach {selector}")
-
-
-def fits(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.mark.parametrize("width", PHONE_AND_SLOW_DESKTOP)
@@ -114,96 +104,63 @@ def test_the_address_takes_what_the_command_line_takes(browser, short_strategy):
         expect(page.locator("#over")).to_be_visible()
 
 
-@pytest.mark.parametrize("width", PHONE_AND_SLOW_DESKTOP)
-def test_a_solution_is_kept_locked_saved_and_opened(
-    browser, short_strategy, width, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    with opened(browser, study_app(short_strategy), width) as page:
-        go(page, "history=rc/cc/&board=AsKdJhQc")
-        page.click("#resolve:text-is('Solve this turn')")
-        expect(page.locator("#showing")).to_contain_text("Showing the solution. Exploitable for")
-        page.click("[data-mode=change]")
-        expect(page.locator("#legend")).to_contain_text("differs from short")
-        page.click("#choices .raise")
-        expect(page).to_have_title("AsKdJhQc · rc/cc/r · solved")
-        expect(page.locator("#choices .fold")).to_contain_text("was")
-        page.click("#locking summary")
-        page.fill("#lock-hands", "any")
-        page.fill("#lock-play [name=fold]", "100")
-        page.keyboard.press("Enter")
-        expect(page.locator("#locks")).to_contain_text("not solved yet")
-        page.click("#resolve")
-        expect(page.locator("#showing")).to_contain_text("with 1 lock")
-        expect(page.locator("#choices .fold small >> nth=0")).to_have_text("100.0%")
-        assert fits(page)
-        page.click("#switch")
-        expect(page.locator("#showing")).to_have_text("Showing the strategy short.")
-        page.click("#start")
-        expect(page.locator("#showing")).to_contain_text("outside the spot")
-        page.click("#switch")
-        page.click("#save")
-        expect(page.locator("#notice")).to_contain_text("spot-rc-cc-AsKdJhQc.h5")
-        page.click("#close")
-        expect(page.locator("#switch")).to_be_hidden()
-        page.click("#files summary")
-        page.click("#names button")
-        expect(page.locator("#showing")).to_contain_text("from spot-rc-cc-AsKdJhQc.h5, with 1 lock")
-        page.click("#locks button")
-        page.click("#resolve")
-        expect(page.locator("#showing")).to_contain_text("Showing the solution. Exploitable for")
-        expect(page.locator("#choices .raise")).to_contain_text("was")
+def test_a_link_with_a_hand_shows_its_values_or_what_is_wrong_with_it(browser, short_strategy):
+    with opened(browser, study_app(short_strategy), 360) as page:
+        go(page, "history=r&hand=AhKh")
+        expect(page.locator("#combos .marked")).to_contain_text("EV of fold")
+        shown = re.search(r"call\s(\S+),", page.inner_text("#combos .marked .across"))[1]
+        worth = hulhe.action_values(short_strategy, "AhKh", "", "r")
+        assert float(shown) == pytest.approx(worth["call"], abs=0.051)
+        for place, why in (
+            ("hand=Ah", "has 1 card"),
+            ("hand=AhXx", "Xx"),
+            ("hand=Ah2h&history=rc/", "2h is not in"),
+            ("hand=AsQs&history=rc/&board=AsKdJh", "As is given twice"),
+        ):
+            go(page, place)
+            expect(page.locator("#notice")).to_contain_text(why)
+        expect(page.locator("#grid")).to_be_visible()
 
 
-def test_a_flop_is_solved_with_progress_and_can_be_cancelled_or_stopped(
+def test_a_double_click_takes_one_action(browser, short_strategy):
+    with opened(browser, study_app(short_strategy), 1200) as page:
+        page.hover("#choices .raise")
+        for clicks in (1, 2):
+            page.mouse.down(click_count=clicks)
+            page.mouse.up(click_count=clicks)
+            expect(page).to_have_title("r · short")
+        assert page.evaluate("location.hash") == "#history=r"
+
+
+def test_a_player_that_searches_is_walked_and_says_where_its_values_come_from(
     browser, short_strategy, monkeypatch
 ):
-    def endless(*arguments, progress, **options):
-        def report(step):
-            progress(step)
-            while "iterations" in step.note:  # only the page's buttons end this
-                progress(Progress("Solving", 0.5, "half way"))
-                threading.Event().wait(0.02)
-
-        return hulhe.resolve(*arguments, progress=report, **options | {"target": 1e-4})
-
-    monkeypatch.setattr(solved, "resolve", endless)
-    with opened(browser, study_app(short_strategy), 360) as page:
-        go(page, "history=rc/&board=AsKdJh")
-        page.click("#resolve")
-        expect(page.locator("#progress")).to_contain_text("half way")
-        page.click("#cancel")
-        expect(page.locator("#notice")).to_contain_text("cancelled")
-        expect(page.locator("#showing")).to_have_text("Showing the strategy short.")
-        page.click("#resolve")
-        expect(page.locator("#working")).to_be_visible()
-        page.reload()
-        expect(page.locator("#progress")).to_contain_text("half way")
-        page.click("#stop")
-        expect(page.locator("#showing")).to_contain_text(re.compile("not converged.*stopped early"))
-        go(page, "history=rc/cc/&board=JhKdAsQc")
-        expect(page).to_have_title("JhKdAsQc · rc/cc/ · solved")
+    monkeypatch.setattr("hulhe.values.evaluator._MOST_SECONDS", 0.1)  # as if it were hold'em
+    player = hulhe.Resolver(short_strategy, rounds=2, method="hybrid")
+    with opened(browser, study_app(player), 360) as page:
+        for board, history, source in (
+            ("AsKdJh", "rc/", "short plays the later rounds"),
+            ("AsKdJhQc", "rc/cc/", "come from solving the spot"),
+        ):
+            go(page, f"history={history}&board={board}&hand=AhKh")
+            expect(page.locator("#values-note")).to_contain_text(source)
+            shown = re.search(r"bet\s(\S+)", page.inner_text("#combos .marked .across"))[1]
+            worth = hulhe.action_values(player, "AhKh", board, history)
+            assert float(shown) == pytest.approx(worth["raise"], abs=0.051)
+            bets = player.ask("AhKh", board, history)["raise"]
+            assert page.evaluate(BETS_OF_MARKED) == pytest.approx(bets, abs=0.005)
 
 
-def test_a_file_of_typed_ranges_is_viewed_by_itself(browser, short_strategy, tmp_path):
-    solution = hulhe.resolve(
-        board="AsKdJhQc", ranges=["AA,KQ", "any"], pot=10, game=short_strategy.game
-    )
-    solution.save(tmp_path / "a.h5")
-    with opened(browser, study_app(None, tmp_path / "a.h5"), 360) as page:
-        expect(page.locator("#subtitle")).to_contain_text("turn · pot 10")
-        bets = solution.decision()["frequencies"]["raise"]
-        expect(page.locator("#choices .raise small")).to_have_text(f"{bets:.1%}")
-        expect(page.locator("#path .step")).to_have_count(0)
-        page.click("#choices .raise")
-        expect(page.locator("#subtitle")).to_contain_text("pot 14")
-        page.click("#resolve")
-        expect(page.locator("#showing")).to_contain_text("Showing the solution. Exploitable for")
-        expect(page.locator("#subtitle")).to_contain_text("pot 14")
-        go(page, "history=r")
-        expect(page.locator("#error")).to_contain_text("holds only the spot")
-        page.click("#start")
-        expect(page.locator("#subtitle")).to_contain_text("pot 10")
+def test_holdem_is_viewed_with_search_flop_unless_another_is_named(run_main, monkeypatch):
+    names = []
+
+    def serve(app, *_):
+        names.append(app.test_client().post("/api/spot", json={}).json["strategy"])
+
+    monkeypatch.setattr("hulhe.cli.view.serve", serve)
+    for arguments in ([], ["uniform"], ["--game", "kuhn"]):
+        assert run_main("view", *arguments)[0] == 0
+    assert names == ["search-flop", "uniform", "equilibrium"]
 
 
 def test_ranges_and_frequencies_follow_the_betting(leduc):
@@ -236,10 +193,14 @@ def test_other_sites_and_bad_requests_are_refused(leduc):
     place = {"history": "rc/", "board": "Ks"}
     for name, given in (
         ("solve", {}),
-        ("solve", place | {"locks": "[1]"}),
+        ("solve", place | {"from": "cc/"}),
+        ("solve", {"history": "rc/"}),
+        ("lock", place | {"hands": "any", "fold": "1"}),
+        ("lock", place | {"hands": "any", "call": "nan"}),
         ("solve", place | {"target": "low"}),
         ("open", {"name": "../a.h5"}),
         ("save", {}),
+        ("close", {}),
     ):
         assert client.post(f"/api/{name}", json=given).status_code == 400, name
 

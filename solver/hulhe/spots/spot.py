@@ -25,9 +25,9 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number
 from hulhe.runtime.memory import memory_limit
 from hulhe.spots.tuning import TUNING
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import cards_in, read_spot
 from hulhe.strategy.ranges import ranges_at
-from hulhe.strategy.table import Strategy
 
 #: If a smaller share of the pairs of hands can be dealt together, card removal cancels nearly all
 #: of each sum, and 32 bits are too few.
@@ -103,7 +103,7 @@ def typed_spot(game: Game, board: str, ranges: Sequence[str], pot: float) -> Spo
     return Spot(game, sizes.index(len(cards)) + 1, np.array(cards, np.int64), float(pot), weights)
 
 
-def reached_spot(strategy: Strategy, game: Game, board: str, history: str) -> Spot:
+def reached_spot(strategy: Policy, game: Game, board: str, history: str) -> Spot:
     """The start of a history's round, with the ranges that a strategy brings there.
 
     The `game` is the strategy's own, at the stakes of the spot.

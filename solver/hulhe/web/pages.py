@@ -11,6 +11,6 @@ from hulhe.web.study import Study
 def study_app(strategy: Policy | None, spot_file: Path | None = None) -> Any:
     """The page of `hulhe view`, for a strategy, a solved spot, or both."""
     study = Study(strategy, spot_file)
-    calls = (study.spot, study.solve, study.progress, study.stop)
-    files = (study.save, study.files, study.open, study.close)
-    return local_app("view.html", {call.__name__: call for call in calls + files})
+    calls = (study.spot, study.lock, study.unlock, study.solve, study.progress, study.stop)
+    in_turn = {call.__name__: call for call in (*calls, study.files, study.open, study.close)}
+    return local_app("view.html", in_turn, {"save": study.save})  # saving a flop takes a while

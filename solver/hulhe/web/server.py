@@ -29,7 +29,7 @@ Call: TypeAlias = Callable[[dict[str, str]], dict[str, Any]]
 def local_app(page: str, calls: Mapping[str, Call], at_once: Mapping[str, Call] = {}) -> Any:
     """Serves a page, and answers JSON objects of strings posted to `/api/NAME`.
 
-    The `calls` run one at a time. Those in `at_once` change nothing, and wait for no other.
+    The `calls` run one at a time. Those in `at_once` are safe beside any other, and wait for none.
     """
     flask = import_extra("flask", "web")
     app, turn = flask.Flask("hulhe.web"), threading.Lock()

@@ -1,23 +1,25 @@
 """A solved spot as the viewer sees it: by the histories of the whole hand."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache, partial
+import threading
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
 from hulhe.cards.notation import format_cards, parse_cards
 from hulhe.game.betting import ACTION_NAMES
+from hulhe.game.rules import Game
+from hulhe.game.stakes import is_rescaled, stakes_of
+from hulhe.game.wording import seat_name
 from hulhe.runtime.errors import HulheError
-from hulhe.runtime.progress import OnProgress
 from hulhe.spots.locks import Lock
-from hulhe.spots.resolve import resolve
 from hulhe.spots.solution import Solution
-from hulhe.strategy.policy import Policy
+from hulhe.spots.spot import Spot
+from hulhe.storage.files import numbered_paths
 from hulhe.study.descriptions import Play, read_history
-from hulhe.study.spots import spot_arguments, typed_ranges
 
 _KEPT_DECISIONS = 32
 
@@ -25,33 +27,30 @@ _KEPT_DECISIONS = 32
 class Solved:
     """A solution, and where it stands in the game.
 
-    A solution of typed ranges has histories that start at the spot. If it has no `entry` of its
-    own, it is put after rounds that were checked through, which the viewer hides.
+    A solution of typed ranges has histories that start at the spot. Unless it is given an `entry`,
+    it is put after rounds that were checked through, which the viewer hides.
     """
 
-    def __init__(
-        self,
-        solution: Solution,
-        strategy: Policy | None = None,
-        entry: str = "",
-        is_typed: bool = True,
-    ) -> None:
-        """`strategy` gave the ranges, if that is known.
-
-        `entry` says where typed ranges stand, and `is_typed` whether a person gave them.
-        """
-        self.solution, self.strategy, self.game = solution, strategy, solution.game
-        self.cards, self.file = parse_cards(solution.board), ""
-        round_ = self.game.board_sizes.index(len(self.cards), 1)
-        self.entry, self._hidden = "cc/" * round_, "cc/" * round_
-        with suppress(HulheError):
-            if (place := self.game.betting.locate(solution.history)).round >= round_:
-                whole = self.game.betting.entries(place.round)[place.entry].split("/")
-                self.entry, self._hidden = "".join(line + "/" for line in whole[:round_]), ""
-        self.is_typed = is_typed and bool(self._hidden)
-        if entry and self._hidden:
-            self.entry = self._hidden = entry
+    def __init__(self, solution: Solution, entry: str = "", file: Path | None = None) -> None:
+        spot, self.id = solution.spot, uuid4().hex
+        self.solution, self.game, self.file = solution, solution.game, file
+        self.cards, self.is_typed = parse_cards(solution.board), spot.entry is None
+        self.entry = entry or self.game.betting.entries(spot.round)[spot.entry or 0]
+        self._hidden = self.entry if self.is_typed else ""
+        self.locks: list[Lock] = [
+            (read_history(self.game, self._hidden + at), hands, play)
+            for at, hands, play in solution.locks
+        ]
+        #: Those of its locks that the next solve is to leave out.
+        self.removed: list[Lock] = []
         self.play = lru_cache(_KEPT_DECISIONS)(self._play)
+        self._saving = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        """Words for it in a message."""
+        after = "" if self.is_typed else f" after {self.entry}"
+        return f"the solution of {self.solution.board}{after}"
 
     def holds(self, cards: list[int], history: str) -> bool:
         """Whether a place is in this spot. Cards that were dealt together may be in any order."""
@@ -60,62 +59,65 @@ class Solved:
             set(cards[:end]) == set(self.cards[:end]) for end in ends
         )
 
-    def extra_pot(self) -> float:
-        """Chips in the pot beyond those that the betting accounts for."""
-        place = self.game.betting.locate(self.entry)
-        return self.solution.pot - 2 * self.game.betting.stakes(place.round)[place.entry]
+    def extra_pot(self, game: Game) -> float:
+        """Chips in a typed pot beyond those that the betting accounts for, at a game's stakes."""
+        return self.solution.pot - _paid(game, self.entry) if self.is_typed else 0
 
-    def solver(self, locks: list[Lock], target: float) -> Callable[[OnProgress], "Solved"]:
-        """A function that solves this spot again, from the same ranges."""
-        board = format_cards(self.cards)
-        if self.strategy:
-            return partial(solve_spot, self.strategy, board, self.entry, locks, target)
-        start = self.play(tuple(self.cards), self.entry)
-        pair = (start.own, start.opponent)
-        by_seat = pair[::-1] if self.game.betting.locate(self.entry).seat else pair
-        ranges = typed_ranges(self.game, by_seat)
+    def spot_at(self, cards: list[int], entry: str, game: Game) -> Spot:
+        """The start of this round or a later one, with the ranges that get there.
 
-        def solve(progress: OnProgress) -> Solved:
-            solution = resolve(
-                board=board,
-                ranges=ranges,
-                pot=self.solution.pot,
-                game=self.game,
-                locks=_from_entry(locks, self.entry),
-                target=target,
-                progress=progress,
+        `game` is this one, at the stakes of that spot.
+        """
+        if not (self.is_typed or is_rescaled(game, self.game)):
+            raise HulheError(
+                f"These ranges are for bets of {stakes_text(self.game)}, so they hold only for "
+                "stakes in that ratio."
             )
-            return Solved(solution, None, self.entry, self.is_typed)
+        spot = replace(self.solution.spot, game=game, pot=_paid(game, entry) + self.extra_pot(game))
+        if entry == self.entry:
+            return spot
+        place = game.betting.locate(entry)
+        return replace(
+            with_ranges(spot, self.play(tuple(cards), entry), place.seat),
+            round=place.round,
+            board=np.array(cards, np.int64),
+            entry=None if self.is_typed else place.entry,
+        )
 
-        return solve
-
-    def save(self, path: Path) -> None:
-        """Write the spot's file."""
-        self.solution.save(path)
-        self.file = path.name
+    def save(self) -> Path:
+        """Its file, which is written under a new name in the current folder if it has none yet."""
+        with self._saving:
+            if not self.file:
+                line = "" if self.is_typed else self.entry.replace("/", "-")
+                paths = numbered_paths(f"spot-{line}{self.solution.board}", ".h5")
+                self.solution.save(path := next(path for path in paths if not path.exists()))
+                self.file = path
+            return self.file.absolute()
 
     def describe(self) -> dict[str, Any]:
         """How it was solved, as plain values."""
-        solution = self.solution
+        solution, game = self.solution, self.game
         return {
-            "board": format_cards(self.cards),
+            "id": self.id,
+            "board": solution.board,
             "history": self.entry,
-            "start": read_history(self.game, self._hidden + solution.history),
+            "start": read_history(game, self._hidden + solution.history),
+            "round": game.round_name(solution.spot.round),
             "is_typed": self.is_typed,
-            "file": self.file,
+            "file": self.file and self.file.name,
+            "stakes": stakes_text(game),
+            "rake": solution.rake or None,
+            "rake_cap": solution.rake_cap if solution.rake else None,
+            "values": [
+                {"seat": seat_name(game, seat), "chips": chips}
+                for seat, chips in enumerate(solution.seat_values_chips)
+            ],
             "gap": solution.exploitability_chips / solution.pot,
             "iterations": solution.iterations,
             "seconds": solution.solve_seconds,
             "converged": solution.converged,
             "stopped_by": solution.stopped_by,
-            "locks": [
-                {
-                    "history": read_history(self.game, self._hidden + at),
-                    "hands": hands,
-                    "play": dict(play),
-                }
-                for at, hands, play in solution.locks
-            ],
+            "locks": len(self.locks),
         }
 
     def _play(self, cards: tuple[int, ...], history: str) -> Play:
@@ -128,6 +130,7 @@ class Solved:
             rows = [[hand.get(key, {}).get(action) for action in ACTION_NAMES] for hand in hands]
             return np.array(rows, float)
 
+        after_rake = ", after the rake" if self.solution.rake else ""
         return Play(
             own=np.array([hand.get("weight", 0.0) for hand in hands]),
             opponent=np.array([hand.get("opponent_weight", 0.0) for hand in hands]),
@@ -135,24 +138,22 @@ class Solved:
             assumed=tuple(self.solution.assumed),
             equity=np.array([hand.get("equity") for hand in hands], float),
             action_chips=by_action("action_ev_chips"),
+            values_note=f"The values come from {self.name}{after_rake}.",
         )
 
 
-def solve_spot(
-    strategy: Policy,
-    board: str,
-    entry: str,
-    locks: list[Lock],
-    target: float,
-    progress: OnProgress,
-) -> Solved:
-    """Solve from the start of a round, with a strategy's ranges."""
-    spot = spot_arguments(strategy, board, entry)
-    locks = locks if "history" in spot else _from_entry(locks, entry)
-    solution = resolve(**spot, locks=locks, target=target, progress=progress)
-    return Solved(solution, strategy, entry, is_typed=False)
+def with_ranges(spot: Spot, play: Play, seat: int) -> Spot:
+    """A spot with the ranges of a decision at which a seat is to act."""
+    pair = (play.own, play.opponent)
+    return replace(spot, ranges=np.array(pair[::-1] if seat else pair), assumed=play.assumed)
 
 
-def _from_entry(locks: list[Lock], entry: str) -> list[Lock]:
-    """The locks, with histories that start at the spot."""
-    return [(at.removeprefix(entry), hands, play) for at, hands, play in locks]
+def stakes_text(game: Game) -> str:
+    """The small bet and the big bet, as "10/20"."""
+    return "/".join(f"{bet:.12g}" for bet in stakes_of(game))
+
+
+def _paid(game: Game, entry: str) -> float:
+    """The chips that some rounds of betting put in the pot."""
+    place = game.betting.locate(entry)
+    return 2.0 * game.betting.stakes(place.round)[place.entry]

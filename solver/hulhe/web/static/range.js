@@ -10,7 +10,9 @@ const flat = (colour) => `linear-gradient(${colour}, ${colour})`;
 const blend = (colour, share) => `color-mix(in srgb, var(--${colour}) ${percent(Math.min(1, share))}, var(--panel))`;
 const shade = (lean) => blend(lean < 0 ? "low" : "high", Math.abs(lean));
 const known = (value, format) => (value == null ? "–" : format(value));
-const chips = (value) => signed(value, 1);
+
+/** The decimal places for an EV: one, or more at stakes of under a chip. */
+export const chipPlaces = ({ small_bet: bet }) => 1 + Math.max(0, Math.ceil(-Math.log10(bet || 1)));
 
 /** The mean of a figure over the hands that have it, by weight; null if there is none. */
 function mean(hands, figure) {
@@ -42,7 +44,8 @@ export class RangeView {
     const hands = Object.entries(spot.hands).map(([name, hand]) => ({ name, ...hand }));
     this.classes = Map.groupBy(hands, (hand) => hand.class);
     const evs = hands.filter((hand) => hand.weight > 0 && hand.ev_chips != null).map((hand) => hand.ev_chips);
-    this.widest = Math.ceil(Math.max(1, ...evs.map(Math.abs)));
+    const scale = 10 ** (chipPlaces(spot) - 1);
+    this.widest = Math.ceil(Math.max(1, ...evs.map((ev) => Math.abs(ev) * scale))) / scale;
     byId("grid").style.setProperty("--columns", spot.grid[0].length);
     byId("grid").replaceChildren(...spot.grid.flat().map((name) => this.#cell(name)));
     this.#select(focused);
@@ -60,6 +63,8 @@ export class RangeView {
     });
     return make("div", { className: "mix" }, ...parts);
   }
+
+  #chips = (value) => signed(value, chipPlaces(this.spot));
 
   #change(hand) {
     const before = this.spot.before?.hands[hand.name];
@@ -89,7 +94,7 @@ export class RangeView {
       strategy: [bands, share, ""],
       weight: inRange,
       opponent_weight: inRange,
-      ev: [flat(shade(ev / this.widest)), 1, known(ev, (value) => signed(value, Math.abs(value) < 9.95 ? 1 : 0))],
+      ev: [flat(shade(ev / this.widest)), 1, known(ev, (value) => signed(value, Math.abs(value) < 9.95 ? Math.min(2, chipPlaces(this.spot)) : 0))],
       equity: [flat(shade(2 * (equity ?? 0.5) - 1)), 1, known(equity, percent)],
       change: [flat(blend("range", change)), 1, known(change, percent)],
     }[this.mode];
@@ -108,7 +113,7 @@ export class RangeView {
     const words = [`${name}: ${percent(share)} in range`];
     if (this.mode !== "opponent_weight") {
       words.push(this.spot.choices.map(({ action, label }) => `${verb(label)} ${percent(strategy[action])}`).join(", "));
-      if (ev != null) words.push(`EV ${chips(ev)}`);
+      if (ev != null) words.push(`EV ${this.#chips(ev)}`);
       if (equity != null) words.push(`Equity ${percent(equity)}`);
       if (change != null) words.push(`Change ${percent(change)}`);
     }
@@ -169,7 +174,7 @@ export class RangeView {
     const across = (text) => make("tr", {}, make("td", { className: "across", colSpan: heads.length }, text));
     const groups = rows.map(({ label, weight, figures, below = [], marked }) => {
       if (!figures) return make("tbody", {}, across(label));
-      const values = valued ? [known(figures.equity, percent), known(figures.ev_chips, chips)] : [];
+      const values = valued ? [known(figures.equity, percent), known(figures.ev_chips, this.#chips)] : [];
       const line = row([label, weight, ...values]);
       if (!theirs) line.append(make("td", { className: "plays" }, figures.strategy ? this.bar(figures.strategy) : ""));
       return make("tbody", { className: marked ? "marked" : "" }, line, ...below.map(across));
@@ -205,7 +210,7 @@ export class RangeView {
     const rows = hands.map((hand) => {
       const before = this.spot.before?.hands[hand.name];
       const below = [
-        ...(hand.ev_chips == null ? [] : [`EV of ${listed(hand.action_ev_chips, chips)}`]),
+        ...(hand.ev_chips == null ? [] : [`EV of ${listed(hand.action_ev_chips, this.#chips)}`]),
         ...(before ? [`Was ${listed(before, percent)}`] : []),
       ];
       const weight = percent(theirs ? hand.opponent_weight : hand.weight);

@@ -1,17 +1,43 @@
 // Solving a spot, locking its decisions, and saving and opening it.
 import { address } from "./address.js";
-import { byId, call, make, percent, showError, verb } from "./common.js";
+import { byId, call, make, percent, restoreFocus, showError, verb } from "./common.js";
+
+const TERMS = ["stakes", "rake", "rake_cap"];
+
+const roundOf = (history) => history.split("/").length - 1;
+
+/** Nothing, if there is no rake. */
+export const rakeWords = (rake, cap) => (parseFloat(rake) ? `${parseFloat(rake)}% rake${cap || cap === 0 ? ` up to ${cap}` : ""}` : "");
+
+/** As `call`, but what would discard an unsaved solution is done only if the user agrees. */
+async function callWithConsent(name, given) {
+  const answer = await call(name, given);
+  if (!answer?.unsaved) return answer;
+  return confirm(answer.unsaved) ? call(name, { ...given, discard: "yes" }) : null;
+}
+
+/** Shows that the server is at work, and ignores a button meanwhile. */
+async function whileBusy(button, words, work) {
+  if (button.ariaDisabled === "true") return null;
+  const label = button.textContent;
+  Object.assign(button, { ariaDisabled: true, textContent: words });
+  button.append(make("progress", { ariaLabel: words }));
+  const answer = await work();
+  Object.assign(button, { ariaDisabled: false, textContent: label });
+  return answer;
+}
 
 export class Solver {
-  #locks = [];
   #spot = null;
-  #spotKey = null;
   #watching = false;
+  #presets = {}; // what each control was last set for, so that a user's own choice stays
 
   /** `reload` shows the place in the address afresh, with an optional notice. */
   constructor(reload) {
     this.reload = reload;
     byId("resolve").onclick = () => this.#solve();
+    byId("from").onchange = () => this.#drawStart();
+    byId("terms").oninput = () => this.#drawTerms();
     byId("stop").onclick = () => call("stop", { keep: "yes" });
     byId("cancel").onclick = () => call("stop");
     byId("lock-form").onsubmit = (event) => {
@@ -19,74 +45,116 @@ export class Solver {
       this.#addLock();
     };
     byId("save").onclick = async () => {
-      const saved = await call("save");
+      const saved = await whileBusy(byId("save"), "Saving…", () => call("save", { id: this.#spot.solution.id }));
       if (saved) reload(`Saved as ${saved.path}`);
     };
-    byId("close").onclick = async () => (await call("close")) && reload();
+    byId("close").onclick = async () => (await callWithConsent("close", { id: this.#spot.solution.id })) && reload();
     byId("files").ontoggle = () => byId("files").open && this.#listFiles();
   }
 
   show(spot) {
     this.#spot = spot;
     if (spot.solving) this.#watch();
-    byId("solver").hidden = !spot.can_solve;
-    if (!spot.can_solve) return;
-    const entry = spot.history.slice(0, spot.history.lastIndexOf("/") + 1);
-    const key = JSON.stringify(spot.shows_solution ? { ...spot.solution, file: "" } : [entry, spot.board.slice(0, 2 * spot.board_size)]);
-    if (key !== this.#spotKey) {
-      this.#locks = spot.shows_solution ? [...spot.solution.locks] : [];
-      if (!spot.shows_solution) byId("target").value = spot.round === "flop" ? "0.5" : "0.1"; // a flop is far slower
+    byId("solver").hidden = !spot.starts?.length;
+    byId(spot.hands ? "act" : spot.over ? "over" : "picker").append(byId("locks"));
+    if (byId("solver").hidden) {
+      this.#drawLocks();
+      return;
     }
-    this.#spotKey = key;
-    byId("resolve").textContent = spot.shows_solution ? "Solve again" : `Solve this ${spot.round.startsWith("round") ? "round" : spot.round}`;
+    // A solve starts at this round, unless a lock in an earlier one waits for it.
+    const waits = ({ entry }) => spot.locks.some((lock) => lock.state !== "solved" && lock.entry === entry);
+    const usual = spot.starts.find(waits) ?? spot.starts.at(-1);
+    this.#preset("from", [spot.starts.map(({ entry }) => entry), usual.entry], () => {
+      byId("from").replaceChildren(...spot.starts.map(({ round, entry }) => new Option(round, entry)));
+      byId("from").value = usual.entry;
+    });
+    byId("from").parentElement.hidden = spot.starts.length === 1;
+    this.#preset("terms", spot.shows_solution && spot.solution.id, () => {
+      if (spot.shows_solution) for (const name of TERMS) byId(name).value = spot.solution[name] ?? "";
+    });
     byId("lock-kinds").replaceChildren(...["any", ...spot.kinds.map(({ name }) => name)].map((value) => make("option", { value })));
-    const actions = spot.choices.map(({ label }) => verb(label)).join();
-    if (byId("lock-play").dataset.actions !== actions) {
-      byId("lock-play").dataset.actions = actions;
+    this.#preset("play", spot.choices.map(({ label }) => verb(label)), () => {
       byId("lock-play").replaceChildren(...spot.choices.map(({ action, label }) => make("label", {}, `${verb(label)} %`,
         make("input", { name: action, type: "number", min: 0, max: 100, step: "any", placeholder: 0 }))));
-    }
+    });
+    this.#drawTerms();
+    this.#drawStart();
+  }
+
+  #preset(name, madeFor, set) {
+    if (this.#presets[name] !== JSON.stringify(madeFor)) set();
+    this.#presets[name] = JSON.stringify(madeFor);
+  }
+
+  #drawTerms() {
+    const [stakes, rake, cap] = TERMS.map((name) => byId(name).value.trim());
+    byId("stakes").placeholder = this.#spot.stakes;
+    byId("terms").firstElementChild.textContent = `For bets of ${stakes || this.#spot.stakes}, with ${rakeWords(rake, cap) || "no rake"}`;
+  }
+
+  #drawStart() {
+    const { starts, round } = this.#spot;
+    const start = starts.find(({ entry }) => entry === byId("from").value);
+    const name = start.round.startsWith("round") ? "round" : start.round;
+    const words = start.round === round ? `Solve this ${name}` : `Solve from ${name === "round" ? start.round : `the ${name}`}`;
+    byId("resolve").textContent = start.is_solved ? (start.round === round ? "Solve again" : `${words} again`) : words;
+    const isFlop = start.round === "flop"; // it is far slower and larger
+    this.#preset("target", isFlop, () => (byId("target").value = isFlop ? "0.5" : "0.1"));
+    byId("target").lastElementChild.textContent = isFlop ? "0.1% (up to 7.5 GB)" : "0.1%";
+    byId("lock-scope").textContent = start.round === round ? "" : `The lock will hold on every ${round}, not only on this one.`;
     this.#drawLocks();
   }
 
   #drawLocks() {
-    const solved = this.#spot.shows_solution ? this.#spot.solution.locks.map((lock) => JSON.stringify(lock)) : [];
-    const items = this.#locks.map((lock) => {
-      const play = ["fold", "call", "raise"].filter((action) => lock.play[action]).map((action) => `${action} ${percent(lock.play[action])}`);
-      const waits = solved.includes(JSON.stringify(lock)) ? "" : " (not solved yet)";
-      const onclick = () => {
-        this.#locks = this.#locks.filter((other) => other !== lock);
-        this.#drawLocks();
-        byId("resolve").focus();
-      };
-      const words = make("span", {}, `After ${lock.history}, ${lock.hands}: ${play.join(", ")}${waits}`);
-      return make("li", {}, words, make("button", { onclick }, "Remove"));
-    });
-    if (solved.some((lock) => !this.#locks.some((kept) => JSON.stringify(kept) === lock))) {
-      items.push(make("li", { className: "note" }, "A removed lock holds until you solve again."));
-    }
-    byId("locks").replaceChildren(...items);
+    const from = byId("solver").hidden ? null : byId("from").value;
+    byId("locks").replaceChildren(...this.#spot.locks.map((lock) => {
+      const { history, hands, state } = lock;
+      const start = lock.solved_from ?? from ?? history;
+      const isUsed = history.startsWith(start);
+      const scope = isUsed && roundOf(history) > roundOf(start) ? `, on every ${lock.round}` : "";
+      const play = Object.entries(lock.play).map(([word, share]) => `${word} ${percent(share)}`).join(", ");
+      const remark = {
+        solved: "",
+        added: isUsed ? " (not solved yet)" : " (not solved yet, and outside the spot to solve)",
+        removed: " (removed, but it holds until you solve again)",
+      }[state];
+      const onclick = async () => (await call("unlock", { ...this.#place(), at: history, hands })) && this.reload();
+      const words = make("span", {}, `${this.#lineOf(history)}${scope}, ${hands}: ${play}${remark}`);
+      return make("li", {}, words, state === "removed" ? "" : make("button", { onclick }, "Remove"));
+    }));
   }
 
-  #addLock() {
+  /** Typed ranges have no betting before their spot. */
+  #lineOf(history) {
+    const { first } = this.#spot;
+    const line = first?.is_typed && history.startsWith(first.history) ? history.slice(first.history.length) : history;
+    return line ? `After ${line}` : "At the start";
+  }
+
+  /** The place on the page, which the address may be ahead of. */
+  #place() {
+    const { board, history, shows_solution: isSolved } = this.#spot;
+    return { board, history, show: isSolved ? "" : "strategy" };
+  }
+
+  async #addLock() {
     const inputs = [...byId("lock-play").querySelectorAll("input")];
     const total = inputs.reduce((sum, input) => sum + Number(input.value), 0);
     if (Math.abs(total - 100) > 0.5) {
       showError(`A lock's percentages must add up to 100, but these make ${total}.`);
       return;
     }
-    showError("");
-    const play = Object.fromEntries(inputs.map((input) => [input.name, input.value / total]));
-    this.#locks.push({ history: this.#spot.history, hands: byId("lock-hands").value.trim(), play });
+    const play = Object.fromEntries(inputs.map((input) => [input.name, String(input.value / total)]));
+    const lock = { hands: byId("lock-hands").value.trim(), from: byId("from").value, ...play };
+    if (!(await call("lock", { ...this.#place(), ...lock }))) return;
     byId("lock-form").reset();
-    this.#drawLocks();
+    this.reload();
   }
 
   async #solve() {
-    const { board, history, shows_solution: isSolved } = this.#spot; // the address may be ahead of the page
-    const show = isSolved ? "" : "strategy";
-    const given = { board, history, show, locks: JSON.stringify(this.#locks), target: byId("target").value };
-    if (!this.#watching && (await call("solve", given))) this.#watch();
+    const settings = Object.fromEntries(["from", "target", ...TERMS].map((name) => [name, byId(name).value]));
+    settings.stakes = settings.stakes.trim() || this.#spot.stakes;
+    if (!this.#watching && (await callWithConsent("solve", { ...this.#place(), ...settings }))) this.#watch();
   }
 
   async #watch() {
@@ -94,10 +162,9 @@ export class Solver {
     this.#watching = byId("resolve").ariaDisabled = true;
     let answer;
     while ((answer = await call("progress", {}, true))?.progress) this.#drawProgress(answer.progress);
-    const hadFocus = byId("working").contains(document.activeElement);
     this.#watching = byId("resolve").ariaDisabled = false;
     byId("working").hidden = true;
-    if (hadFocus) byId("resolve").focus();
+    restoreFocus("#resolve");
     if (answer?.solved) history.replaceState(null, "", address({ show: "" }));
     if (answer) this.reload(answer.solved ? "" : "The solving was cancelled.");
   }
@@ -114,11 +181,11 @@ export class Solver {
     const files = await call("files");
     if (!files) return;
     byId("folder").textContent = `${files.names.length ? "In" : "There is none in"} ${files.folder}`;
-    byId("names").replaceChildren(...files.names.map((name) => make("button", { onclick: () => this.#open(name) }, name)));
+    byId("names").replaceChildren(...files.names.map((name) => make("button", { onclick: (event) => this.#open(event.currentTarget, name) }, name)));
   }
 
-  async #open(name) {
-    const solution = await call("open", { name });
+  async #open(button, name) {
+    const solution = await whileBusy(button, "Opening…", () => callWithConsent("open", { name }));
     if (!solution) return;
     byId("files").open = false;
     history.pushState(null, "", address({ board: solution.board, history: solution.start, show: "", hand: "" }));

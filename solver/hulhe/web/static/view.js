@@ -1,7 +1,7 @@
 import { address, go, place } from "./address.js";
-import { byId, call, card, make, percent, splitCards } from "./common.js";
-import { RangeView } from "./range.js";
-import { Solver } from "./solving.js";
+import { byId, call, card, make, percent, restoreFocus, signed, splitCards } from "./common.js";
+import { chipPlaces, RangeView } from "./range.js";
+import { rakeWords, Solver } from "./solving.js";
 
 const DECK_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -15,17 +15,17 @@ const STOPS = {
 const WAITING = "Working out this decision. A player that searches must solve the spot first.";
 
 const range = new RangeView();
-const solver = new Solver(load);
+const solver = new Solver((notice) => load([notice]));
 let spot = null;
 let requests = 0;
 
-/** Shows the place in the address, with any `earlier` notices. */
-async function load(...earlier) {
+/** Shows the place in the address, with any `earlier` notices. A poll asks only for values that are on their way. */
+async function load(earlier = [], isPoll = false) {
   const request = ++requests;
   const given = place();
-  const wantsValues = ["ev", "equity"].includes(range.mode) || (given.hand && given.board);
+  const wantsValues = ["ev", "equity"].includes(range.mode) || given.hand;
   const waiting = setTimeout(() => request === requests && showNotice(WAITING), 1500);
-  const answer = await call("spot", { ...given, values: wantsValues ? "yes" : "" });
+  const answer = await call("spot", { ...given, values: wantsValues ? "yes" : "" }, isPoll);
   clearTimeout(waiting);
   if (request !== requests || JSON.stringify(given) !== JSON.stringify(place())) return;
   if (!answer) {
@@ -33,16 +33,16 @@ async function load(...earlier) {
     for (const id of ["decision", "picker", "over", "source", "notice"]) byId(id).hidden = true;
     byId("path").replaceChildren();
     spot = null;
+    restoreFocus("#start");
     return;
   }
   const notices = [...new Set([...earlier, ...warnings(given, answer)])].filter(Boolean);
-  const isSame = spot?.valuing && answer.valuing && spot.history === answer.history && spot.board === answer.board;
   history.replaceState(null, "", address({ history: answer.history, board: answer.board }));
   spot = answer;
   showNotice(notices.join(" "));
-  if (!isSame) draw();
+  if (!isPoll || !spot.valuing) draw();
   drawValuing();
-  if (spot.valuing) setTimeout(() => request === requests && load(...notices), 300);
+  if (spot.valuing) setTimeout(() => request === requests && load(notices, true), 300);
 }
 
 function warnings(given, answer) {
@@ -53,7 +53,7 @@ function warnings(given, answer) {
       && `This link was made for ${given.strategy}, but the viewer has ${answer.strategy}.`,
     answer.assumed?.length
       && `The strategy never takes the line ${answer.assumed.join(" or ")}, so that player is assumed to keep their whole range.`,
-    answer.values_note,
+    answer.hand_fault,
   ];
 }
 
@@ -66,9 +66,9 @@ function draw() {
   const board = spot.board.slice(0, 2 * spot.board_size);
   const source = spot.shows_solution ? "solved" : name;
   byId("title").textContent = name || "A solved spot";
-  byId("subtitle").textContent = `${spot.game} · ${spot.round} · pot ${spot.pot}`;
+  const rake = spot.shows_solution && rakeWords(spot.solution.rake, spot.solution.rake_cap);
+  byId("subtitle").textContent = [spot.game, `bets ${spot.stakes}`, rake, spot.round, `pot ${Number(spot.pot.toPrecision(12))}`].filter(Boolean).join(" · ");
   document.title = [board, spot.history || "start", source].filter(Boolean).join(" · ");
-  const hadFocus = document.activeElement.closest("#choices, #picker, #path");
   byId("over").hidden = !spot.over;
   byId("decision").hidden = !spot.hands;
   byId("picker").hidden = spot.over || Boolean(spot.hands);
@@ -77,29 +77,23 @@ function draw() {
   solver.show(spot);
   if (spot.hands) drawDecision();
   else if (!spot.over) drawPicker();
-  // What had the focus may be gone, and the keyboard should go on from what replaced it.
-  if (hadFocus && (document.activeElement === document.body || !document.activeElement.checkVisibility())) {
-    const next = spot.hands ? "#choices .call" : spot.over ? "#path > :last-child" : "#random";
-    document.querySelector(next).focus({ preventScroll: true });
-  }
+  restoreFocus("#choices .call", "#random", "#path > :last-child");
 }
 
 function drawPath() {
   const board = splitCards(spot.board);
-  const { solution } = spot;
-  // Before a solved spot there may be no strategy to show, or no real betting.
-  const isFixed = spot.shows_solution && !spot.can_compare;
+  const { first } = spot; // before this solved spot there is no strategy to show, or no real betting
   const steps = [];
   let shown = 0;
   for (const step of [...spot.path, { board_size: spot.board_size, history: spot.history }]) {
     for (; shown < Math.min(step.board_size, board.length); shown++) {
       const changes = { board: board.slice(0, shown).join(""), history: step.history, hand: "" };
       const picks = { onclick: () => go(changes), ariaLabel: `${board[shown]}: pick another card` };
-      const isKept = isFixed && 2 * shown < solution.board.length;
+      const isKept = first && 2 * shown < first.board.length;
       steps.push(isKept ? card(board[shown]) : Object.assign(card(board[shown], "button"), picks));
     }
-    const isEarlier = isFixed && !step.history.startsWith(solution.history);
-    if (step.action && !(isEarlier && solution.is_typed)) {
+    const isEarlier = first && !step.history.startsWith(first.history);
+    if (step.action && !(isEarlier && first.is_typed)) {
       const link = isEarlier ? {} : { href: address({ history: step.history }) };
       steps.push(make("a", { className: `step ${step.action}`, ...link }, make("small", {}, step.actor), step.label));
     }
@@ -112,7 +106,7 @@ function drawSource() {
   const link = byId("switch");
   let words = [make("b", {}, `Showing the strategy ${strategy}.`)];
   if (isSolved) {
-    const locks = solution.locks.length;
+    const { locks } = solution;
     const how = `${solution.file ? ` from ${solution.file}` : ""}${locks ? `, with ${locks} lock${locks > 1 ? "s" : ""}` : ""}`;
     words = [
       make("b", {}, solution.converged ? `Showing the solution${how}.` : `Showing a solution that has not converged${how}.`),
@@ -131,9 +125,11 @@ function drawSource() {
   byId("source").classList.toggle("solved", isSolved);
   byId("source").classList.toggle("unconverged", isSolved && !solution.converged);
   byId("showing").replaceChildren(...words);
+  const worth = isSolved && solution.values.map(({ seat, chips }) => `${seat} ${signed(chips, chipPlaces(spot) + 1)}`).join(", ");
+  byId("worth").textContent = worth ? `Value in chips from the start of the ${solution.round}: ${worth}.` : "";
   link.hidden = !solution || (isSolved && !spot.can_compare);
   byId("save").hidden = !isSolved || Boolean(solution.file);
-  byId("close").hidden = !isSolved || !strategy;
+  byId("close").hidden = !spot.can_close;
 }
 
 /** Picks are added to the address as it is now, so none is lost while the server answers. */
@@ -153,9 +149,10 @@ function markPicked() {
 function drawPicker() {
   const wanted = spot.board_size - spot.board.length / 2;
   byId("pick-title").textContent = `Pick ${wanted} card${wanted > 1 ? "s" : ""} for the board`;
-  if (!byId("deck").children.length) { // built once, so that no button is replaced under a finger
+  if (byId("deck").dataset.cards !== spot.deck.join()) { // so that no button is replaced under a finger
+    byId("deck").dataset.cards = spot.deck.join();
     byId("deck").style.setProperty("--suits", new Set(spot.deck.map((name) => name[1])).size);
-    byId("deck").append(...spot.deck.toReversed().map((name, i) => Object.assign(card(name, "button"), {
+    byId("deck").replaceChildren(...spot.deck.toReversed().map((name, i) => Object.assign(card(name, "button"), {
       tabIndex: i ? -1 : 0,
       onclick: () => pick((left) => left.filter((other) => other === name)),
     })));
@@ -193,6 +190,8 @@ function drawDecision() {
     button.hidden = button.dataset.mode === "change" && !before;
   }
   range.show(spot, spot.hand);
+  byId("values-note").textContent = spot.values_note
+    || (overall?.ev_chips == null ? "" : `The values come from ${spot.strategy}, playing itself to the end of the hand.`);
 }
 
 function drawValuing() {
@@ -207,6 +206,12 @@ for (const button of byId("modes").children) {
     if (["ev", "equity"].includes(range.mode) && spot.overall?.equity == null) load();
   };
 }
+// The second half of a double click must not land on what the first has just brought up.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("a, button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
 byId("deck").onkeydown = moveInDeck;
 byId("random").onclick = () => pick((left) => left.map((name) => [Math.random(), name]).sort(([a], [b]) => a - b).map(([, name]) => name));
 addEventListener("hashchange", () => load());
