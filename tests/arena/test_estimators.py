@@ -80,6 +80,13 @@ def test_each_estimators_mean_is_the_exact_value(name, monkeypatch):
     assert spreads["aivat"] < spreads["divat"] < spreads["raw"]
 
 
+def test_only_the_two_hands_of_a_duplicate_share_their_samples():
+    holes = np.array([[[1], [2]]] * 4 + [[[1], [3]], [[1], [2]], [[1], [2]]])
+    seats = np.array([[0, 1], [1, 0], [0, 1], [0, 1], [0, 1], [1, 0], [0, 1]])
+    played = Played(holes, np.zeros((7, 0), np.int64), seats, np.zeros(7), np.zeros((7, 2)))
+    assert variance._deal_numbers(played).tolist() == [0, 0, 2, 3, 4, 5, 6]
+
+
 def test_intervals_cover_the_exact_value_as_often_as_they_claim(leduc):
     exact = hulhe.value(leduc, "uniform").mbb
     for estimator in ("raw", "duplicate"):
@@ -151,7 +158,12 @@ def test_rollouts_approach_a_naive_walk_of_the_baseline(monkeypatch):
 
     hands, start = [np.array([[0, 7]]), np.array([[1, 4, 6]])], replay(game, "cc/")[-1]
     values = baseline.Baseline(game, Workers(1), silent)
-    sampled = values.pair_values(0, np.zeros((1, 0), np.int64), hands, 1).onward(np.array([0]))[0]
+    board, first = np.zeros((1, 0), np.int64), np.array([0])
+    found = values.pair_values(0, board, hands, first, rollouts.Sampling(1, 1))
+    sampled = found.onward(first)[0]
+    swapped = values.pair_values(0, board, hands[::-1], first, rollouts.Sampling(1, 1))
+    both_ways = found.start(first) + swapped.start(first).swapaxes(1, 2)
+    np.testing.assert_allclose(found.before_the_deal(), both_ways / 2, atol=0.01)
     expected = [[naive(start, (deck[i], deck[j]), ()) for j in hands[1][0]] for i in hands[0][0]]
     np.testing.assert_allclose(sampled, expected, atol=0.15)
 

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from hulhe.abstraction.fitter import build_buckets
 from hulhe.abstraction.plans import Abstraction, CardPlan
-from hulhe.arena.rollouts import Rollouts, through_round
+from hulhe.arena.rollouts import Rollouts, Sampling, through_round
 from hulhe.engine.game_tree.blocks import pay_at
 from hulhe.game.betting import Round
 from hulhe.game.rules import Game
@@ -40,42 +40,42 @@ class Baseline:
             kind = 2 if r == game.rounds - 1 else min(r, 1)
             bounds = levels.stages[0].table[0] if levels else np.arange(_LEVELS - 1)
             outcomes.append(_outcomes(game.betting.rounds[r], kind, _percentiles(bounds)))
-        self._outcomes = np.array(outcomes, np.float32)
+        self._outcomes = np.array([outcomes, np.swapaxes(outcomes, 1, 2)], np.float32)
         self._rollouts = Rollouts(self._levels, self._outcomes)
         self._stakes = [np.array(game.betting.stakes(r)) for r in range(game.rounds + 1)]
 
     def pair_values(
-        self, round_: int, boards: Array, hands: list[Array], key: int
+        self, round_: int, boards: Array, hands: list[Array], deals: Array, sampling: Sampling
     ) -> "_EstimatedPairValues":
-        """For [case, card] boards, and each seat's [case, k] hands."""
-        ahead = self._rollouts.after(round_, boards, hands, key)
-        first, second = (self._levels.along(boards, own, round_ + 1)[round_] for own in hands)
-        outcome = np.moveaxis(self._outcomes[round_][first[:, :, None], second[:, None]], -1, 0)
-        start = through_round(outcome, *ahead)
-        return _EstimatedPairValues(self._stakes[round_ : round_ + 2], start, ahead)
-
-    def expected(self, boards: Array, hands: list[Array], key: int, start: Array) -> Array:
-        """Values with the same mean as `start`, those of a new hand, but with no luck in them.
-
-        Either seat is as likely to hold the other's cards, so that is the mean of the two ways.
-        """
-        swapped = self.pair_values(0, boards, hands[::-1], key).start(
-            np.zeros(len(boards), np.int64)
-        )
-        return np.asarray((start + swapped.swapaxes(1, 2)) / 2)
+        """For [case, card] boards, each seat's [case, k] hands, and the numbers of the deals."""
+        ahead = self._rollouts.after(round_, boards, hands, deals, sampling)
+        first, second = (self._levels.of(round_, boards, own) for own in hands)
+        pairs, starts = _LEVELS * first[..., None] + second[:, None], []
+        for outcomes, values in zip(self._outcomes[:, round_], ahead, strict=False):
+            starts.append(through_round(outcomes.reshape(-1, 4).T.take(pairs, axis=1), *values))
+        return _EstimatedPairValues(self._stakes[round_ : round_ + 2], starts, ahead[0])
 
 
 class _EstimatedPairValues:
     def __init__(
-        self, stakes: list[Array], start: tuple[Array, Array], ahead: tuple[Array, Array]
+        self, stakes: list[Array], starts: list[tuple[Array, Array]], ahead: Array
     ) -> None:
-        self._stakes, self._start, self._ahead = stakes, start, ahead
+        self._stakes, self._starts, self._ahead = stakes, starts, ahead
 
     def start(self, entries: Array) -> Array:
-        return np.asarray(self._stakes[0][entries, None, None] * self._start[0] + self._start[1])
+        lead, later = self._starts[0]
+        return np.asarray(self._stakes[0][entries, None, None] * lead + later)
 
     def onward(self, entries: Array) -> Array:
         return np.asarray(self._stakes[1][entries, None, None] * self._ahead[0] + self._ahead[1])
+
+    def before_the_deal(self) -> Array:
+        """Values with the same mean as the first round's `start`, but with no luck in them.
+
+        Either seat is as likely to hold the other's cards, so that is the mean of the two ways.
+        """
+        lead, later = np.mean(self._starts, axis=0)
+        return np.asarray(self._stakes[0][0] * lead + later)
 
 
 def _percentiles(bounds: Array) -> Array:

@@ -69,6 +69,7 @@ class PairValues:
     starts: Array
     onwards: Array
     at: tuple[Array, Array, Array]
+    mean: float
 
     def _read(self, table: Array, entries: Array) -> Array:
         boards, first, second = self.at
@@ -79,6 +80,9 @@ class PairValues:
 
     def onward(self, entries: Array) -> Array:
         return self._read(self.onwards, entries)
+
+    def before_the_deal(self) -> float:
+        return self.mean
 
 
 class ExactValues:
@@ -120,11 +124,7 @@ class ExactValues:
         deals = self._game.deals(round_)
         return places(self._deck, boards[:, : sum(deals)], deals)[0]
 
-    def pair_values(self, round_: int, boards: Array, hands: list[Array], key: int) -> PairValues:
+    def pair_values(self, round_: int, boards: Array, hands: list[Array], *_: object) -> PairValues:
         """For [case, card] boards, and each seat's [case, k] hands."""
-        rows = self._rows(round_, boards)[:, None, None]
-        return PairValues(*self._tables[round_], (rows, hands[0][:, :, None], hands[1][:, None]))
-
-    def expected(self, boards: Array, hands: list[Array], key: int, start: Array) -> Array:
-        """The value of a hand before any card is dealt."""
-        return np.full_like(start, self._mean)
+        at = self._rows(round_, boards)[:, None, None], hands[0][:, :, None], hands[1][:, None]
+        return PairValues(*self._tables[round_], at, self._mean)

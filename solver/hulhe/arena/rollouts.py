@@ -13,7 +13,9 @@ from hulhe.jit.decorators import helper, kernel
 from hulhe.runtime.arrays import Array, Int
 
 #: The same sample values a round's start and its end, so most of its noise cancels.
-_RUNOUTS = 48
+_RUNOUTS = 64
+#: In duplicate, the rest mostly cancels between a deal's two hands if both players are known.
+_FEWER_IF_SHARED = 4
 _MOST_ROUNDS = 4
 
 
@@ -37,31 +39,69 @@ class _Tables(NamedTuple):
     sizes: Array  #: [round] cards on the board
     levels: tuple[Array, ...]  #: by round, [canonical board, hand]
     places: tuple[Array, ...]
-    outcomes: Array  #: [round, level, level, 4]
+    outcomes: Array  #: [way, round, level, level, 4]
     three_card: bool
 
 
+class Sampling:
+    """The sampled cards of some deals. Hands that are dealt alike share them, and the work."""
+
+    def __init__(self, key: int, deals: int, is_shared: bool = False) -> None:
+        self.key, self.deals = key, deals
+        self.runouts = _RUNOUTS // _FEWER_IF_SHARED if is_shared else _RUNOUTS
+        #: By round and shape, [deal, ...] values, and which deals have theirs.
+        self.found: dict[tuple[int, ...], tuple[Array, Array]] = {}
+
+
 class _Work(NamedTuple):
-    board: Array
-    seen: Array  #: [k, round] levels, then the strength, of both seats' hands; -1 if blocked
-    wanted: Array  #: [i, j] runouts that a pair still needs
+    boards: Array  #: [runout, card]
+    places: Array  #: [runout, round]
+    levels: Array  #: [runout, k, round] of both seats' hands
+    strengths: Array  #: [k]; -1 if blocked
+    wanted: Array  #: [i, j] 1 for a pair that takes these runouts
+    counts: Array  #: [i, j] runouts taken
 
 
 @helper
-def _see(tables: _Tables, round_: int, hands: Array, gone: Int, work: _Work) -> None:
-    rounds, board = len(tables.sizes), card_bits(work.board, len(work.board))
-    for r in range(round_ + 1, rounds):
-        place = tables.places[r][set_number(work.board, tables.sizes[r])]
-        row, moved = (
-            tables.levels[r][place >> ROW_SHIFT],
-            tables.hand_maps[place & PERMUTATION_MASK],
-        )
-        for k in range(len(hands)):
-            work.seen[k, r] = row[moved[hands[k]]]
+def _see_levels(tables: _Tables, round_: int, hands: Array, work: _Work) -> None:
+    """A step at a time for all the runouts, so that their misses in the large tables overlap."""
+    for r in range(round_ + 1, len(tables.sizes)):
+        places, levels = tables.places[r], tables.levels[r]
+        for n in range(len(work.boards)):
+            work.places[n, r] = set_number(work.boards[n], tables.sizes[r])
+        for n in range(len(work.boards)):
+            work.places[n, r] = places[work.places[n, r]]
+        for n in range(len(work.boards)):
+            place = work.places[n, r]
+            row, moved = levels[place >> ROW_SHIFT], tables.hand_maps[place & PERMUTATION_MASK]
+            for k in range(len(hands)):
+                work.levels[n, k, r] = row[moved[hands[k]]]
+
+
+@helper
+def _see_strengths(tables: _Tables, board: Array, hands: Array, work: _Work) -> None:
+    shown = card_bits(board, len(board))
     for k in range(len(hands)):
         held = card_bits(tables.cards[hands[k]], tables.cards.shape[1])
-        blocked = tables.masks[hands[k]] & gone
-        work.seen[k, rounds] = -1 if blocked else strength_of(held | board, tables.three_card)
+        work.strengths[k] = -1 if held & shown else strength_of(held | shown, tables.three_card)
+
+
+@helper
+def _add_runout(tables: _Tables, round_: int, levels: Array, work: _Work, out: Array) -> None:
+    firsts, seconds = work.wanted.shape
+    for i in range(firsts):
+        for j in range(seconds if work.strengths[i] >= 0 else 0):
+            weight = work.wanted[i, j] * np.float32(work.strengths[firsts + j] >= 0)
+            own, other = work.strengths[i], work.strengths[firsts + j]
+            work.counts[i, j] += weight
+            for way in range(len(out)):
+                lead = np.float32((1 - 2 * way) * np.sign(own - other))
+                later = np.float32(0)
+                for r in range(len(tables.sizes) - 1, round_, -1):
+                    outcome = tables.outcomes[way, r, levels[i, r], levels[firsts + j, r]]
+                    lead, later = _through_round(outcome, lead, later)
+                out[way, 0, i, j] += weight * lead
+                out[way, 1, i, j] += weight * later
 
 
 @kernel
@@ -72,44 +112,42 @@ def _roll_out(
     hands: Array,
     certain: Array,
     key: int,
-    runouts: int,
+    deals: Array,
     work: _Work,
     out: Array,
 ) -> None:
-    """Sum lead and later chips into [2, case, i, j]; [case, k] `hands` has both seats' in a row.
+    """Put mean lead and later chips in [deal, way, 2, i, j]. `hands` has both seats' in a row.
 
-    Every pair takes the first `runouts` that leave its cards free, so each mean is unbiased.
+    A pair takes the runouts that leave its cards free, from the first batch that has any. So each
+    mean is unbiased.
     """
-    rounds, (firsts, seconds), dealt = len(tables.sizes), work.wanted.shape, boards.shape[1]
+    (firsts, seconds), dealt = work.wanted.shape, boards.shape[1]
     for case in range(len(boards)):
-        shown, left = 0, 0
+        shown, sums = 0, out[deals[case]]
         count: Int = np.int64(0)
         for c in range(dealt):
-            work.board[c] = boards[case, c]
             shown |= 1 << boards[case, c]
-        for i in range(firsts):
-            for j in range(seconds):
-                a, b = tables.masks[hands[case, i]], tables.masks[hands[case, firsts + j]]
-                work.wanted[i, j] = 0 if a & b or (a | b) & shown else runouts
-                left += work.wanted[i, j]
-        while left:
-            count, gone = draw_cards(
-                key, case, count, tables.deck, shown | certain[case], work.board, dealt
-            )
-            _see(tables, round_, hands[case], gone ^ certain[case], work)
+            for n in range(len(work.boards)):
+                work.boards[n, c] = boards[case, c]
+        work.counts.fill(0)
+        while True:
+            left = 0
             for i in range(firsts):
-                for j in range(seconds if work.seen[i, rounds] >= 0 else 0):
-                    own, other = work.seen[i], work.seen[firsts + j]
-                    if other[rounds] < 0 or not work.wanted[i, j]:
-                        continue
-                    lead, later = float(np.sign(own[rounds] - other[rounds])), 0.0
-                    for r in range(rounds - 1, round_, -1):
-                        outcome = tables.outcomes[r, own[r], other[r]]
-                        lead, later = _through_round(outcome, lead, later)
-                    out[0, case, i, j] += lead
-                    out[1, case, i, j] += later
-                    work.wanted[i, j] -= 1
-                    left -= 1
+                for j in range(seconds):
+                    a, b = tables.masks[hands[case, i]], tables.masks[hands[case, firsts + j]]
+                    work.wanted[i, j] = not (a & b or (a | b) & shown or work.counts[i, j])
+                    left += work.wanted[i, j] > 0
+            if not left:
+                break
+            deal, gone = deals[case], shown | certain[case]
+            for n in range(len(work.boards)):
+                count, _ = draw_cards(key, deal, count, tables.deck, gone, work.boards[n], dealt)
+            _see_levels(tables, round_, hands[case], work)
+            for n in range(len(work.boards)):
+                _see_strengths(tables, work.boards[n], hands[case], work)
+                _add_runout(tables, round_, work.levels[n], work, sums)
+        for way, part, i, j in np.ndindex(sums.shape):
+            sums[way, part, i, j] /= max(work.counts[i, j], 1)
 
 
 class Rollouts:
@@ -131,22 +169,30 @@ class Rollouts:
         )
 
     def after(
-        self, round_: int, boards: Array, hands: list[Array], key: int
-    ) -> tuple[Array, Array]:
-        """[case, i, j] lead and later chips, once a round's betting is over."""
-        tables, both = self._tables, np.hstack(hands)
-        pairs, size = (hands[0].shape[1], hands[1].shape[1]), tables.sizes[-1]
-        runouts = _RUNOUTS if boards.shape[1] < size else 1
-        certain = np.zeros(len(boards), np.int64)
+        self, round_: int, boards: Array, hands: list[Array], deals: Array, sampling: Sampling
+    ) -> Array:
+        """[way, 2, case, i, j] lead and later chips, once a round's betting is over.
+
+        Only the first round has the second way, in which the seats hold each other's hands.
+        """
+        tables, pairs = self._tables, (hands[0].shape[1], hands[1].shape[1])
+        shape = (sampling.deals, 1 if round_ else 2, 2, *pairs)
+        blank = np.zeros(shape, np.float32), np.zeros(sampling.deals, bool)
+        out, is_found = sampling.found.setdefault((round_, *pairs), blank)
+        new, size = ~is_found[deals], tables.sizes[-1]
+        both, is_found[deals] = np.hstack(hands)[new], True
+        certain = np.zeros(len(both), np.int64)
         for one in hands:  # a seat's only hand need never be drawn and then refused
-            certain |= card_masks(tables.cards[one[:, 0]]) if one.shape[1] == 1 else 0
+            certain |= card_masks(tables.cards[one[new, 0]]) if one.shape[1] == 1 else 0
+        runouts = sampling.runouts if boards.shape[1] < size else 1
         work = _Work(
-            np.zeros(size, np.int64),
-            np.zeros((both.shape[1], len(tables.sizes) + 1), np.int64),
-            np.zeros(pairs, np.int64),
+            np.zeros((runouts, size), np.int64),
+            np.zeros((runouts, len(tables.sizes)), np.int64),
+            np.zeros((runouts, sum(pairs), len(tables.sizes)), np.uint8),
+            np.zeros(sum(pairs), np.int64),
+            np.zeros(pairs, np.float32),
+            np.zeros(pairs, np.float32),
         )
-        out = np.zeros((2, len(boards), *pairs))
-        _roll_out(
-            tables, round_, np.ascontiguousarray(boards), both, certain, key, runouts, work, out
-        )
-        return out[0] / runouts, out[1] / runouts
+        key = sampling.key + round_
+        _roll_out(tables, round_, boards[new], both, certain, key, deals[new], work, out)
+        return np.moveaxis(out[deals], 0, 2)

@@ -12,6 +12,7 @@ import numpy as np
 from hulhe.arena.baseline import Baseline
 from hulhe.arena.pair_values import ExactValues, RoundValues, has_exact_values
 from hulhe.arena.played import Played
+from hulhe.arena.rollouts import Sampling
 from hulhe.cards.deck import card_masks
 from hulhe.game.betting import ACTIONS
 from hulhe.game.rng import key_of
@@ -43,15 +44,29 @@ class VarianceReducer:
 
     def removed(self, played: Played, key: int) -> Array:
         """[hand, player] chips. `key` seeds the sampling."""
+        scorers = [
+            _Scorer(self._game, self._names[order], self._known_policies[order], values)
+            for order, values in zip(np.s_[:, ::-1], self._values, strict=True)
+        ]
         first = np.empty(len(played))
-        for seat, values in enumerate(self._values):
-            order = slice(None, None, 1 - 2 * seat)
-            rows = np.flatnonzero(played.seats[:, 0] == seat)
-            scorer = _Scorer(self._game, self._names[order], self._known_policies[order], values)
-            for part in slices(len(rows), max(1, _PAIRS_AT_ONCE // scorer.pairs)):
-                own_key = key_of(key, seat, part.start)
-                first[rows[part]] = (1 - 2 * seat) * scorer.score(played.part(rows[part]), own_key)
+        for part in slices(len(played), 2 * max(1, _PAIRS_AT_ONCE // scorers[0].pairs)):
+            deals = _deal_numbers(some := played.part(part))
+            is_shared = all(self._known_policies) and len(deals) > 1 and not (deals % 2).any()
+            sampling = Sampling(key_of(key, part.start), len(deals), is_shared)
+            for seat, scorer in enumerate(scorers):
+                if len(rows := np.flatnonzero(some.seats[:, 0] == seat)):
+                    scores = scorer.score(some.part(rows), deals[rows], sampling)
+                    first[part.start + rows] = (1 - 2 * seat) * scores
         return np.column_stack([first, -first])
+
+
+def _deal_numbers(played: Played) -> Array:
+    """The two hands of a duplicate get the same number, so they share their samples."""
+    numbers = np.arange(len(played))
+    same = played.seats[:, 0] != played.seats[numbers & ~1, 0]
+    for cards in (played.holes.reshape(len(played), -1), played.boards):
+        same &= (cards == cards[numbers & ~1]).all(axis=1)
+    return np.asarray(numbers - same)
 
 
 def reducers(
@@ -85,7 +100,7 @@ def _models(known_policies: Sequence[Policy | None]) -> list[Policy]:
 
 
 def _mean(weights: Array, values: Array) -> Array:
-    return np.asarray((weights * values).sum(axis=(1, 2)) / weights.sum(axis=(1, 2)))
+    return np.asarray(np.einsum("cij,cij->c", weights, values) / np.einsum("cij->c", weights))
 
 
 class _Scorer:
@@ -106,16 +121,18 @@ class _Scorer:
         self._counts = [count if known_policy else 1 for known_policy in known_policies]
         self.pairs = self._counts[0] * self._counts[1]
 
-    def _imagine(self, held: Array, count: int, rng: np.random.Generator) -> Array:
+    def _imagine(self, seat: int, held: Array, deals: Array, sampling: Sampling) -> Array:
         """[case, k] hands, the real one first. Nothing about the others tells which that is."""
-        if count == self._all:
+        if (count := self._counts[seat]) == self._all:
             return np.asarray((held[:, None] + np.arange(count)) % count)
-        return np.column_stack([held, rng.integers(self._all, size=(len(held), count - 1))])
+        rng = np.random.default_rng([sampling.key, seat])
+        others = rng.integers(self._all, size=(sampling.deals, count - 1))
+        return np.column_stack([held, others[deals]])
 
-    def score(self, played: Played, key: int) -> Array:
-        game, deck, rng = self._game, self._game.deck(), np.random.default_rng(key)
+    def score(self, played: Played, deals: Array, sampling: Sampling) -> Array:
+        game, deck = self._game, self._game.deck()
         held = deck.hand_indices(played.holes).T
-        hands = [self._imagine(*pair, rng) for pair in zip(held, self._counts, strict=True)]
+        hands = [self._imagine(seat, held[seat], deals, sampling) for seat in (0, 1)]
         masks = [deck.hand_masks[hands[0][:, :, None]], deck.hand_masks[hands[1][:, None]]]
         weights, used = (masks[0] & masks[1] == 0).astype(float), masks[0] | masks[1]
         parts = [history.split("/") for history in played.histories]
@@ -131,10 +148,10 @@ class _Scorer:
             )
             lines = np.array([parts[row][r] for row in rows])
             weights = weights * (used[rows] & card_masks(boards)[:, None, None] == 0)
-            pair_values = self._values.pair_values(r, boards, own, key + r)
+            pair_values = self._values.pair_values(r, boards, own, deals[rows], sampling)
             start = pair_values.start(entries)
             if r == 0:
-                start = start - self._values.expected(boards, own, key, start)
+                start = start - pair_values.before_the_deal()
             total[rows] -= _mean(weights, start)
             if self._models:
                 within = RoundValues(
@@ -157,11 +174,15 @@ class _Scorer:
                 rules.actions(decision) if self._known_policies[rules.actor(decision)] else ""
             ):
                 rows = np.flatnonzero(np.char.startswith(lines, decision + action))
-                total[rows] += _mean(weights[rows], within.values[decision][rows])
-                weights[rows] *= within.action_probs[decision][rows, ..., ACTIONS.index(action)]
-                for row in rows[weights[rows, 0, 0] == 0][:1]:
+                if not len(rows):
+                    continue
+                before = weights[rows]
+                after = before * within.action_probs[decision][rows, ..., ACTIONS.index(action)]
+                for row in rows[after[:, 0, 0] == 0][:1]:
                     raise self._not_its_play(rules.actor(decision), played.part(slice(row, None)))
-                total[rows] -= _mean(weights[rows], within.values[decision + action][rows])
+                total[rows] += _mean(before, within.values[decision][rows])
+                total[rows] -= _mean(after, within.values[decision + action][rows])
+                weights[rows] = after
         return total
 
     def _not_its_play(self, seat: int, played: Played) -> HulheError:

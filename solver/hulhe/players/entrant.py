@@ -226,15 +226,17 @@ def find_policies(
     progress: OnProgress = silent,
 ) -> list[Policy]:
     """Policies for one game of two seats. One that names no game takes that of the others."""
-    players = [find_player(one, "strategy") for one in given]
+    is_repeat = [one is given[0] or (isinstance(one, str) and one == given[0]) for one in given]
+    first = find_player(given[0], "strategy")
+    players = [
+        first if again else find_player(one, "strategy")
+        for one, again in zip(given, is_repeat, strict=True)
+    ]
     rules = load_game(game_of(players, game))
     policies: list[Policy] = []
     for i, player in enumerate(players):
         seed = None if sampling_seed is None else sampling_seed + i
-        is_repeat = i and (
-            given[i] is given[0] or (isinstance(given[i], str) and given[i] == given[0])
-        )
-        if is_repeat and not isinstance(policies[0], SampledStrategy):
+        if i and is_repeat[i] and not isinstance(policies[0], SampledStrategy):
             policies.append(policies[0])
         else:
             policies.append(Entrant(player, rules).policy(seed, progress))
