@@ -54,6 +54,7 @@ nav:
       - bots.md
       - policies.md
       - strategy-file.md
+      - look-up-tables.md
       - search.md
       - matches.md
       - classic-bots.md

@@ -6,6 +6,8 @@ import pytest
 from tests.helpers import TESTS
 
 EXAMPLES = sorted((TESTS.parent / "scripts/examples").glob("*.py"))
+#: It takes a file, and is tested with the export that writes one.
+EXAMPLES.remove(TESTS.parent / "scripts/examples/play_from_tables.py")
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)

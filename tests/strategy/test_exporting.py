@@ -1,11 +1,18 @@
 import csv
 import json
 import math
+import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import hulhe
+from tests.helpers import TESTS, erratic, make_game, reference_game
+from tests.strategy.questions import random_questions
+
+EXAMPLE = TESTS.parent / "scripts/examples/play_from_tables.py"
 
 
 def cautious(hand, board, history):
@@ -62,6 +69,55 @@ def test_a_bucketed_strategy_is_written_by_bucket(short_strategy, tmp_path):
     question = ("AsAd", "KsQdJh", "rc/r")
     row = rows["rc/r", short_strategy.bucket(*question)]
     assert row["call"] == pytest.approx(short_strategy.ask(*question)["call"], abs=1e-6)
+
+
+def with_recall(_):
+    rounds = [{"cards": "ehs", "buckets": 3}, {"cards": "ehs", "buckets": 2, "recall": "perfect"}]
+    rounds += [{"cards": "none", "recall": "perfect"}, {"cards": "none"}]
+    return hulhe.solve(hulhe.Recipe(make_game(4, 4, 2, (0, 3, 1, 1)), rounds, iterations=20))
+
+
+def by_suit(name):
+    game = reference_game(name)
+    return hulhe.tabulate(erratic(game), game)
+
+
+PLAYERS = {
+    "clustered": lambda has: has("short_strategy"),
+    "lossless": lambda has: has("leduc"),
+    "with recall": with_recall,
+    "blind": lambda _: hulhe.load("call-or-raise"),
+    "told suits apart": lambda _: by_suit("three-rounds"),
+    "a board at first": lambda _: by_suit("board-first"),
+}
+
+
+@pytest.mark.parametrize("kind", PLAYERS)
+def test_the_example_plays_from_look_up_tables_as_ask_does(kind, request, tmp_path):
+    strategy = PLAYERS[kind](request.getfixturevalue)
+    hulhe.export(strategy, tmp_path / "a.h5", tables=True)
+    tables = runpy.run_path(str(EXAMPLE))["Tables"](tmp_path / "a.h5")
+    for question in random_questions(strategy.game, 200):
+        assert tables.ask(*question) == pytest.approx(strategy.ask(*question), abs=1e-9)
+
+
+def test_the_example_runs_with_no_hulhe(cli):
+    cli("export", "always-raise", "--tables", "-o", "a.h5")
+    assert "import hulhe" not in EXAMPLE.read_text() and "from hulhe" not in EXAMPLE.read_text()
+    said = subprocess.check_output([sys.executable, EXAMPLE, "a.h5", "AhKh", "2c7dJs", "rc/c"])
+    assert said.decode().strip() == "{'fold': 0.0, 'call': 0.0, 'raise': 1.0}"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--tables"], "-o tables.h5"),
+        (["--tables", "-o", "a.h5", "--history", "r"], "whole strategy"),
+        (["-o", "a.h5"], "Add --tables"),
+    ],
+)
+def test_look_up_tables_are_a_whole_strategy_in_a_file(cli, arguments, message):
+    assert message in cli("export", "uniform", *arguments, status=2).err
 
 
 def test_the_strategy_itself_is_never_overwritten(leduc, tmp_path):

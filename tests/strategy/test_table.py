@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import hulhe
-from hulhe.cards.notation import format_cards
 from hulhe.strategy.rounding import drop_rare_actions, quantise
 from tests.helpers import make_game
+from tests.strategy.questions import random_questions
 
 
 def test_hands_that_differ_only_in_unseen_suits_play_alike():
@@ -38,15 +38,6 @@ def test_the_three_ways_to_ask_agree(short_strategy):
 def test_asking_for_a_board_checks_its_input(leduc, hands, histories, message):
     with pytest.raises(hulhe.HulheError, match=message):
         leduc.ask_board("Ks", hands, histories)
-
-
-def random_questions(game, count):
-    rng, questions = np.random.default_rng(0), []
-    for r in rng.integers(game.rounds, size=count):
-        cards = rng.permutation(game.deck().cards)[: 2 + game.board_size(r)]
-        history = rng.choice(game.betting.histories(r))
-        questions.append((format_cards(cards[:2]), format_cards(cards[2:]), str(history)))
-    return questions
 
 
 @pytest.mark.parametrize(("count", "is_cached"), [(60, False), (60, True), (6000, False)])

@@ -140,7 +140,7 @@ class Buckets:
                 continue
             groups = np.zeros_like(hands)
             if self._stages(r) or r in self.tables:
-                groups = _pick(self.game.deck(), self.tables[r], dealt, self._deals(r), hands)
+                groups = _pick(self.game.deck(), self.tables[r], dealt, self.deals(r), hands)
             if len(clustering.lookup) > 1:
                 groups = groups + held[-1].astype(np.int64) * clustering.lookup.shape[1]
             held.append(clustering.lookup.take(groups))
@@ -177,7 +177,7 @@ class Buckets:
 
     def groups(self, round_: int, boards: Array, hands: Array | None = None) -> Array:
         """`of`, for groups: from the full table or the cache, or else worked out afresh."""
-        deck, table, deals = self.game.deck(), self.tables.get(round_), self._deals(round_)
+        deck, table, deals = self.game.deck(), self.tables.get(round_), self.deals(round_)
         if table is None and not self._stages(round_):
             return np.zeros((len(boards), len(deck.hands)) if hands is None else hands.shape, "u2")
         if table is None or (self._stages(round_) and _is_read_by_row(table, boards)):
@@ -200,7 +200,7 @@ class Buckets:
     def _keys(self, round_: int) -> Array:
         """The keys of a full table's rows. The cache's copy saves listing them."""
         keys = self._cached(round_).keys if self._stages(round_) else None
-        return canonical_keys(self.game.deck(), self._deals(round_)) if keys is None else keys
+        return canonical_keys(self.game.deck(), self.deals(round_)) if keys is None else keys
 
     def prepare(self, workers: Workers, progress: OnProgress = silent) -> None:
         """Map the full tables from the cache, first building any that it lacks."""
@@ -220,7 +220,7 @@ class Buckets:
         """Take a round's full table. One that stages give moves to the cache, if it can."""
         self.tables[round_] = table
         if self._stages(round_):
-            self._cached(round_).store(canonical_keys(self.game.deck(), self._deals(round_)), table)
+            self._cached(round_).store(canonical_keys(self.game.deck(), self.deals(round_)), table)
             self._map(round_)
 
     def _map(self, round_: int) -> bool:
@@ -237,7 +237,7 @@ class Buckets:
             self._cached_rows[round_] = CachedRows(f"buckets/{name}", len(self.game.deck().hands))
         return self._cached_rows[round_]
 
-    def _deals(self, round_: int) -> tuple[int, ...]:
+    def deals(self, round_: int) -> tuple[int, ...]:
         """How the boards of a round's table are dealt: in rounds, or all at once."""
         clustering = self.rounds[round_]
         if clustering and clustering.is_ordered:

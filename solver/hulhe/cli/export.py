@@ -28,10 +28,16 @@ def export(
         Option("--format", help="csv, json or efg. [default: the file's suffix, or csv]"),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="The same as --format json.")] = False,
+    tables: Annotated[
+        bool, Option("--tables", help="Write an HDF5 file that any language can play from.")
+    ] = False,
+    threads: options.Threads = None,
 ) -> None:
-    """Write a strategy or one decision as CSV or JSON, or a small game as Gambit's .efg."""
+    """Write a strategy as CSV, JSON or look-up tables, or a small game as Gambit's .efg."""
     from hulhe.study.export import export_lines
 
+    if tables and not output:
+        raise hulhe.HulheError("--tables writes an HDF5 file. Name it, as in -o tables.h5.")
     kind = kind or ("json" if as_json else None)
     # On a terminal, or through a pager, progress would be mixed with the rows.
     to_file = output or (sys.stdout.seekable() and not sys.stdout.isatty())
@@ -44,6 +50,8 @@ def export(
                 board=board,
                 history=history,
                 format=kind,
+                tables=tables,
+                threads=threads,
                 progress=progress,
             )
         else:

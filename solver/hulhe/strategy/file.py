@@ -65,9 +65,7 @@ def write_strategy(path: Path, contents: Contents) -> None:
     """Write the newest format."""
     buckets, game = contents.buckets, contents.buckets.game
     with writing(path, "strategy", FORMAT_VERSION) as file:
-        file.create_group("game").attrs.update(
-            name=game.name, definition=format_definition(game), ranking=game.ranking
-        )
+        write_game(file, game)
         file["recipe"] = contents.recipe
         file.create_group("provenance").attrs.update(contents.provenance)
         file.create_group("exploitability").attrs.update(contents.measured)
@@ -82,11 +80,22 @@ def write_strategy(path: Path, contents: Contents) -> None:
             )
             group.create_dataset(name, data=array, **packing)
         for r, table in enumerate(contents.tables):
-            _write_round(file.create_group(f"rounds/{r}"), buckets, r, table)
+            write_probabilities(group := file.create_group(f"rounds/{r}"), game, r, table)
+            if buckets.rounds[r] is None and buckets.counts[r] <= _MOST_NAMED_BUCKETS:
+                names = np.array(lossless_names(game, r, buckets.symmetric), "S")
+                group.create_dataset("hands", data=names, compression="gzip")
 
 
-def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
-    game, count = buckets.game, buckets.counts[r]
+def write_game(file: Any, game: Game) -> None:
+    """The group `game`."""
+    file.create_group("game").attrs.update(
+        name=game.name, definition=format_definition(game), ranking=game.ranking
+    )
+
+
+def write_probabilities(group: Any, game: Game, r: int, table: Array) -> None:
+    """A round's `probabilities` and `histories`."""
+    count = table.shape[2]
     by_history = table.reshape(-1, count, len(ACTIONS))
     # Bytes compress best with a row's actions together, and wider numbers with them apart.
     actions, effort = (len(ACTIONS), 6) if table.itemsize == 1 else (1, 2)
@@ -104,9 +113,6 @@ def _write_round(group: Any, buckets: Buckets, r: int, table: Array) -> None:
     group.create_dataset(
         "histories", data=np.array(game.betting.histories(r), "S"), compression="gzip"
     )
-    if buckets.rounds[r] is None and count <= _MOST_NAMED_BUCKETS:
-        names = np.array(lossless_names(game, r, buckets.symmetric), "S")
-        group.create_dataset("hands", data=names, compression="gzip")
 
 
 def read_strategy(path: Path) -> Contents:

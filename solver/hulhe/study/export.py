@@ -1,4 +1,4 @@
-"""Writing a strategy as CSV or JSON, and a game as Gambit's .efg."""
+"""Writing a strategy as CSV, JSON or look-up tables, and a game as Gambit's .efg."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -14,12 +14,14 @@ from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.efg import efg_lines
 from hulhe.game.round_walk import reach_down, reach_onward
+from hulhe.parallel.workers import Workers
 from hulhe.players.entrant import PlayerLike, find_player, find_policy, game_of
-from hulhe.runtime.arguments import as_path, as_progress, as_text
+from hulhe.runtime.arguments import as_flag, as_path, as_progress, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, one_of
 from hulhe.runtime.progress import OnProgress, Progress, silent
 from hulhe.storage.files import PathLike, check_output, replacing
+from hulhe.strategy.look_up_file import write_look_up_tables
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import read_spot
 from hulhe.strategy.ranges import actions_before, history_of
@@ -45,6 +47,8 @@ def export(
     board: str | None = None,
     history: str | None = None,
     format: str | None = None,
+    tables: bool = False,
+    threads: int | None = None,
     progress: OnProgress = silent,
 ) -> None:
     """Write a whole strategy or, given a `board` or a `history`, that one decision.
@@ -57,6 +61,9 @@ def export(
         history: The betting before the one decision, in ACPC letters.
         format: "csv", "json", or "efg" for the game itself in Gambit's format. The default is the
             path's suffix.
+        tables: Write an HDF5 file of look-up tables instead, from which a program in any language
+            can play. It takes no `board`, `history` or `format`.
+        threads: How many threads build and compress those tables. The default is all cores.
         progress: A function that is called with each `Progress`, or True to log them. For a whole
             strategy, each gives the number of rows and roughly the file's size.
 
@@ -67,6 +74,17 @@ def export(
     """
     target = as_path("path", path)
     check_output(target, strategy, game, folders=False)
+    if as_flag("tables", tables):
+        if strategy is None or (board, history, format) != (None, None, None):
+            raise HulheError(
+                "Look-up tables hold a whole strategy. Name one, with no board, history or format."
+            )
+        table = as_table(find_policy(strategy, game), "Export one decision at a time.")
+        with Workers(threads) as workers:
+            write_look_up_tables(target, table, workers, as_progress(progress))
+        return
+    if format is None and target.suffix.lower() in (".h5", ".hdf5"):
+        raise HulheError("An HDF5 export holds look-up tables. Add --tables, or tables=True.")
     format = target.suffix[1:] if format is None else format
     lines = export_lines(strategy, game, board, history, format, as_progress(progress))
     with replacing(target) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
