@@ -3,7 +3,7 @@
 import numpy as np
 
 from hulhe.arena.baseline import Baseline
-from hulhe.arena.rollouts import Rollouts
+from hulhe.arena.rollouts import Rollouts, Sampling
 from hulhe.cards.symmetry import extensions
 from hulhe.game.rng import key_of
 from hulhe.game.rules import Game
@@ -14,7 +14,7 @@ from hulhe.runtime.progress import OnProgress
 #: Up to this many ways to complete the board are all played out. A hold'em flop has 1,980.
 _MOST_BOARDS = 10_000
 #: Otherwise it takes this many of a match's samples.
-_SAMPLES = 200
+_SAMPLES = 150
 
 
 class SteadyBaseline(Baseline):
@@ -30,8 +30,8 @@ class _SteadyRollouts(Rollouts):
     game: Game
 
     def after(
-        self, round_: int, boards: Array, hands: list[Array], key: int
-    ) -> tuple[Array, Array]:
+        self, round_: int, boards: Array, hands: list[Array], deals: Array, sampling: Sampling
+    ) -> Array:
         game, later = self.game, range(round_ + 1, self.game.rounds)
         held = np.sort(game.deck().hands[[own.item() for own in hands]], axis=None)
         dealt = np.concatenate([held, boards[0]])[None]
@@ -42,5 +42,6 @@ class _SteadyRollouts(Rollouts):
             for r in later:
                 dealt = np.concatenate(extensions(game.deck(), dealt, game.board_cards[r]))
         cases = [own.repeat(len(dealt), axis=0) for own in hands]
-        lead, chips = super().after(round_, dealt[:, len(held) :], cases, key)
-        return lead.mean(axis=0, keepdims=True), chips.mean(axis=0, keepdims=True)
+        deals, sampling = np.arange(len(dealt)), Sampling(key, len(dealt))
+        values = super().after(round_, dealt[:, len(held) :], cases, deals, sampling)
+        return np.asarray(values.mean(axis=2, dtype=float, keepdims=True))

@@ -14,7 +14,7 @@ from hulhe.game.betting import ACTION_NAMES, Place
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.game.efg import efg_lines
 from hulhe.game.round_walk import reach_down, reach_onward
-from hulhe.parallel.workers import Workers
+from hulhe.parallel.workers import Workers, thread_count
 from hulhe.players.entrant import PlayerLike, find_player, find_policy, game_of
 from hulhe.runtime.arguments import as_flag, as_path, as_progress, as_text
 from hulhe.runtime.arrays import Array
@@ -72,7 +72,7 @@ def export(
             large for the format.
         RunError: If writing fails, as on a full disk.
     """
-    target = as_path("path", path)
+    target, threads = as_path("path", path), thread_count(threads)
     check_output(target, strategy, game, folders=False)
     if as_flag("tables", tables):
         if strategy is None or (board, history, format) != (None, None, None):
