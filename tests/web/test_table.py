@@ -14,6 +14,7 @@ from hulhe.arena.baseline import Baseline
 from hulhe.arena.table_hand import TableHand
 from hulhe.arena.table_luck import SteadyBaseline
 from hulhe.arena.variance import VarianceReducer
+from hulhe.game.stakes import at_stakes
 from hulhe.histories.acpc import header_lines
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
@@ -338,6 +339,21 @@ def test_playing_in_the_terminal(tmp_path):
     assert done.returncode == 0 and "always-call would check 100%" in done.stdout, done.stderr
     assert "without the luck" in done.stdout and "The hands are in hands.log" in done.stdout
     assert [line[2] for line in logged(tmp_path / "hands.log")] == ["rc/cc"]
+
+
+@pytest.mark.parametrize(("stakes", "name"), [("10/20", "search-flop"), ("6/12", "blueprint")])
+def test_holdem_is_played_and_advised_by_the_strongest_player(stakes, name, tmp_path, monkeypatch):
+    monkeypatch.setattr("hulhe.study.session.SteadyBaseline", lambda *_: None)  # takes minutes
+    game = at_stakes(hulhe.Game.load("holdem"), stakes)
+    usual, other = (
+        Session(bot, game, None, tmp_path / "a.log", 3, silent) for bot in (None, "always-raise")
+    )
+    assert usual.state()["opponent"] == usual.state()["adviser"] == other.state()["adviser"] == name
+    other.think()
+    advice = other.advise()
+    assert advice["note"] == "The table gives no pre-flop values."
+    played = hulhe.load(name).ask(other.state()["hand"], "", "r")
+    assert {option["action"]: option["chance"] for option in advice["options"]} == played
 
 
 def test_any_game_finds_itself_an_opponent(cli, short_strategy, monkeypatch):

@@ -33,8 +33,8 @@ def _is_small(game: Game) -> bool:
 
 def usual_strategy(game: Game, progress: OnProgress) -> Policy:
     """Solved play in hold'em, an equilibrium in a small game, or else a short, rough solve."""
-    if is_holdem(game):
-        return find_policy(HOLDEM_PLAYER, game)
+    if is_holdem(game):  # a search player keeps to its own stakes
+        return find_policy(HOLDEM_PLAYER if game == GAMES["holdem"] else "blueprint", game)
     if _is_small(game):
         return Strategy("equilibrium", solve(game=game, progress=progress).contents)
     recipe = Recipe(game, [{"cards": "ehs", "buckets": _BUCKETS}] * game.rounds)

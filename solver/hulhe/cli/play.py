@@ -133,13 +133,15 @@ def _mix(options: list[dict[str, Any]]) -> str:
 def _print_review(session: "Session", state: dict[str, Any]) -> None:
     result, totals = state["result"], state["totals"]
     try:
-        if state["adviser"] and (steps := session.review(result["number"])):
+        if state["adviser"] and (review := session.review(result["number"]))["steps"]:
             rows = [["  Round", "You", f"{state['adviser']} would", ""]]
-            for step in steps:
+            for step in review["steps"]:
                 lost = f"a mistake of {step['loss_mbb']:,.0f} mbb" if step["mistake"] else ""
                 played = step["played"].lower()
                 rows.append([f"  {step['round']}", played, _mix(step["options"]), lost])
             print_table(rows)
+            if review["note"]:
+                print_table([("", review["note"])])
     except HulheError as error:
         _warn(str(error))
     print(

@@ -21,7 +21,7 @@ from hulhe.histories.acpc import Header, log_name, read_header, shown_name
 from hulhe.parallel.workers import Workers
 from hulhe.players.entrant import Entrant, PlayerLike, SeatedBot, enter
 from hulhe.runtime.errors import HulheError, whole_number
-from hulhe.runtime.progress import OnProgress
+from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.strategy.policy import Policy
 from hulhe.study.grader import grade, verdict
 from hulhe.values.evaluator import Evaluator
@@ -61,7 +61,7 @@ class Session:
         names = [_YOU, f"{_YOU}-2" if entrant.name == _YOU else log_name(entrant.name)]
         self.log = TableLog(log, self.game, names, self._seed)
         earlier = self.log.resume() if resume else []
-        advising = _adviser(adviser, entrant, progress)
+        advising = _find_adviser(adviser, entrant, progress)
         self._evaluator = None if advising is None else Evaluator(advising, advising)
         with Workers() as workers:
             baseline = SteadyBaseline(self.game, workers, progress)
@@ -73,7 +73,8 @@ class Session:
         self._finished: dict[int, tuple[TableHand, dict[str, Any]]] = {}
         number = earlier[-1].number + 1 if earlier else 0
         self._bot = SeatedBot(entrant, key_of(self._seed, number) >> 30)
-        for hand in earlier:
+        for done, hand in enumerate(earlier):
+            progress(Progress("Reading the earlier hands", done / len(earlier)))
             self._count(hand)
             if entrant.learns:
                 with suppress(BotError):  # the person was told at the time
@@ -119,45 +120,52 @@ class Session:
         """The adviser's `options` at the person's decision, with a `note` on their values."""
         if not self._choices():
             raise HulheError("There is no decision of yours to advise on.")
-        advice = self._advice(self._hand, self._hand.betting_state, "call")
-        return {key: advice[key] for key in ("options", "note")}
+        state = self._hand.betting_state
+        return {"options": self._judge(self._hand, state)["options"], "note": self._note([state])}
 
-    def review(self, number: int) -> list[dict[str, Any]]:
-        """The same for each of the person's decisions in a finished hand, with its verdict."""
+    def review(self, number: int) -> dict[str, Any]:
+        """The `steps` that the person took in a finished hand, each judged, and such a `note`."""
         if number not in self._finished:
             raise HulheError(f"Hand {number + 1} is not a finished hand.")
         hand = self._finished[number][0]
-        return [
-            {
-                "round": self.game.round_name(state.round),
-                "action": action,
-                "played": action_labels(state)[action],
-            }
-            | self._advice(hand, state, action)
-            for state, action in hand.steps()
-            if state.seat == hand.seat
+        own = [(state, action) for state, action in hand.steps() if state.seat == hand.seat]
+        steps = [
+            {"round": self.game.round_name(state.round), "played": action_labels(state)[action]}
+            | self._judge(hand, state, action)
+            for state, action in own
         ]
+        return {"steps": steps, "note": self._note([state for state, _ in own])}
 
-    def _advice(self, hand: TableHand, state: BettingState, action: str) -> dict[str, Any]:
-        """A decision is not priced, and `mistake` is None, where that would hold up the game."""
+    @property
+    def _adviser(self) -> Evaluator:
         if self._evaluator is None:
             raise HulheError("There is no adviser at this table. Name one with --adviser.")
-        judged = {"mistake": None, "loss_mbb": None, "verdict": "", "note": ""}
-        if self._evaluator.is_quick(state.round):
+        return self._evaluator
+
+    def _judge(self, hand: TableHand, state: BettingState, action: str = "call") -> dict[str, Any]:
+        """A decision is not priced, and `mistake` is None, where that would hold up the game."""
+        judged = {"mistake": None, "loss_mbb": None, "verdict": ""}
+        if self._adviser.is_quick(state.round):
             held = self.game.deck().hand_index(hand.holes[hand.seat].tolist())
             board = hand.board[: state.board_size].tolist()
-            graded = grade(self._evaluator, held, board, state, action)
+            graded = grade(self._adviser, held, board, state, action)
             chances, chips = graded["strategy"], graded["action_ev_chips"]
-            judged = {key: graded[key] for key in ("mistake", "loss_mbb")}
-            judged |= {"verdict": verdict(graded), "note": self._evaluator.note(state.round)}
+            judged = {key: (graded | {"verdict": verdict(graded)})[key] for key in judged}
         else:
             view = hand.view(hand.seat, state)
-            chances, chips = self._evaluator.player.ask(view.hand, view.board, view.history), {}
+            chances, chips = self._adviser.player.ask(view.hand, view.board, view.history), {}
         options = [
             {"action": name, "label": label, "chance": chances[name], "ev_chips": chips.get(name)}
             for name, label in action_labels(state).items()
         ]
         return judged | {"options": options}
+
+    def _note(self, states: list[BettingState]) -> str:
+        rounds = sorted({state.round for state in states})
+        notes = self._adviser.notes(filter(self._adviser.is_quick, rounds))
+        if slow := [self.game.round_name(r) for r in rounds if not self._adviser.is_quick(r)]:
+            notes.insert(0, f"The table gives no {' or '.join(slow)} values.")
+        return " ".join(notes)
 
     def _choices(self) -> dict[str, str]:
         state = self._hand.betting_state
@@ -222,7 +230,9 @@ class Session:
         }
 
 
-def _adviser(given: PlayerLike | None, opponent: Entrant, progress: OnProgress) -> Policy | None:
+def _find_adviser(
+    given: PlayerLike | None, opponent: Entrant, progress: OnProgress
+) -> Policy | None:
     """The one given, or else the usual strategy. Outside hold'em, an opponent's table is first."""
     game = opponent.game
     if given is None and not is_holdem(game):

@@ -135,17 +135,17 @@ function drawAdvice({ adviser, advice }) {
 
 /** The result is shown at once, and the adviser's opinion when it comes. On a phone the panel is far from the list. */
 async function review(hand, isAskedFor = false) {
-  const show = (steps) => {
-    drawReview(hand, steps);
+  const show = (judged) => {
+    drawReview(hand, judged);
     if (isAskedFor) byId("review").scrollIntoView({ block: "nearest" });
   };
   reviewed = hand;
-  show([]);
+  show();
   const answer = hand && shown.adviser && await call("review", { number: String(hand.number) });
   if (answer && reviewed === hand) show(answer.review);
 }
 
-function drawReview(hand, steps = []) {
+function drawReview(hand, { steps = [], note = "" } = {}) {
   const { adviser } = shown;
   if (!hand) {
     const promise = adviser ? `After each hand, ${adviser} shows how it would have played your cards.` : "";
@@ -157,7 +157,6 @@ function drawReview(hand, steps = []) {
     const cost = mistake ? make("small", {}, `loses ${Math.round(loss).toLocaleString("en")} mbb`) : "";
     return row([round, make("span", { className, title: verdict }, `${mark}${verb(played)}`, cost), mix(options)]);
   });
-  const notes = new Set(steps.map(({ round, mistake, note }) => (mistake === null ? `Only hulhe review prices the ${round}.` : note)));
   const heads = make("thead", {}, row(["Round", "You", `${adviser} would`], "th"));
   const luck = `${outcome(hand.chips)}. Without the luck of the cards: ${signed(hand.skill, 1)}.`;
   byId("review").replaceChildren(
@@ -165,7 +164,7 @@ function drawReview(hand, steps = []) {
     make("p", {}, cards(hand.hand), hand.board && " on ", cards(hand.board), hand.shown && " against ", cards(hand.shown)),
     rows.length ? make("table", {}, heads, make("tbody", {}, ...rows)) : "",
     make("p", { className: "note" }, luck),
-    make("p", { className: "note" }, [...notes].join(" ")),
+    make("p", { className: "note" }, note),
   );
 }
 
