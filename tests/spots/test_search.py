@@ -93,10 +93,10 @@ def test_spots_solved_together_are_bit_for_bit_those_solved_alone(
 
 
 def test_play_does_not_depend_on_the_cache_the_threads_or_the_suits(
-    short_strategy, shared_rows, monkeypatch, tmp_path
+    short_strategy, shared_rows, tune, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "_LEAST_STORED_BYTES", 0)
+    tune(least_stored=0)
     first = hulhe.Resolver(short_strategy, rounds=2, method="unsafe", seconds=0.01, threads=1)
     early, late = ("AhKh", "AsKdQh", "rc/"), ("AhKh", "AsKdQhJcJd", "rc/cc/rc/r")
     assert first.ask(*early) == short_strategy.ask(*early)
@@ -111,9 +111,9 @@ def test_play_does_not_depend_on_the_cache_the_threads_or_the_suits(
     assert again.ask(*late) == answer
 
 
-def test_the_caches_keep_to_their_sizes(short_strategy, shared_rows, monkeypatch, tmp_path):
+def test_the_caches_keep_to_their_sizes(short_strategy, shared_rows, tune, monkeypatch, tmp_path):
     monkeypatch.setenv("HULHE_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "_LEAST_STORED_BYTES", 0)
+    tune(least_stored=0)
     player = hulhe.Resolver(short_strategy, rounds=2, iterations=2)
     player.ask("AhKh", "AsKdQhJc", "rc/cc/")
     limit = 2.5 * next(tmp_path.glob("spots/*")).stat().st_size
@@ -123,6 +123,13 @@ def test_the_caches_keep_to_their_sizes(short_strategy, shared_rows, monkeypatch
         player.ask("AhKh", "AsKdQhJc", history)
     assert 0 < sum(path.stat().st_size for path in tmp_path.glob("spots/*")) <= limit
     assert len(player._cache._held) == 1
+
+
+def test_a_spot_that_is_quick_to_solve_is_not_stored(short_strategy, monkeypatch, tmp_path):
+    monkeypatch.setenv("HULHE_CACHE", str(tmp_path))
+    assert not hulhe.load("search-turn")._search.is_stored
+    hulhe.Resolver(short_strategy, rounds=2, iterations=2).ask("AhKh", "AsKdQhJc", "rc/cc/")
+    assert not list(tmp_path.glob("spots/*"))
 
 
 @pytest.mark.parametrize("method", search.METHODS)

@@ -15,9 +15,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.search.search import Root, Search, Start
 from hulhe.storage.cache import cache_folder, load_cached, store_cached
 
-MEMORY_BYTES, MEMORY_SPOTS, DISK_BYTES = 500_000_000, 1000, 2_000_000_000
-#: A smaller spot is solved again about as quickly as it is read.
-_LEAST_STORED_BYTES = 100_000
+MEMORY_BYTES, MEMORY_SPOTS, DISK_BYTES = 50_000_000, 1000, 500_000_000
 _FOLDER = "spots"
 
 
@@ -64,14 +62,14 @@ class SpotCache:
 
     def _fill(self, tree: SpotTree, start: Start, spot: str) -> None:
         name = f"{_FOLDER}/{self._search.digest}-{spot}"
-        if cached := load_cached(name):
+        if self._search.is_stored and (cached := load_cached(name)):
             self._search.restore(tree, cached["play"])
             with suppress(OSError):
                 os.utime(cache_folder() / f"{name}.npz")
             return
         with Workers(self._threads) as workers:
             play = self._search.solve(tree, [start], workers)
-        if play.nbytes >= _LEAST_STORED_BYTES:
+        if play is not None:
             store_cached(name, {"play": play})
             _trim_disk()
 

@@ -51,11 +51,11 @@ class LogitGadget:
         self._alternative_values, self._expected, self._unit = alternative_values, expected, unit
         self._tilt = np.zeros_like(expected)
 
-    @property
-    def reach(self) -> Array:
+    def reach(self, roots: Array) -> Array:
         """The opponent's reach in the next pass. Its sum is that of the expected range."""
-        tilted = self._expected * np.exp(self._tilt)
-        whole = self._expected.sum(axis=1) / tilted.sum(axis=1).clip(1e-30)
+        expected = self._expected[roots]
+        tilted = expected * np.exp(self._tilt[roots])
+        whole = expected.sum(axis=1) / np.maximum(tilted.sum(axis=1), 1e-30)
         return np.asarray(tilted * whole[:, None])
 
     def learn(self, roots: Array, values: Array, params: IterationParams, t: int) -> None:
@@ -79,10 +79,9 @@ class SafeGadget:
         )
         self._follows = expected.clip(0, 1)
 
-    @property
-    def reach(self) -> Array:
+    def reach(self, roots: Array) -> Array:
         """The opponent's reach in the next pass."""
-        return self._follows
+        return np.asarray(self._follows[roots])
 
     def learn(self, roots: Array, values: Array, params: IterationParams, t: int) -> None:
         """Update some roots, from the counterfactual values of following."""
@@ -121,7 +120,7 @@ def make_gadget(
     """
     boards, game = tree.boards, blueprint.game
     follow_strategy(tree, blueprint, entries, None, workers)
-    alternative_values, expected, own_range = np.zeros((3, *ranges.shape[1:]))
+    alternative_values, expected, own_range = np.zeros((3, *ranges.shape[1:]), np.float32)
     responds_from = [0 if method.responds else len(tree.rounds)]
     for seat, own in enumerate(guarded):
         values = tree.values(1 - seat, ranges[seat] * own[:, None], responds_from, workers)
@@ -140,7 +139,7 @@ def make_gadget(
         return SafeGadget(alternative_values, expected)
     pots = 2 * (tree.stakes + max(game.raise_sizes))  # with one more bet called
     unit = TUNING.logit_temperature * pots[:, None] * faced
-    return LogitGadget(alternative_values, expected, unit.clip(1e-30))
+    return LogitGadget(alternative_values, expected, unit.clip(1e-30).astype(np.float32))
 
 
 def first_round_gifts(blueprint: Strategy) -> Array:

@@ -31,7 +31,7 @@ from hulhe.strategy.ranges import assumed_by, ranges_at
 from hulhe.strategy.table import Strategy
 
 #: Part of every cache key, as `TUNING` is. Raise it whenever the code changes how a spot comes out.
-_PLAY_VERSION = "4"
+_PLAY_VERSION = "5"
 
 METHODS = {
     "gadget": Method(inf, TUNING.safe_widening),
@@ -125,16 +125,18 @@ class Search:
         stakes = np.array(game.betting.stakes(self.round), float)
         tree = SpotTree(boards, stakes[[start.root.entry for start in starts]])
         if self._shares_rows:
-            tree.rounds[-1].kinds[:] = BY_RANK
+            tree.rounds[-1].kinds[:], tree.rounds[-1].by_class = BY_RANK, True
         require_memory(tree.bytes, "Searching from this round", "Search fewer rounds.")
         tree.allocate()
         return tree
 
-    def solve(self, tree: SpotTree, starts: Sequence[Start], workers: Workers) -> Array:
-        """Solve what `lay_out` gave. Return the play in its stored form."""
+    def solve(self, tree: SpotTree, starts: Sequence[Start], workers: Workers) -> Array | None:
+        """Solve what `lay_out` gave. If it `is_stored`, return the play in its stored form."""
         roots = [start.root for start in starts]
         iterations = np.array([start.iterations for start in starts])
         ranges = np.stack([start.ranges[:, tree.boards.hands] for start in starts], axis=1)
+        # In any other order, NumPy would add up a root's hands differently alone and together.
+        ranges = np.ascontiguousarray(ranges, np.float32)
         #: By seat, whether each root is solved for it alone, against a gadget.
         guarded = np.array([[root.seat == seat for root in roots] for seat in (0, 1)])
         entries, gadget = np.array([root.entry for root in roots]), None
@@ -148,14 +150,15 @@ class Search:
         for t in range(1, iterations.max() + 1):
             params, goes_on = learner.params(t), t <= iterations
             for seat in (0, 1):
-                reach = ranges[1 - seat]
-                if gadget:
-                    reach = np.where(guarded[seat, :, None], gadget.reach, reach)
-                values = tree.learn(seat, reach * goes_on[:, None], params, workers)
-                if gadget:
-                    opposed = np.flatnonzero(guarded[1 - seat] & goes_on)
+                reach = ranges[1 - seat] * goes_on[:, None]
+                if gadget and len(own := np.flatnonzero(guarded[seat] & goes_on)):
+                    reach[own] = gadget.reach(own)
+                values = tree.learn(seat, reach, params, workers)
+                if gadget and len(opposed := np.flatnonzero(guarded[1 - seat] & goes_on)):
                     gadget.learn(opposed, values[opposed], params, t)
         tree.finish()
+        if not self.is_stored:
+            return None
         seats = list(product(tree.rounds, (0, 1)))
         for tables, seat in seats if self._shares_rows else ():
             round_average(tables, seat, np.full(tables.chance_node_count, 255), workers)
@@ -181,6 +184,11 @@ class Search:
         boards = prod(comb(left[r - 1], game.board_cards[r]) for r in later)
         entries = game.betting.entry_count(game.rounds - 1) // game.betting.entry_count(self.round)
         return boards * entries * comb(left[self.round], game.hole_cards)
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether its spots take long enough to solve to be worth keeping on disk."""
+        return self.size >= TUNING.least_stored
 
     @property
     def _shares_rows(self) -> bool:

@@ -115,13 +115,16 @@ class Tuning:
     #: If a spot's last round has more hands times nodes than this, a search shares rows there, and
     #: gives rare lines less work.
     most_unshared: int = 20_000
+    #: From this many on, its play is rounded to bytes and kept on disk. A hold'em turn has a tenth
+    #: as many, and solving it again takes little longer than writing and reading it.
+    least_stored: int = 5_000_000
     #: The seconds that an iteration takes on one core of a laptop for each hand in each node, with
     #: a row for each hand and with shared rows. They turn a search's `seconds` into iterations.
     nominal_seconds: tuple[float, float] = (5e-8, 4e-9)
     #: Each iteration is taken to cost this many seconds more, whatever the spot.
     nominal_overhead_seconds: float = 3e-4
     #: The iterations that a common line gets, by rounds left.
-    full_iterations: tuple[int, int, int] = (100, 60, 80)
+    full_iterations: tuple[int, int, int] = (100, 80, 80)
     #: A spot without shared rows gets more than those if they fit in this many nominal seconds.
     small_spot_seconds: float = 0.05
     #: It never gets more than this many.

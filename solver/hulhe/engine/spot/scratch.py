@@ -1,5 +1,8 @@
 """One thread's working arrays, for both of a spot's kernels."""
 
+import threading
+from functools import lru_cache
+
 import numpy as np
 
 from hulhe.cards.deck import CARD_ENTRIES
@@ -11,10 +14,20 @@ from hulhe.jit.alignment import aligned_zeros
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
+_local = threading.local()
 
-def new_scratch(widest: Treeplex, hands: int) -> tuple[Scratch, SharedScratch]:
-    """For a number of hands, each of which may have a rank of its own."""
 
+def thread_scratch(widest: Treeplex, hands: int) -> tuple[Scratch, SharedScratch]:
+    """For a number of hands, each of which may have a rank of its own.
+
+    Spots share it, since fresh memory is slow to touch. It holds nothing between calls of a kernel.
+    """
+    if not hasattr(_local, "scratch"):
+        _local.scratch = lru_cache(maxsize=4)(_new_scratch)
+    return _local.scratch(widest, hands)  # type: ignore[no-any-return]
+
+
+def _new_scratch(widest: Treeplex, hands: int) -> tuple[Scratch, SharedScratch]:
     def rows(count: int) -> Array:
         return aligned_zeros(count, WIDTH)
 
@@ -36,20 +49,17 @@ def new_scratch(widest: Treeplex, hands: int) -> tuple[Scratch, SharedScratch]:
         reach=rows(hands),
         value=rows(hands),
         pay=rows(2 * widest.end_count),
-        own_probs=rows(hands * widest.sequence_count),
-        faced=rows(hands * leaves),
-        own_plan=rows(hands * leaves),
-        opponent_plan=rows(hands * leaves),
-        rank_mass=rows(hands),
-        mass=rows(2 * hands),
-        by_slot=rows(2 * hands),
+        own_probs=rows(WIDTH * widest.sequence_count),
+        plan=rows(WIDTH * leaves),
+        rank_mass=rows(WIDTH),
+        mass=rows(3 * hands),
+        by_slot=rows(3 * hands),
         itself=rows(hands),
-        lost=rows(hands * leaves),
+        tied=rows(hands * leaves),
         shown=rows(hands * leaves),
         sums=rows(CARD_ENTRIES * leaves),
-        every=rows(leaves),
         by_orbit=by_hand.by_orbit,
-        nodes=np.zeros(WIDTH, np.int64),
+        first_groups=np.zeros(WIDTH, np.int64),
         next_groups=np.zeros(WIDTH, np.int64),
     )
     return by_hand, by_rank

@@ -1,21 +1,21 @@
-"""The kernel for last-round nodes in which hands of equal rank share a row.
+"""The kernel for last-round nodes in which the hands of a rank share a row.
 
 Tables have ranks in the lanes, and hold bfloat16. For the sweep, up to WIDTH chance nodes of one
 parent are transposed, so that each has a lane. They share their boards and so their rankings, which
 lets every lane do the same work. Lanes never mix, so no result depends on what the others hold.
+The sweep is that of `sweeps.py`. It takes one group of ranks at a time, to stay in the cache.
 
 On the real boards, card removal is exact and a best response chooses for each hand.
 """
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from hulhe.cards.deck import EVERY_CARD
 from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
 from hulhe.engine.spot.boards import RoundBoards
 from hulhe.engine.spot.kernel import average_over_orbits, updated_regrets
-from hulhe.engine.spot.ranks import RankLayouts
+from hulhe.engine.spot.slots import RankLayouts
 from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, SeatBetting
 from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, put, row, rows, splat, unrolled, zeros
@@ -40,37 +40,27 @@ class SharedScratch(NamedTuple):
     A *square* is WIDTH rows: one for each chance node, or after transposing one for each rank.
     """
 
-    reach: Array  #: [hand]
-    value: Array  #: [hand]
+    reach: Array  #: [class]
+    value: Array  #: [class]
     pay: Array  #: [end]
-    own_probs: Array  #: [chance node, group, sequence], with ranks in the lanes
-    faced: Array  #: [chance node, group, leaf] the opponent's plan, with ranks in the lanes
-    own_plan: Array  #: [group, leaf] squares, which the sweep replaces by counterfactual values
-    opponent_plan: Array  #: [group, leaf] squares
-    rank_mass: Array  #: [group] squares of the opponent's reach
+    own_probs: Array  #: [chance node, sequence] for one group, with ranks in the lanes
+    plan: Array  #: [leaf] squares for one group; the sweep replaces them by counterfactual values
+    rank_mass: Array  #: a square of the opponent's reach
     mass: Array  #: [slot] the opponent's reach
-    by_slot: Array  #: [slot] half the value of a hand that holds its card
+    by_slot: Array  #: [slot] the value against the hands that hold its card
     itself: Array  #: [rank] the value against a unit of reach in the same hand
-    lost: Array  #: [rank, leaf] chips against that rank, were every showdown lost
-    shown: Array  #: [rank, leaf] chips at stake against it in showdowns
+    tied: Array  #: [rank, leaf] chips against that rank, were every showdown a tie
+    shown: Array  #: [rank, leaf] what a tie with it gains over a loss
     sums: Array  #: [card, leaf]
-    every: Array  #: [leaf]
     by_orbit: Array
-    nodes: Array  #: [chance node] its node on the current board
-    next_groups: Array  #: [chance node] where the next board's tables start
-
-
-@helper
-def _transpose(lanes: Any, squares: Array, count: Int) -> None:
-    for i in range(count):
-        put(squares, i, _transposed(rows(squares, i, lanes)))
+    first_groups: Array  #: [chance node] where its tables start on the current board
+    next_groups: Array  #: [chance node] the same for the next board
 
 
 @inlined
-def _first_row(rank: Int, leaves: Int) -> Int:
-    """Where a rank's leaves start in transposed [group, leaf] squares. They lie WIDTH apart."""
-    lane = np.int64(rank) & WIDTH - 1
-    return (rank - lane) * leaves + lane
+def _transpose(lanes: Any, squares: Array, count: Int) -> None:
+    for i in range(count):
+        put(squares, i, _transposed(rows(squares, i, lanes)))
 
 
 @inlined
@@ -80,206 +70,200 @@ def _action_probs(treeplex: Any, player: PlayerTables, group: int) -> Rows:
     return _matched(treeplex, weights, rows(player.default, 0, count), splat(0))
 
 
-@helper
-def _read_plans(
-    treeplex: Any,
-    own: PlayerTables,
-    opponent: PlayerTables,
-    nodes: Array,
-    groups: Int,
-    responds: bool,
-    work: SharedScratch,
-) -> None:
-    for lane in range(len(nodes)):
-        first = own.first_group[nodes[lane]]
-        for g in range(groups):
-            action_probs = _action_probs(treeplex.opponent, opponent, first + g)
-            plan = _to_realization(treeplex.opponent, action_probs)
-            put(work.faced, lane * groups + g, plan)
-            store(
-                work.opponent_plan,
-                _first_row(g * WIDTH + lane, number(treeplex.opponent.leaf_count)),
-                WIDTH,
-                plan,
-            )
-        for g in range(0 if responds else groups):
-            own_probs = _action_probs(treeplex, own, first + g)
-            put(work.own_probs, lane * groups + g, own_probs)
-            own_plan = _to_realization(treeplex, own_probs)
-            store(
-                work.own_plan,
-                _first_row(g * WIDTH + lane, number(treeplex.leaf_count)),
-                WIDTH,
-                own_plan,
-            )
+@inlined
+def _fetch_group(treeplex: Any, table: Array, first_groups: Array, k: Int) -> None:
+    """Prefetch one group of a table for each rank `k`, since a sweep reads little memory."""
+    group = first_groups[k & WIDTH - 1] + k // WIDTH
+    fetch(table, group * number(treeplex.sequence_count), treeplex.sequence_count)
 
 
 @inlined
-def _add_to_sums(
-    treeplex: Any, slots: Array, ranks: Array, k: Int, chips: Rows, work: SharedScratch
-) -> None:
+def _add_to_sums(ranks: Array, slots: Array, k: Int, chips: Rows, work: SharedScratch) -> None:
     """Add what each leaf wins from a unit of rank `k`'s reach to the sums of its cards."""
-    leaves = treeplex.leaf_count
-    put(work.every, 0, rows(work.every, 0, leaves) + row(work.rank_mass, k) * chips)
-    for s in range(ranks[k].first_slot, ranks[k + 1].first_slot):
+    for s in range(ranks[k].first_slot, ranks[k].end_slot):
         add_product(work.sums, slots[s].card, row(work.mass, s), chips)
 
 
+@inlined
+def _add_ties(
+    treeplex: Any, ranks: Array, slots: Array, k: Int, times: float, work: SharedScratch
+) -> None:
+    """Turn the showdowns with the ranks that tie with `k` from losses to ties, or on to wins."""
+    for j in range(ranks[k].first_tie, ranks[k].end_tie):
+        _add_to_sums(ranks, slots, j, splat(times) * rows(work.shown, j, treeplex.leaf_count), work)
+
+
 @helper
-def _start_sums(treeplex: Any, layouts: RankLayouts, b: int, work: SharedScratch) -> None:
-    """Sum the opponent's reach by slot, and sum by card the chips that are lost against it."""
-    leaves, ranks, hands, mass = treeplex.leaf_count, layouts.ranks[b], layouts.hands[b], work.mass
-    for s in range(ranks[layouts.rank_count[b]].first_slot + 1):
+def _sum_by_slot(layouts: RankLayouts, b: int, work: SharedScratch) -> None:
+    classes, mass = layouts.classes[b], work.mass
+    for s in range(layouts.ranks[b, layouts.rank_count[b]].end_slot):
         put(mass, s, splat(0))
-    for h in range(len(hands)):
-        slot_a, slot_b = hands[h].slot_a, hands[h].slot_b
-        reach = splat(hands[h].share) * row(work.reach, h)
-        put(mass, slot_a, row(mass, slot_a) + reach)
-        put(mass, slot_b, row(mass, slot_b) + reach)
-    put(work.every, 0, zeros(leaves))
-    for card in layouts.cards:
-        put(work.sums, card, zeros(leaves))
-    for k in range(layouts.rank_count[b]):
-        twice = splat(0)
-        for s in range(ranks[k].first_slot, ranks[k + 1].first_slot):
-            twice = twice + row(mass, s)
-        whole, first = splat(0.5) * twice, _first_row(k, number(treeplex.opponent.leaf_count))
-        put(work.rank_mass, k, whole)
-        plan = load(work.opponent_plan, first, WIDTH, treeplex.opponent.leaf_count)
-        folds, shown = _payoffs(treeplex, plan, rows(work.pay, 0, treeplex.end_count))
-        put(work.shown, k, shown)
-        put(work.lost, k, folds - shown)
-        _add_to_sums(treeplex, layouts.slots[b], ranks, k, folds - shown, work)
+    for c in range(len(classes)):
+        held, reach = classes[c], row(work.reach, c)
+        every, a, b = held.slot_every, held.slot_a, held.slot_b
+        put(mass, every, row(mass, every) + splat(held.share) * reach)
+        put(mass, a, row(mass, a) + splat(held.share_a) * reach)
+        put(mass, b, row(mass, b) + splat(held.share_b) * reach)
 
 
 @helper
-def _rake_showdowns(treeplex: Any, rank_count: Int, work: SharedScratch) -> None:
-    """Replace what is at stake against each rank by what a tie gains over a loss, with rake."""
-    for k in range(rank_count):
-        first = _first_row(k, number(treeplex.opponent.leaf_count))
-        plan = load(work.opponent_plan, first, WIDTH, treeplex.opponent.leaf_count)
-        put(work.shown, k, _payoffs(treeplex, plan, rows(work.pay, 1, treeplex.end_count))[1])
-
-
-@helper
-def _value_ranks(
+def _face_opponent(
     treeplex: Any,
+    lanes: Any,
     layouts: RankLayouts,
     b: int,
-    weight: float,
-    upcoming: tuple[Array, Array, Array, Array],
+    own_weights: Array,
+    opponent: PlayerTables,
+    average: Array,
+    chance_nodes: Array,
+    mode: Int,
+    is_raked: bool,
+    updates: Array,
     work: SharedScratch,
 ) -> None:
-    """Add each hand's value, and replace the plan by its rank's counterfactual values."""
-    leaves, ranks, slots = treeplex.leaf_count, layouts.ranks[b], layouts.slots[b]
-    for k in range(layouts.rank_count[b]):
-        _fetch_tables(treeplex, upcoming, k)
-        first, end = np.int64(ranks[k].first_slot), np.int64(ranks[k + 1].first_slot)
-        at, whole, size = (
-            _first_row(k, number(leaves)),
-            row(work.rank_mass, k),
-            splat(ranks[k].size),
-        )
-        plan = load(work.own_plan, at, WIDTH, leaves)
-        tie = _dot(plan, rows(work.shown, k, leaves))
-        half = splat(0.5) * (_dot(plan, rows(work.every, 0, leaves)) + whole * tie)
-        put(work.itself, k, _dot(plan, rows(work.lost, k, leaves)) + tie)
-        # Two loops, because one would not have enough registers.
-        for s in range(first, end):
-            with_card = _dot(plan, rows(work.sums, slots[s].card, leaves))
-            put(work.by_slot, s, half - row(work.mass, s) * tie - with_card)
-        values = size * rows(work.every, 0, leaves) + whole * rows(work.lost, k, leaves)
-        ties = (size + splat(1)) * whole
-        for s in range(first, end):
-            holders = splat(slots[s].holders)
-            values = values - holders * rows(work.sums, slots[s].card, leaves)
-            ties = ties - holders * row(work.mass, s)
-        store(work.own_plan, at, WIDTH, values + ties * rows(work.shown, k, leaves))
-        _add_to_sums(treeplex, slots, ranks, k, splat(2) * rows(work.shown, k, leaves), work)
-    put(work.by_slot, ranks[layouts.rank_count[b]].first_slot, splat(0))
-    put(work.itself, layouts.rank_count[b], splat(0))
-    hands, scale = layouts.hands[b], splat(weight)
-    for h in range(len(hands)):
-        hand, share = hands[h], splat(hands[h].share)
-        others = row(work.by_slot, hand.slot_a) + row(work.by_slot, hand.slot_b)
-        won = others + share * row(work.reach, h) * row(work.itself, hand.rank)
-        put(work.value, h, row(work.value, h) + scale * share * won)
+    """Sum by card the chips that are lost against the opponent, and add to their average."""
+    theirs, ranks, slots = treeplex.opponent, layouts.ranks[b], layouts.slots[b]
+    count, rank_count = theirs.sequence_count, layouts.rank_count[b]
+    for card in layouts.cards:
+        put(work.sums, card, zeros(treeplex.leaf_count))
+    for start in range(0, rank_count, WIDTH):
+        if mode == _LEARN:
+            for lane in range(WIDTH):
+                put(work.rank_mass, lane, row(work.mass, ranks[start + lane].first_slot))
+            _transpose(lanes, work.rank_mass, 1)
+        for lane in range(len(chance_nodes)):
+            group = work.first_groups[lane] + start // WIDTH
+            plan = _to_realization(theirs, _action_probs(theirs, opponent, group))
+            store(work.plan, lane, WIDTH, plan)
+            if mode == _LEARN:
+                weight = splat(updates[chance_nodes[lane]].average_weight)
+                played = weight * row(work.rank_mass, lane) * _by_sequence(theirs, plan)
+                at = group * number(count)
+                store(average, at, 1, load(average, at, 1, count) + played)
+        _transpose(lanes, work.plan, number(theirs.leaf_count))
+        for k in range(start, min(start + WIDTH, rank_count)):
+            if mode != _RESPOND:
+                _fetch_group(treeplex, own_weights, work.first_groups, k)
+            plan = load(work.plan, k - start, WIDTH, theirs.leaf_count)
+            folds, shown = _payoffs(treeplex, plan, rows(work.pay, 0, treeplex.end_count))
+            lost = folds - shown
+            if is_raked:
+                shown = _payoffs(treeplex, plan, rows(work.pay, 1, treeplex.end_count))[1]
+            put(work.shown, k, shown)
+            put(work.tied, k, lost + shown)
+            _add_to_sums(ranks, slots, k, lost, work)
 
 
 @inlined
-def _fetch_tables(treeplex: Any, upcoming: tuple[Array, Array, Array, Array], k: Int) -> None:
-    """Prefetch one group of the next board's tables, since a sweep itself reads little memory."""
-    own, opponent, average, groups = upcoming
-    group = groups[k & WIDTH - 1] + k // WIDTH
-    fetch(own, group * number(treeplex.sequence_count), treeplex.sequence_count)
-    fetch(
-        opponent, group * number(treeplex.opponent.sequence_count), treeplex.opponent.sequence_count
-    )
-    fetch(
-        average, group * number(treeplex.opponent.sequence_count), treeplex.opponent.sequence_count
-    )
+def _value_rank(treeplex: Any, ranks: Array, slots: Array, k: Int, work: SharedScratch) -> None:
+    """Value a rank's slots, and replace its plan by its counterfactual values.
+
+    A rank that ties with no other works out its own ties, which saves one round of adding.
+    """
+    leaves, rank = treeplex.leaf_count, ranks[k]
+    is_alone = rank.end_tie - rank.first_tie == 1
+    if k == rank.first_tie and not is_alone:
+        _add_ties(treeplex, ranks, slots, k, 1.0, work)
+    plan = load(work.plan, k & WIDTH - 1, WIDTH, leaves)
+    tie, ties = splat(is_alone) * _dot(plan, rows(work.shown, k, leaves)), splat(0)
+    put(work.itself, k, _dot(plan, rows(work.tied, k, leaves)))
+    values = row(work.mass, rank.first_slot) * rows(work.tied, k, leaves)
+    for s in range(rank.first_slot, rank.end_slot):
+        sums, mass = rows(work.sums, slots[s].card, leaves), row(work.mass, s)
+        holders = splat(slots[s].holders)
+        put(work.by_slot, s, _dot(plan, sums) + mass * tie)
+        values, ties = values + holders * sums, ties + holders * mass
+    values = values + splat(is_alone) * ties * rows(work.shown, k, leaves)
+    store(work.plan, k & WIDTH - 1, WIDTH, values)
+    if k + 1 == rank.end_tie:
+        _add_ties(treeplex, ranks, slots, k, 1.0 + is_alone, work)
+
+
+@helper
+def _play(
+    treeplex: Any,
+    lanes: Any,
+    layouts: RankLayouts,
+    b: int,
+    legal: Array,
+    own: PlayerTables,
+    opponent_weights: Array,
+    average: Array,
+    chance_nodes: Array,
+    mode: Int,
+    updates: Array,
+    work: SharedScratch,
+) -> None:
+    """Sweep from the weakest rank up, a group at a time, and update the regrets."""
+    count, leaves, rank_count = treeplex.sequence_count, treeplex.leaf_count, layouts.rank_count[b]
+    ranks, slots = layouts.ranks[b], layouts.slots[b]
+    for start in range(0, rank_count, WIDTH):
+        for lane in range(len(chance_nodes)):
+            own_probs = _action_probs(treeplex, own, work.first_groups[lane] + start // WIDTH)
+            put(work.own_probs, lane, own_probs)
+            store(work.plan, lane, WIDTH, _to_realization(treeplex, own_probs))
+        _transpose(lanes, work.plan, number(leaves))
+        for k in range(start, min(start + WIDTH, rank_count)):
+            _fetch_group(treeplex.opponent, opponent_weights, work.next_groups, k)
+            _fetch_group(treeplex.opponent, average, work.next_groups, k)
+            _value_rank(treeplex, ranks, slots, k, work)
+        if mode != _LEARN:
+            continue
+        for lane in range(rank_count - start, WIDTH):
+            store(work.plan, lane, WIDTH, zeros(leaves))
+        _transpose(lanes, work.plan, number(leaves))
+        for lane in range(len(chance_nodes)):
+            at = (work.first_groups[lane] + start // WIDTH) * number(count)
+            regrets = updated_regrets(
+                treeplex,
+                load(own.weights, at, 1, count),
+                rows(work.own_probs, lane, count),
+                load(work.plan, lane, WIDTH, leaves),
+                rows(legal, 0, count),
+                updates[chance_nodes[lane]],
+            )
+            store(own.weights, at, 1, regrets)
+
+
+@helper
+def _add_values(layouts: RankLayouts, b: int, weight: float, work: SharedScratch) -> None:
+    classes, by_slot, spare = layouts.classes[b], work.by_slot, layouts.rank_count[b]
+    put(by_slot, layouts.ranks[b, spare].first_slot, splat(0))
+    put(work.itself, spare, splat(0))
+    for c in range(len(classes)):
+        held = classes[c]
+        won = row(by_slot, held.slot_every) - row(by_slot, held.slot_a) - row(by_slot, held.slot_b)
+        won = won + splat(held.share_itself) * row(work.reach, c) * row(work.itself, held.rank)
+        put(work.value, c, row(work.value, c) + splat(weight * held.share) * won)
 
 
 @helper
 def _respond_by_hand(
     treeplex: Any,
+    boards: RoundBoards,
     layouts: RankLayouts,
     b: int,
-    ranked: Array,
-    weight: float,
+    opponent_weights: Array,
     penalty: Array,
-    upcoming: tuple[Array, Array, Array, Array],
     work: SharedScratch,
 ) -> None:
-    leaves, ranks, slots, scale = (
-        treeplex.leaf_count,
-        layouts.ranks[b],
-        layouts.slots[b],
-        splat(weight),
-    )
-    put(work.every, 0, rows(work.every, 0, leaves) + rows(penalty, 0, leaves))
+    leaves, ranks, slots, sums = treeplex.leaf_count, layouts.ranks[b], layouts.slots[b], work.sums
+    ranked, classes, weight = boards.ranked[b], layouts.classes[b], splat(boards.weight[b])
+    put(sums, EVERY_CARD, rows(sums, EVERY_CARD, leaves) + rows(penalty, 0, leaves))
+    i = boards.blocked[b]
     for k in range(layouts.rank_count[b]):
-        _fetch_tables(treeplex, upcoming, k)
-        _add_to_sums(treeplex, slots, ranks, k, rows(work.shown, k, leaves), work)
-        put(work.lost, k, rows(work.lost, k, leaves) + rows(work.shown, k, leaves))
-        for i in range(ranks[k].first_hand, ranks[k + 1].first_hand):
-            hand, card_a, card_b = ranked[i].hand, ranked[i].card_a, ranked[i].card_b
-            every = rows(work.every, 0, leaves) + row(work.reach, hand) * rows(work.lost, k, leaves)
-            cf_values = every - rows(work.sums, card_a, leaves) - rows(work.sums, card_b, leaves)
-            put(work.value, hand, row(work.value, hand) + scale * _best_value(treeplex, cf_values))
-        _add_to_sums(treeplex, slots, ranks, k, rows(work.shown, k, leaves), work)
-
-
-@helper
-def _update_tables(
-    treeplex: Any,
-    betting: SeatBetting,
-    own: PlayerTables,
-    average: Array,
-    nodes: Array,
-    chance_nodes: Array,
-    groups: Int,
-    updates: Array,
-    work: SharedScratch,
-) -> None:
-    count, theirs = treeplex.sequence_count, treeplex.opponent
-    for lane in range(len(nodes)):
-        first, update = own.first_group[nodes[lane]], updates[chance_nodes[lane]]
-        for g in range(groups):
-            at = _first_row(g * WIDTH + lane, number(treeplex.leaf_count))
-            regrets = updated_regrets(
-                treeplex,
-                load(own.weights, (first + g) * number(treeplex.sequence_count), 1, count),
-                rows(work.own_probs, lane * groups + g, count),
-                load(work.own_plan, at, WIDTH, treeplex.leaf_count),
-                rows(betting.legal, 0, count),
-                update,
-            )
-            store(own.weights, (first + g) * number(treeplex.sequence_count), 1, regrets)
-            weight = splat(update.average_weight) * row(work.rank_mass, g * WIDTH + lane)
-            played = _by_sequence(theirs, rows(work.faced, lane * groups + g, theirs.leaf_count))
-            at = (first + g) * number(theirs.sequence_count)
-            store(average, at, 1, load(average, at, 1, theirs.sequence_count) + weight * played)
+        _fetch_group(treeplex.opponent, opponent_weights, work.next_groups, k)
+        if k != ranks[k].first_tie:
+            continue
+        _add_ties(treeplex, ranks, slots, k, 1.0, work)
+        every = rows(sums, EVERY_CARD, leaves)
+        while i < len(ranked) and classes[ranked[i].hand].rank < ranks[k].end_tie:
+            held, i = ranked[i], i + 1
+            itself = row(work.reach, held.hand) * rows(work.tied, classes[held.hand].rank, leaves)
+            cf_values = every - rows(sums, held.card_a, leaves) - rows(sums, held.card_b, leaves)
+            won = weight * _best_value(treeplex, cf_values + itself)
+            put(work.value, held.hand, row(work.value, held.hand) + won)
+        _add_ties(treeplex, ranks, slots, k, 1.0, work)
 
 
 @helper
@@ -299,38 +283,74 @@ def _visit(
     work: SharedScratch,
 ) -> None:
     """Value, and perhaps update, the nodes of up to WIDTH chance nodes on one board."""
-    entries, nodes = len(betting.pay), work.nodes[: len(chance_nodes)]
-    groups, responds = (layouts.rank_count[b] - 1) // WIDTH + 1, mode == _RESPOND
-    next_board = min(b + 1, len(boards.weight) - 1)
+    entries, next_board = len(betting.pay), min(b + 1, len(boards.weight) - 1)
     for lane in range(WIDTH):
         entry = chance_nodes[min(lane, len(chance_nodes) - 1)] % entries
-        work.nodes[lane] = b * entries + entry
+        work.first_groups[lane] = own.first_group[b * entries + entry]
         work.next_groups[lane] = own.first_group[next_board * entries + entry]
-    upcoming = (
-        opponent.weights if responds else own.weights,
+    is_raked = betting.pay.shape[1] > number(treeplex.end_count)
+    _sum_by_slot(layouts, b, work)
+    _face_opponent(
+        treeplex,
+        lanes,
+        layouts,
+        b,
+        own.weights,
+        opponent,
+        average,
+        chance_nodes,
+        mode,
+        is_raked,
+        updates,
+        work,
+    )
+    if mode == _RESPOND:
+        _respond_by_hand(treeplex, boards, layouts, b, opponent.weights, betting.penalty, work)
+        return
+    _play(
+        treeplex,
+        lanes,
+        layouts,
+        b,
+        betting.legal,
+        own,
         opponent.weights,
         average,
-        work.next_groups,
+        chance_nodes,
+        mode,
+        updates,
+        work,
     )
-    _read_plans(treeplex, own, opponent, nodes, groups, responds, work)
-    _transpose(lanes, work.opponent_plan, groups * number(treeplex.opponent.leaf_count))
-    _start_sums(treeplex, layouts, b, work)
-    if betting.pay.shape[1] > number(treeplex.end_count):
-        _rake_showdowns(treeplex, layouts.rank_count[b], work)
-    if responds:
-        ranked, weight = boards.ranked[b], boards.weight[b]
-        _respond_by_hand(treeplex, layouts, b, ranked, weight, betting.penalty, upcoming, work)
-        return
-    _transpose(lanes, work.own_plan, groups * number(treeplex.leaf_count))
-    _value_ranks(treeplex, layouts, b, boards.weight[b], upcoming, work)
-    if mode == _LEARN:
-        for k in range(layouts.rank_count[b], groups * WIDTH):
-            first = _first_row(k, number(treeplex.leaf_count))
-            store(work.own_plan, first, WIDTH, zeros(treeplex.leaf_count))
-            put(work.rank_mass, k, splat(0))
-        _transpose(lanes, work.own_plan, groups * number(treeplex.leaf_count))
-        _transpose(lanes, work.rank_mass, groups)
-        _update_tables(treeplex, betting, own, average, nodes, chance_nodes, groups, updates, work)
+    _add_values(layouts, b, boards.weight[b], work)
+
+
+@helper
+def _read_reach(
+    lanes: Any, class_of: Array, classes: Int, block: Array, here: Flow, work: SharedScratch
+) -> None:
+    for c in range(classes):
+        put(work.reach, c, splat(0))
+        put(work.value, c, splat(0))
+    for start in range(0, len(class_of), WIDTH):
+        for lane in range(WIDTH):
+            chance_node = block[min(lane, len(block) - 1)]
+            put(work.plan, lane, row(here.reach, (chance_node, start // WIDTH)))
+        _transpose(lanes, work.plan, 1)
+        for h in range(start, min(start + WIDTH, len(class_of))):
+            put(work.reach, class_of[h], row(work.reach, class_of[h]) + row(work.plan, h - start))
+
+
+@helper
+def _write_values(
+    lanes: Any, class_of: Array, block: Array, here: Flow, work: SharedScratch
+) -> None:
+    for start in range(0, len(class_of), WIDTH):
+        put(work.plan, 0, zeros(lanes))
+        for h in range(start, min(start + WIDTH, len(class_of))):
+            put(work.plan, h - start, row(work.value, class_of[h]))
+        _transpose(lanes, work.plan, 1)
+        for lane in range(len(block)):
+            put(here.value, (block[lane], start // WIDTH), row(work.plan, lane))
 
 
 @kernel
@@ -349,7 +369,7 @@ def pass_up_shared(
     work: SharedScratch,
 ) -> None:
     """As `kernel.pass_up`, for sorted chance nodes with shared rows. `lanes` is a static WIDTH."""
-    entries, groups, start = len(betting.pay), boards.live.shape[1], 0
+    entries, start = len(betting.pay), 0
     while start < len(chance_nodes):
         parent, end = chance_nodes[start] // entries, start + 1
         while (
@@ -361,10 +381,8 @@ def pass_up_shared(
             chance_node = block[min(lane, len(block) - 1)]
             for i in range(betting.pay.shape[1]):
                 work.pay[i, lane] = betting.pay[chance_node % entries, i]
-            for g in range(groups):
-                put(work.reach, g * WIDTH + lane, row(here.reach, (chance_node, g)))
-                put(work.value, g * WIDTH + lane, splat(0))
-        _transpose(lanes, work.reach, groups)
+        class_of = layouts.class_of[parent]
+        _read_reach(lanes, class_of, layouts.classes.shape[1], block, here, work)
         for b in range(boards.first_board[parent], boards.first_board[parent + 1]):
             _visit(
                 treeplex,
@@ -381,10 +399,7 @@ def pass_up_shared(
                 here.update,
                 work,
             )
-        _transpose(lanes, work.value, groups)
-        for lane in range(len(block)):
-            for g in range(groups):
-                put(here.value, (block[lane], g), row(work.value, g * WIDTH + lane))
-            if boards.parent_symmetric[parent]:
-                value, orbit = here.value[block[lane]], boards.parent_orbit[parent]
-                average_over_orbits(value, orbit, work.by_orbit)
+        _write_values(lanes, class_of, block, here, work)
+        if boards.parent_symmetric[parent]:
+            for visited in block:
+                average_over_orbits(here.value[visited], boards.parent_orbit[parent], work.by_orbit)

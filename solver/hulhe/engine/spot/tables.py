@@ -77,6 +77,8 @@ class RoundTables:
         self.seat_betting = [self._seat_betting(seat, stakes, rake) for seat in (0, 1)]
         #: [chance node] the kind of its rows
         self.kinds = np.full(self.chance_node_count, BY_HAND)
+        #: See `SharedRows`. It must be set before any row is shared.
+        self.by_class = False
         self.pools: dict[int, Pool] = {}
         #: By seat, whether the average holds only whole numbers up to 255.
         self.is_rounded = [False, False]
@@ -90,7 +92,7 @@ class RoundTables:
     @cached_property
     def shared(self) -> SharedRows:
         """Which hands share a row. Only the last round has shared rows."""
-        return SharedRows(self.boards)
+        return SharedRows(self.boards, self.by_class)
 
     @property
     def locked_chance_nodes(self) -> Array:

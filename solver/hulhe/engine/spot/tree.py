@@ -1,6 +1,5 @@
 """Passes over the rest of a hand: reach goes down round by round, and values come up."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +10,6 @@ import numpy as np
 
 from hulhe.engine.spot.boards import RoundBoards, SpotBoards, groups_for
 from hulhe.engine.spot.kernel import Scratch, pass_down, pass_up
-from hulhe.engine.spot.ranks import RankLayouts
 from hulhe.engine.spot.schedule import (
     VISITS,
     ChanceNodes,
@@ -19,8 +17,9 @@ from hulhe.engine.spot.schedule import (
     choose_chance_nodes,
     new_visits,
 )
-from hulhe.engine.spot.scratch import new_scratch
+from hulhe.engine.spot.scratch import thread_scratch
 from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
+from hulhe.engine.spot.slots import RankLayouts
 from hulhe.engine.spot.specs import UPDATE, Flow, Mode
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
 from hulhe.game.betting import Betting
@@ -85,14 +84,15 @@ class SpotTree:
         ]
         #: Whether sums over hands need 64 bits, because most pairs of hands share a card.
         self.precise = False
-        self._groups, self._local = groups_for(boards.in_range), threading.local()
+        self._groups = groups_for(boards.in_range)
+        self._widest = replace(self.rounds[0].seats[0].treeplex, first=False)
         self._views: dict[int, _View] = {}
 
     @property
     def bytes(self) -> int:
         """The memory that solving takes, with the present kinds of row."""
         chance_nodes = sum(own.chance_node_count for own in self.rounds)
-        working_bytes_a_hand = 50 * len(self.boards.cards[-1]) + 24 * chance_nodes
+        working_bytes_a_hand = 65 * len(self.boards.cards[-1]) + 24 * chance_nodes
         return sum(own.bytes for own in self.rounds) + working_bytes_a_hand * len(self.boards.hands)
 
     def allocate(self) -> None:
@@ -178,7 +178,7 @@ class SpotTree:
         for i, first in enumerate(responds_from):
             for d in reversed(self.depths[depth : first if i else None]):
                 self._up(pass_, d, due[d], Mode.RESPOND if d >= first else Mode.FOLLOW)
-            yield self._read(flows[depth], chance_nodes, view)
+            yield self._read(flows[depth], chance_nodes, view).astype(float)
 
     def reach_shares(self, seat: int, reach: Array, workers: Workers) -> list[Array]:
         """By depth, the share of a seat's [root, hand] reach that gets to each chance node."""
@@ -206,7 +206,7 @@ class SpotTree:
 
     def _read(self, flow: Flow, chance_nodes: Array, view: _View) -> Array:
         values = flow.value.reshape(len(flow.total), -1)[chance_nodes, : view.count]
-        return np.asarray(values * flow.scale[chance_nodes, None], float)
+        return np.asarray(values * flow.scale[chance_nodes, None])
 
     def _down(self, pass_: _Pass, depth: int, chance_nodes: Array) -> None:
         self._share_out(
@@ -323,7 +323,4 @@ class SpotTree:
         return [self._new_flows() for _ in range(2)]
 
     def _scratch(self) -> tuple[Scratch, SharedScratch]:
-        if not hasattr(self._local, "scratch"):
-            widest = replace(self.rounds[0].seats[0].treeplex, first=False)
-            self._local.scratch = new_scratch(widest, len(self.boards.hands))
-        return self._local.scratch  # type: ignore[no-any-return]
+        return thread_scratch(self._widest, len(self.boards.hands))
