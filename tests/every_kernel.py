@@ -14,6 +14,7 @@ import numpy as np
 import conftest  # noqa: F401 - the tests' caches
 import hulhe
 from hulhe.cards.outcomes import all_in_outcomes
+from hulhe.engine.spot.filling import stored_parts
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
 from hulhe.spots.file import round_river
@@ -47,6 +48,7 @@ def spots_and_bots():
     hulhe.resolve(board="2c7d9hJs", ranges=["any", "any"], pot=80, iterations=4)
     flop = hulhe.resolve("uniform", board="AsKsQd", history="rc/", game=SHORT, iterations=2)
     round_river(flop._tree, flop._ranges, Workers(1))
+    next(stored_parts(flop._tree.rounds[-1], 0)).copy_out()
     hulhe.Resolver(hulhe.load("uniform", SHORT), rounds=2, iterations=2).ask(
         "AhKh", "AsKsQdJd", "rc/cc/"
     )

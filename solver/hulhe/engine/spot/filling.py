@@ -46,7 +46,7 @@ def fill_from_strategy(
     ]
     jobs = []
     for kind, pool in tables.pools.items():
-        rows, nodes = np.array(buckets, np.int32, order="C"), tables.nodes(kind)
+        rows, nodes = np.array(buckets, np.uint32, order="C"), tables.nodes(kind)
         sizes = np.ones(rows.shape)
         if kind == BY_RANK:
             board, hand = np.nonzero(tables.boards.strength >= 0)

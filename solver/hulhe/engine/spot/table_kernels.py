@@ -45,15 +45,14 @@ def fill_from_strategy(
     for n in range(len(nodes)):
         first, row_count, board, entry = nodes[n, 0], nodes[n, 1], nodes[n, 2], nodes[n, 3]
         for g in range(_groups(row_count)):
-            put(staged, g, zeros(count))
-        for s in range(sequences):
-            stored, action = source[entry, places[s, 0]], places[s, 1]
-            for k in range(row_count if action >= 0 else 0):
-                staged[k // WIDTH * sequences + s, k & WIDTH - 1] = stored[
-                    buckets[board, k], action
-                ]
-        for g in range(_groups(row_count)):
-            weights, default = rows(staged, g, count), rows(uniform, 0, count)
+            put(staged, 0, zeros(count))
+            own = buckets[board, g * WIDTH : min((g + 1) * WIDTH, row_count)]
+            for s in range(sequences):
+                if places[s, 1] >= 0:
+                    stored, target = source[entry, places[s, 0], :, places[s, 1]], staged[s]
+                    for lane in range(len(own)):
+                        target[lane] = stored[own[lane]]
+            weights, default = rows(staged, 0, count), rows(uniform, 0, count)
             action_probs = _matched(treeplex, weights, default, splat(tremble))
             weighted = row(row_weights, (board, g)) * rows(sequence_weights, 0, count)
             store(table, (first + g) * sequences, 1, weighted * action_probs)
