@@ -14,7 +14,7 @@ from hulhe.runtime.progress import OnProgress
 #: Up to this many ways to complete the board are all played out. A hold'em flop has 1,980.
 _MOST_BOARDS = 5000
 #: Otherwise it takes this many of a match's samples.
-_SAMPLES = 150
+_SAMPLES = 75
 
 
 class SteadyBaseline(Baseline):

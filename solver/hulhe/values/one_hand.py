@@ -19,6 +19,7 @@ from hulhe.values.one_hand_kernel import (
     Lines,
     RoundTree,
     Scratch,
+    Table,
     advance,
     classify,
     finish,
@@ -63,6 +64,11 @@ def stakes_after(rounds: tuple[Round, ...]) -> Array:
     for rules in rounds:
         stakes = np.add.outer(stakes, [max(rules.paid(end)) for end in rules.continuations]).ravel()
     return stakes
+
+
+def _table(strategy: Strategy, round_: int) -> Table:
+    stored = np.ascontiguousarray(strategy.contents.tables[round_])
+    return Table(stored, 1 / scale(stored))
 
 
 class LastRoundPlans:
@@ -124,6 +130,7 @@ class HandLookahead:
             dealt = longer.reshape(-1, longer.shape[2])
             self._weights[r] = np.full(longer.shape[1], 1 / game.ways_to_deal(r))
             self._boards[r] = dealt[:, len(held) :]
+        self._own_tables = {r: _table(player, r) for r in self._boards}
         self._their_buckets: dict[int, Array] = {}
         self._own_buckets: dict[int, Array] = {}
         for r in range(self._first, game.rounds - 1):
@@ -147,7 +154,7 @@ class HandLookahead:
         theirs = own = np.ascontiguousarray(self._opponent.buckets.of(round_, boards), np.int32)
         if self._player.buckets is not self._opponent.buckets:
             own = self._player.buckets.of(round_, boards)
-        return theirs, own[:, self._hand]
+        return theirs, own[:, self._hand].astype(np.int64)
 
     def _classify(self) -> tuple[Classes, Array]:
         """The classes on complete boards, and each board's row of them."""
@@ -177,24 +184,22 @@ class HandLookahead:
         game, tree, weights = self._game, self._trees[round_], self._weights[round_]
         boards = slice(parent * len(weights), (parent + 1) * len(weights))
         lines = Lines(entries, stakes_after(game.betting.rounds[:round_])[entries], rows, reach)
-        own_table, values = self._player.contents.tables[round_], np.zeros(len(entries))
-        own_buckets, own_row = np.unique(self._own_buckets[round_][boards], return_inverse=True)
-        own = own_table[entries, :, own_buckets[:, None]] / np.float64(scale(own_table))
-        own = np.ascontiguousarray(own)
+        own, values = self._own_tables[round_], np.zeros(len(entries))
+        own_buckets = self._own_buckets[round_][boards]
         if round_ == game.rounds - 1:
             plans, plan_rows = self._plans.covering(entries), _static(self._plans.rows)
-            dealt = (self._classes, self._class_rows[boards], own_row, weights)
+            dealt = (self._classes, self._class_rows[boards], own_buckets, weights)
             line_rows = _static(_LINE_ROWS)
             finish(tree, lines, own, plans, plan_rows, *dealt, line_rows, self._work, values)
             return values
-        theirs = np.ascontiguousarray(self._opponent.contents.tables[round_])
+        theirs = _table(self._opponent, round_)
         ends, sequences = tree.continuations, tree.sequence.max() + 1
         own_prob, won = np.empty((len(entries), len(tree.paid))), np.empty(len(entries))
         totals = np.empty((len(entries), sequences))
         onward = np.empty((*totals.shape, reach.shape[1]), np.float32)
         live = game.deck().live(self._boards[round_][boards])
         for i, buckets in enumerate(self._their_buckets[round_][boards]):
-            board = (own[own_row[i]], theirs, 1 / scale(theirs), buckets, live[i])
+            board = (own, own_buckets[i], theirs, buckets, live[i])
             advance(tree, lines, *board, own_prob, totals, onward, won)
             line, way = np.nonzero(own_prob[:, ends] * totals[:, tree.sequence[ends]])
             later = self._visit(

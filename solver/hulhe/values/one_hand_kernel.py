@@ -34,6 +34,13 @@ class Lines(NamedTuple):
     reach: Array  #: float32 [row, opponent hand]
 
 
+class Table(NamedTuple):
+    """One round of a strategy, as it is stored."""
+
+    stored: Array  #: [entry, decision, bucket, action]
+    unit: float  #: the probability that a stored 1 stands for
+
+
 class Classes(NamedTuple):
     """The opponent's hands on complete boards, grouped by bucket and by result."""
 
@@ -53,21 +60,22 @@ class Scratch(NamedTuple):
 
 
 @inlined
-def _own_probs(tree: RoundTree, own: Array, out: Array) -> None:
-    """Fill each node's product of the seat's own [decision, action] probabilities."""
+def _own_probs(tree: RoundTree, own: Table, entry: int, bucket: int, out: Array) -> None:
+    """Fill each node's product of the seat's own probabilities."""
     out[0] = 1
     for d in range(len(tree.is_own)):
         for a in range(3):
-            out[tree.child[d, a]] = out[d] * own[d, a] if tree.is_own[d] else out[d]
+            taken = own.stored[entry, d, bucket, a] * own.unit if tree.is_own[d] else 1.0
+            out[tree.child[d, a]] = out[d] * taken
 
 
 @kernel
 def advance(
     tree: RoundTree,
     lines: Lines,
-    own: Array,
-    theirs: Array,
-    scale: float,
+    own: Table,
+    own_bucket: int,
+    theirs: Table,
     bucket: Array,
     live: Array,
     own_prob: Array,
@@ -77,16 +85,14 @@ def advance(
 ) -> None:
     """Play out a round before the last on one board, for each line.
 
-    own          : float64 [line, decision, action]
-    theirs       : [entry, decision, bucket, action], to be multiplied by `scale`
-    bucket, live : [hand]
+    bucket, live : [hand], for the opponent
     own_prob     : float64 [line, node], filled
     totals       : float64 [line, sequence], filled with sums of `reach`, or 0 where it is not
     reach        : float32 [line, sequence, hand], filled wherever both players can go
     won          : float64 [line], filled with the counterfactual value of the folds
     """
     for line in range(len(lines.entries)):
-        _own_probs(tree, own[line], own_prob[line])
+        _own_probs(tree, own, lines.entries[line], own_bucket, own_prob[line])
         totals[line].fill(0)
         entering, total = lines.reach[lines.rows[line]], 0.0
         for hand in range(len(bucket)):
@@ -96,14 +102,14 @@ def advance(
         for d in range(len(tree.is_own)):
             if tree.is_own[d] or own_prob[line, d] == 0 or totals[line, tree.sequence[d]] == 0:
                 continue
-            before, table = reach[line, tree.sequence[d]], theirs[lines.entries[line], d]
+            before, table = reach[line, tree.sequence[d]], theirs.stored[lines.entries[line], d]
             for a in range(3):
                 if tree.child[d, a] == len(tree.paid) - 1:
                     continue
                 sequence, total = tree.sequence[tree.child[d, a]], 0.0
                 after = reach[line, sequence]
                 for hand in range(len(bucket)):
-                    taken = np.float32(table[np.uint32(bucket[hand]), a]) * np.float32(scale)
+                    taken = np.float32(table[np.uint32(bucket[hand]), a]) * np.float32(theirs.unit)
                     after[hand] = before[hand] * taken
                     total += after[hand]
                 totals[line, sequence] = total
@@ -150,12 +156,12 @@ def _last_round_value(tree: RoundTree, stake: float, work: Scratch) -> float:
 def finish(
     tree: RoundTree,
     lines: Lines,
-    own: Array,
+    own: Table,
     plans: Array,
     plan_rows: Any,
     classes: Classes,
     boards: Array,
-    own_rows: Array,
+    own_buckets: Array,
     weights: Array,
     line_rows: Any,
     work: Scratch,
@@ -163,10 +169,9 @@ def finish(
 ) -> None:
     """Play out the last round on some boards, and add each line's weighted value to `won`.
 
-    own                  : float64 [row, line, decision, action]
     plans                : float32 [entry, bucket, row, lane], the opponent's weights by sequence
     plan_rows, line_rows : static counts of the rows in `plans`, and in `work.reach`
-    boards, own_rows     : [board] rows of `classes`, and of `own`
+    boards, own_buckets  : [board] rows of `classes`, and the hand's buckets
     weights              : [board] probabilities
     """
     hands, lanes = lines.reach.shape[1], work.reach.shape[1] * WIDTH
@@ -186,12 +191,13 @@ def finish(
                 put(work.mass, k, rows(work.mass, k, line_rows) + rows(work.reach, hand, line_rows))
             for n in range(count):
                 line, at, lane = first + n, n // WIDTH, n % WIDTH
+                entry = lines.entries[line]
                 total = lead = zeros(plan_rows)
                 for k in range(len(bucket)):
-                    plan = rows(plans, (lines.entries[line], bucket[k]), plan_rows)
+                    plan = rows(plans, (entry, bucket[k]), plan_rows)
                     reached = plan * splat(work.mass[k, at, lane])
                     total, lead = total + reached, lead + reached * splat(sign[k])
                 put(work.sums, 0, total)
                 put(work.sums, 1, lead)
-                _own_probs(tree, own[own_rows[i], line], work.own_prob)
+                _own_probs(tree, own, entry, own_buckets[i], work.own_prob)
                 won[line] += weights[i] * _last_round_value(tree, lines.stakes[line], work)
