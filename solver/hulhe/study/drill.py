@@ -21,7 +21,7 @@ from hulhe.study.questions import Filter, Question, deal_questions
 from hulhe.study.scorebook import MOST_DUE, Scorebook, usual_path
 from hulhe.values.evaluator import Evaluator
 
-#: The odds that a question is of a missed kind are the right answers that are due, to this.
+#: With n right answers due, the odds are n to this that a question is of a missed kind.
 _ODDS_AGAINST = 4
 #: A missed kind is looked for in this many decisions, and in the ranges of this many that fit.
 _CANDIDATES, _RANGES = 1000, 10
@@ -83,9 +83,8 @@ class Drill:
         weights = play.own * compatible_reach(self.game.deck(), play.opponent) * among
         if not weights.any():
             return None
-        return question._replace(
-            hand=int(self._rng.choice(len(weights), p=weights / weights.sum()))
-        )
+        hand = self._rng.choice(len(weights), p=weights / weights.sum())
+        return question._replace(hand=int(hand))
 
     def answer(self, action: str) -> dict[str, Any]:
         """Grade an action, and add it to the score. Only a question's first answer counts."""

@@ -21,7 +21,7 @@ from hulhe.histories.acpc import game_of_log, log_name
 from hulhe.histories.followed_hand import Followed, Step, follow, forced_bets, other_rules
 from hulhe.histories.reading import Sources, game_to_read, list_files, read_hands
 from hulhe.histories.record import Hand, Skipped, composed
-from hulhe.parallel.workers import Workers, default_threads
+from hulhe.parallel.workers import Workers, default_threads, thread_count
 from hulhe.players.entrant import PlayerLike, find_player, find_policy
 from hulhe.runtime.arguments import as_progress, as_text
 from hulhe.runtime.arrays import Array
@@ -36,6 +36,8 @@ SPLITS = {"round": "round", "position": "position", "action": "played", "kind": 
 
 _NAMES_OFFERED = 20
 _FAULTS_KEPT = 10
+#: A player solves one spot at a time and keeps few, so more hands would push out each other's.
+_MOST_HANDS_IN_SPOTS = 8
 #: A log rounds the shares of a split pot, so a smaller part of a big blind is no rake.
 _LEAST_RAKE = 0.001
 
@@ -165,7 +167,10 @@ def review(
     if hands:
         _require_time(evaluator, hands)
         evaluator.prepare()
-    with Workers(threads) as workers, default_threads(threads):
+    at_once = thread_count(threads)
+    if evaluator.values_from(rules.rounds - 1) == "solved spot":
+        at_once = min(at_once, _MOST_HANDS_IN_SPOTS)
+    with Workers(at_once) as workers, default_threads(threads):
         for done, graded in enumerate(workers.map(partial(_grade, evaluator, rules), hands), 1):
             decisions += graded
             report(Progress("Reviewing", done / len(hands), f"{done:,} of {len(hands):,} hands"))

@@ -5,17 +5,17 @@ import { byId, make } from "./common.js";
 /** The second half of a double-click must not land on a choice that the first has just brought up. */
 const MS_AFTER_A_CLICK = 350;
 
-let clicked = -Infinity;
+let pausing = false;
 
-export const isPausing = () => performance.now() - clicked < MS_AFTER_A_CLICK;
+export const isPausing = () => pausing;
 
 /** A click handler that ignores the rest of a double-click. `resume` is called once clicks count again. */
 export function pressed(work, resume = () => {}) {
   return (event) => {
-    if (event.detail > 1 || (event.detail && isPausing())) return;
+    if (event.detail > 1 || (event.detail && pausing)) return;
     if (event.detail) {
-      clicked = performance.now();
-      setTimeout(resume, MS_AFTER_A_CLICK + 1);
+      pausing = true;
+      setTimeout(() => { pausing = false; resume(); }, MS_AFTER_A_CLICK);
     }
     work(event);
   };
