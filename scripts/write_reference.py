@@ -39,6 +39,7 @@ TOPICS = {
     ),
     ("Looking inside a strategy", "values.md"): "action_values ranges best_response diff",
     ("Spots and search", "spots.md"): "resolve Solution load_spot Resolver",
+    ("Books", "book.md"): "book Book",
     ("Bots and matches", "matches.md"): (
         "Bot View match Match MatchStopped score local_best_response"
     ),
@@ -54,7 +55,7 @@ TOPICS = {
 #: Classes that only hulhe makes, so their constructors are not shown.
 RESULTS = {
     *("Counter", "Exploitability", "Hand", "Match", "MatchStopped", "Model", "Progress"),
-    *("BucketTable", "CrossTable", "Policy", "Solution", "Strategy", "Value", "View"),
+    *("Book", "BucketTable", "CrossTable", "Policy", "Solution", "Strategy", "Value", "View"),
 }
 #: Members that serve hulhe's own packages, and take or give types that are not public.
 INTERNAL = {
@@ -63,7 +64,13 @@ INTERNAL = {
     *(f"Recipe.{name}" for name in ("is_lossless", "adversary", "input_files")),
     *("Strategy.buckets", "Strategy.measured", "Strategy.record"),
     *("Strategy.action_probs", "Strategy.round_probs", "Strategy.with_tables"),
-    *("Resolver.digest", "Resolver.flop_jobs"),
+    *(
+        "Resolver.digest",
+        "Resolver.flop_jobs",
+        "Resolver.plain_spot",
+        "Resolver.first_solved_round",
+        "Resolver.solves_for_ranges",
+    ),
     *(
         f"{kind}.{method}"
         for kind in ("Policy", "Resolver", "Strategy")

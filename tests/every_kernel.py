@@ -52,6 +52,7 @@ def spots_and_bots():
     hulhe.Resolver(hulhe.load("uniform", SHORT), rounds=2, iterations=2).ask(
         "AhKh", "AsKsQdJd", "rc/cc/"
     )
+    hulhe.book("uniform", game=make_game(3, 2, 1, (1, 1, 1)), iterations=1)
     hulhe.load_spot("tests/stored/v1-spot.h5").decision()
     hulhe.abstract(hulhe.Recipe(SHORT, bucketed("potential-emd", "histogram", "ehs")))
     hulhe.odds("AdQc", "3h4cJh")

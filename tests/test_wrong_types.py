@@ -19,7 +19,7 @@ import hulhe
 from hulhe.game.bot import last_view, view_of
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import replay
-from tests.helpers import TESTS
+from tests.helpers import TESTS, make_game
 
 SENSELESS = object()
 #: Each value, and the annotations under which it is of the right type.
@@ -40,7 +40,7 @@ ADDRESSES = {"host", "cluster"}
 #: What hulhe builds and hands to the caller, and classes that the caller only implements.
 NOT_CONSTRUCTED = {
     *("Bot", "Counter", "Exploitability", "Hand", "Match", "Model", "Progress", "RegretRule"),
-    *("BucketTable", "CrossTable", "Policy"),
+    *("Book", "BucketTable", "CrossTable", "Policy"),
     *("Solution", "Strategy", "Value", "View", "HulheError", "RunError", "MatchStopped"),
 }
 POLICIES = {"Policy": "function", "Resolver": "resolver", "Strategy": "leduc"}
@@ -54,6 +54,7 @@ NOT_CALLED = {
         "Solver.planned",
         "Solver.run",
         "Resolver.flop_jobs",
+        "Resolver.plain_spot",
     ),
     *("Strategy.action_probs", "Strategy.round_probs", "Strategy.with_tables"),
     *(
@@ -73,6 +74,7 @@ NOT_CALLED = {
 }
 
 RIVER = {"board": "2c7d9hJsKc", "ranges": ["AA", "QQ"], "pot": 80, "iterations": 1}
+THREE_ROUNDS = make_game(2, 3, 1, (1, 1, 1))
 DECISION = {"hand": "As", "board": "Ks", "history": "cc/"}
 
 #: For each name, a cheap call that is right. A method's first argument is its object.
@@ -81,6 +83,7 @@ CALLS = {
     "AcpcSeat.act": lambda has: failing(has.seat, has.view),
     "AcpcSeat.observe": lambda has: failing(has.seat, has.last_view),
     "Adaptive": lambda has: call(has.leduc),
+    "Book.save": lambda has: call(has.book, "a.h5"),
     "DCFR": lambda has: call(),
     "Game": lambda has: call((1, 1), (1,), (0,), (1,), 1, 3, 1, (0,)),
     "Game.for_seats": lambda has: call(GAMES["leduc"], 3),
@@ -116,6 +119,7 @@ CALLS = {
     "abstract_exploitability": lambda has: call(has.leduc),
     "action_values": lambda has: call(has.leduc, **DECISION),
     "best_response": lambda has: call(has.leduc),
+    "book": lambda has: call("uniform", game=THREE_ROUNDS, iterations=1, lines=["rc/"]),
     "bucket_table": lambda has: call(has.leduc, 1),
     "cross_table": lambda has: call(has.leduc, has.leduc),
     "counter": lambda has: call("always-call", game="kuhn", iterations=1),
@@ -175,6 +179,7 @@ class Things:
         self.view = view_of(start, 0, 0, "As", "")
         self.last_view = last_view(end, 0, 0, ["As", "Ks"], "", (1, -1))
 
+    book = cached_property(lambda self: hulhe.load(TESTS / "stored/v1-book.h5"))
     solver = cached_property(lambda self: hulhe.Solver(game="kuhn"))
     solution = cached_property(lambda self: hulhe.resolve(**RIVER))
     resolver = cached_property(lambda self: hulhe.Resolver(self.leduc, iterations=1))
@@ -227,6 +232,7 @@ def public_callables():
             for method, function in inspect.getmembers(thing, inspect.isroutine):
                 is_ours = (getattr(function, "__module__", None) or "").startswith("hulhe")
                 is_public = method == "__call__" or not method.startswith("_")
+                is_ours &= name != "Book" or not hasattr(hulhe.Resolver, method)
                 if is_ours and is_public and [*inspect.signature(function).parameters] != ["self"]:
                     yield f"{name}.{method}"
 

@@ -40,6 +40,8 @@ from .response.head_to_head import Value as Value
 from .runtime.errors import HulheError as HulheError
 from .runtime.errors import RunError as RunError
 from .runtime.progress import Progress as Progress
+from .search.book import Book as Book
+from .search.book import book as book
 from .search.resolver import Resolver as Resolver
 from .spots.file import load_spot as load_spot
 from .spots.resolve import resolve as resolve

@@ -1,4 +1,3 @@
-import csv
 import pickle
 from itertools import product
 
@@ -7,7 +6,7 @@ import pytest
 
 import hulhe
 from hulhe.parallel.workers import Workers
-from hulhe.search import best_response, cache, resolver, search
+from hulhe.search import best_response, cache, search
 from hulhe.search.rare_lines import widen_ranges
 from hulhe.strategy.query import read_spot
 from tests.helpers import erratic, make_game, write_recipe
@@ -173,26 +172,12 @@ def test_the_logit_gadget_guards_a_line_whose_range_is_wrong():
     first = solved.contents.tables[0][0].astype(float)
     first[0] = [0, 1, 0]
     first[0, -1] = [0, 0.9, 0.1]
-    blueprint = resolver.with_preflop(solved, first)
+    blueprint = solved.with_tables({0: first[None].astype(np.float32)})
     unsafe, hybrid = (
         hulhe.exploitability(hulhe.Resolver(blueprint, method=method, iterations=200))
         for method in ("unsafe", "hybrid")
     )
     assert hybrid.best_response_chips[1] < unsafe.best_response_chips[1] / 4
-
-
-def test_search_flop_plays_its_own_table_before_the_flop():
-    player, blueprint = hulhe.load("search-flop"), hulhe.load("blueprint")
-    with resolver.PREFLOP_FILE.open() as file:
-        lines = list(csv.reader(file))[1:]
-    changed = set()
-    for history, name, *played in lines:
-        hand = f"{name[0]}s{name[1]}{'s' if name.endswith('s') else 'h'}"
-        own = player.ask(hand, history=history)
-        assert list(own.values()) == pytest.approx(list(map(float, played)), abs=3e-4)
-        if own != pytest.approx(blueprint.ask(hand, history=history), abs=3e-4):
-            changed.add(history)
-    assert len(lines) == 8 * 169 and changed == {"", "r"}
 
 
 def test_a_sampled_measure_covers_the_exact_one_and_travels(short_strategy, shared_rows):

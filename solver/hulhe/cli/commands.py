@@ -8,6 +8,7 @@ from hulhe.cli import (
     abstract,
     acpc,
     ask,
+    book,
     counter,
     diff,
     drill,
@@ -44,6 +45,7 @@ app.command()(diff.diff)
 app.command()(abstract.abstract)
 app.command()(ask.ask)
 app.command()(resolve.resolve)
+app.command()(book.book)
 app.command()(match.match)
 app.command()(score.score)
 app.command()(lbr.lbr)

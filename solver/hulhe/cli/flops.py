@@ -30,7 +30,7 @@ def flops(
     ] = False,
     target: Annotated[
         float | None,
-        Option(metavar="PERCENT", help="Solve to this exploitability, of the pot. [default: 0.5]"),
+        Option(metavar="PERCENT", help="Solve each in full, to this exploitability of the pot."),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write a row for each flop.")

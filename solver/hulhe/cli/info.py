@@ -2,18 +2,23 @@
 
 import hulhe
 from hulhe.cli import options
+from hulhe.cli.book import book_rows
 from hulhe.cli.display import duration, mbb, measure_rows, print_json, print_table
 
 
 def info(
     strategy: options.StrategyName, game: options.GameName = None, as_json: options.Json = False
 ) -> None:
-    """Describe a strategy."""
-    if not isinstance(table := hulhe.load(strategy, game), hulhe.Strategy):
+    """Describe a strategy or a book."""
+    table = hulhe.load(strategy, game)
+    if not isinstance(table, hulhe.Strategy) and not isinstance(table, hulhe.Book):
         raise hulhe.HulheError(f"{strategy} has no table to describe. `hulhe exploit` measures it.")
     known = table.info()
     if as_json:
         print_json(known)
+        return
+    if "lines" in known:
+        print_table(book_rows(known))
         return
     recall = "perfect" if known["perfect_recall"] else "imperfect"
     counts = [" / ".join(f"{count:,}" for count in own) for own in known["buckets_by_seat"]]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self, TypeAlias, cast
 
@@ -21,6 +22,8 @@ from hulhe.parallel.workers import Workers
 from hulhe.runtime.errors import HulheError, unknown, whole_number
 from hulhe.runtime.imports import describe, import_named, names_code
 from hulhe.runtime.progress import OnProgress, silent
+from hulhe.storage.files import PathLike
+from hulhe.storage.hdf5 import is_kind
 from hulhe.strategy.functions import FORMS, PlayerFunction, is_player_function
 from hulhe.strategy.loading import FIXED_BOTS, FIXED_PLAYERS, StrategyLike, load, shipped_strategies
 from hulhe.strategy.policy import Policy
@@ -80,12 +83,20 @@ def find_player(given: PlayerLike, called: str = "bot") -> Player:
                 return Player(name, NAMES[name])
             if not os.path.exists(given):
                 raise unknown(called, name, NAMES)
-    source = load(given) if isinstance(given, str | os.PathLike) else given
+    source = _from_file(given) if isinstance(given, str | os.PathLike) else given
     named = source.func if isinstance(source, partial) else source
     own = getattr(named, "name", None)
     return Player(
         own if isinstance(own, str) else getattr(named, "__name__", type(named).__name__), source
     )
+
+
+def _from_file(path: PathLike) -> Policy:
+    if os.path.exists(path) and path not in shipped_strategies() and is_kind(Path(path), "book"):
+        from hulhe.search.book import load_book  # slow, as the names are
+
+        return load_book(Path(path))
+    return load(path)
 
 
 def game_of(players: Sequence[Player], game: GameLike | None) -> Game:

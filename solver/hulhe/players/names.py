@@ -15,7 +15,8 @@ from hulhe.bots.classic.q_learner import QLearner
 from hulhe.bots.classic.safe import Safe
 from hulhe.bots.classic.tight_aggressive import TightAggressive
 from hulhe.bots.classic.tight_passive import TightPassive
-from hulhe.search.resolver import SearchFlop, SearchTurn
+from hulhe.search.book import SearchFlop
+from hulhe.search.resolver import SearchTurn
 from hulhe.strategy.loading import FIXED_BOTS, FIXED_PLAYERS, shipped_strategies
 
 SEARCH_PLAYERS: dict[str, type] = {"search-turn": SearchTurn, "search-flop": SearchFlop}

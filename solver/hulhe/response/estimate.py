@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from hulhe.abstraction.buckets import look_up
 from hulhe.abstraction.features import Features
 from hulhe.abstraction.lengths import CLUSTERS
+from hulhe.engine.showdown import compatible_reach
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers, slices
 from hulhe.response.first_round import FirstRound, followed
@@ -38,6 +39,7 @@ class Estimator:
     """Picks among [flop, card] `boards`, and turns the picks' results into an estimate.
 
     Similar flops must be neighbours. `class_of` gives each hand's class in the first round.
+    `known` is from `FlopJobs.known_winnings`. It explains a flop's luck better than the cards do.
     """
 
     def __init__(
@@ -47,21 +49,30 @@ class Estimator:
         first_rounds: list[FirstRound],
         boards: Array,
         weights: Array,
+        known: dict[int, Array],
         workers: Workers,
     ) -> None:
         self._shares, self._first_rounds = weights / weights.sum(), first_rounds
         #: Turns a flop's result into chips a hand, given that the flop is dealt.
         self.scale = weights.sum() / game.hand_pairs
-        self._controls = Controls(game, class_of, first_rounds, boards, self._shares, workers)
+        ranges = np.array([own.reach(own.realization) for own in first_rounds])[::-1, :, class_of]
+        self._controls = Controls(game, class_of, ranges, boards, self._shares, workers)
+        met = compatible_reach(game.deck(), ranges) @ np.eye(class_of.max() + 1)[class_of]
+        self._known_luck = {
+            entry: (chips - np.tensordot(self._shares, chips, 1)) * met[:, entry] / game.hand_pairs
+            for entry, chips in known.items()
+        }
 
     def pick(self, count: int, seed: int) -> Array:
         """Places in `boards`: one from each of `count` equally likely runs of similar flops."""
-        points = (np.arange(count) + np.random.default_rng(seed).random(count)) / count
-        return np.searchsorted(self._shares.cumsum()[:-1], points, side="right")
+        return pick_evenly(self._shares, count, seed)
 
     def estimate(self, picks: Array, sample: Array) -> Estimate:
         """From the picks' scaled [flop, seat, deviation, entry, class] results."""
-        n, steady = len(picks), sample[:, :, 0] - self._controls.luck(picks, sample[:, :, 0])
+        luck = self._controls.luck(picks, sample[:, :, 0])
+        for entry, known in self._known_luck.items():
+            luck[:, :, entry] = known[picks]
+        n, steady = len(picks), sample[:, :, 0] - luck
         onward = steady.mean(axis=0)
         # A reply chosen on the flops that score it wins too much, and one chosen without them too
         # little. Both are scored as a change from the strategy's own first round.
@@ -84,6 +95,12 @@ class Estimator:
         return Estimate(by_seat, interval, onward)
 
 
+def pick_evenly(shares: Array, count: int, seed: int) -> Array:
+    """One place from each of `count` runs of some probabilities, which are equally likely."""
+    points = (np.arange(count) + np.random.default_rng(seed).random(count)) / count
+    return np.searchsorted(shares.cumsum()[:-1], points, side="right")
+
+
 def margin_of(estimates: Array) -> Array:
     """Half the width of the 95% interval round the mean of [estimate, ...] values; 0 for one."""
     count = len(estimates)
@@ -103,14 +120,15 @@ class Controls:
 
     What a hand is worth on a flop is mostly a matter of how well it hits. A regression on cheap
     features of strength predicts that, and the prediction's mean over all flops is known exactly.
-    `shares` are the probabilities with which the [flop, card] `boards` are dealt.
+    `shares` are the probabilities with which the [flop, card] `boards` are dealt. `ranges` is
+    [seat, entry, hand]: how often the opponent of each seat goes there.
     """
 
     def __init__(
         self,
         game: Game,
         class_of: Array,
-        first_rounds: list[FirstRound],
+        ranges: Array,
         boards: Array,
         shares: Array,
         workers: Workers,
@@ -121,10 +139,7 @@ class Controls:
         self._classes = csr_array(
             (np.ones(len(class_of), np.float32), (class_of, np.arange(len(class_of))))
         )
-        #: [seat, entry, hand] how often the opponent of each seat goes there
-        self._ranges = np.array(
-            [first_round.reach(first_round.realization) for first_round in first_rounds]
-        )[::-1, :, class_of]
+        self._ranges = ranges
         apart = self._deck.hand_masks[:, None] & self._deck.hand_masks == 0
         self._compatible_reach = (self._ranges @ apart)[
             ..., np.unique(class_of, return_index=True)[1]

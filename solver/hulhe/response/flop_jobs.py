@@ -197,8 +197,13 @@ class FlopJobs:
         flops = list(self.flops())
         flops = [flops[i] for i in texture_order(np.array([flop.board for flop in flops]))]
         boards, weights = np.array([f.board for f in flops]), np.array([f.weight for f in flops])
-        class_of = self.roots[0].class_of
-        return flops, Estimator(self.game, class_of, self.first_rounds, boards, weights, workers)
+        first_round = self.roots[0].class_of, self.first_rounds
+        known = self.known_winnings(boards)
+        return flops, Estimator(self.game, *first_round, boards, weights, known, workers)
+
+    def known_winnings(self, boards: Array) -> dict[int, Array]:
+        """By entry, [flop, seat, class] chips that are known to be close to a hand's on each."""
+        return {}
 
     def results(self, flops: Sequence[Flop], workers: Workers) -> Iterator[Array]:
         """What `run` gives for each flop. Slow ones are cached, so that a stopped run goes on."""

@@ -14,7 +14,7 @@ from hulhe.engine.game_tree.walker import TableSet, Walker
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers, slices
 from hulhe.response.flop_jobs import RESPONDER, TARGET, FlopJobs
-from hulhe.response.kernel_tables import StrategyTables
+from hulhe.response.kernel_tables import KernelTables, StrategyTables
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.search.search import Search, Start
@@ -24,11 +24,16 @@ _MOST_TOGETHER = 50_000_000
 
 
 class _BlueprintTables(StrategyTables):
-    """The blueprint, under the name of the player who searches from it."""
+    """The blueprint and the book, under the name of the player who searches from them."""
 
     def __init__(self, search: Search, name: str) -> None:
         super().__init__(search.blueprint)
-        self.search, self.name = search, name
+        self.search, self.name, self.symmetric = search, name, search.earlier.suit_symmetric
+
+    def on(self, round_: int, boards: Array) -> tuple[Array, TableSet]:
+        if self.search.book and round_ < 2:
+            return KernelTables(self.search.earlier).on(round_, boards)
+        return super().on(round_, boards)
 
     def digest(self) -> str:
         return self.search.digest
@@ -45,6 +50,9 @@ class _SearchJobs(FlopJobs):
 
     def __reduce__(self) -> tuple[object, ...]:
         return search_jobs, (self._search, self.target.name, None, silent)
+
+    def known_winnings(self, boards: Array) -> dict[int, Array]:
+        return self._search.book.winnings(boards) if self._search.book else {}
 
     def _visit(
         self,

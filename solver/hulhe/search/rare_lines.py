@@ -8,23 +8,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hulhe.cards.deck import one_board
 from hulhe.game.betting import Place
 from hulhe.game.round_walk import reach_down
 from hulhe.runtime.arrays import Array
 from hulhe.spots.tuning import TUNING
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.ranges import ranges_at
-from hulhe.strategy.table import Strategy
 
 
 def widen_ranges(
-    strategy: Strategy, cards: Sequence[int], place: Place, share: float, is_rare: bool = False
+    strategy: Policy, cards: Sequence[int], place: Place, share: float, is_rare: bool = False
 ) -> Array:
     """Both seats' [seat, hand] ranges at a decision, widened, and scaled to a top weight of 1.
 
     After each earlier action, every possible hand gets a `share` of the likeliest hand's weight. On
     a line that `is_rare` the share is larger, and largest where it is rare in the first round.
     """
-    rare = _rare_in_first_round(strategy) if is_rare else ()
+    rare = _rare_in_first_round(strategy, cards) if is_rare else ()
     usual = TUNING.rare_line_widening if is_rare else share
 
     def widen(history: str, weights: Array) -> Array:
@@ -35,9 +36,11 @@ def widen_ranges(
     return np.asarray(ranges / ranges.max(axis=1, keepdims=True))
 
 
-def _rare_in_first_round(strategy: Strategy) -> set[str]:
+def _rare_in_first_round(strategy: Policy, cards: Sequence[int]) -> set[str]:
     """The histories that few of the hands of their last player take."""
-    rules, action_probs = strategy.game.betting.rounds[0], strategy.round_probs(0, 0)
+    rules, board = strategy.game.betting.rounds[0], one_board(cards[: strategy.game.board_size(0)])
+    places = [Place(0, 0, i, rules.actor(decision)) for i, decision in enumerate(rules.decisions)]
+    action_probs = strategy.hand_probs(board[0], places)
     return {
         history
         for seat in (0, 1)

@@ -2,27 +2,30 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hulhe.books.contents import Contents
+from hulhe.books.file import read_book
 from hulhe.cards.symmetry import boards_of, canonical
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.betting import ACTIONS, Place
 from hulhe.parallel.workers import Workers, default_threads, thread_count
 from hulhe.response.flop_jobs import FlopJobs, SearchingPolicy
+from hulhe.runtime.arguments import as_path
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.errors import one_of, positive_number, whole_number
+from hulhe.runtime.errors import HulheError, one_of, positive_number, whole_number
 from hulhe.runtime.progress import OnProgress
 from hulhe.search.best_response import search_jobs
 from hulhe.search.cache import SpotCache
 from hulhe.search.search import METHODS, Search
+from hulhe.storage.files import PathLike
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
 
-#: The play of `search-flop` before the flop, which `scripts/experiments/improve_preflop.py` writes.
-#: It has a line for each decision and each of the blueprint's buckets: their names, then the play.
-PREFLOP_FILE = Path(__file__).with_name("preflop.csv")
+if TYPE_CHECKING:
+    from hulhe.search.book import Book
 
 #: For estimates of time: what any solve takes, what each hand in each last-round node adds to that,
 #: and what it takes to read one decision from a solved spot.
@@ -38,9 +41,13 @@ class Resolver(SearchingPolicy):
 
     Args:
         blueprint: The strategy that plays the earlier rounds, and gives the ranges.
-        rounds: How many of the last rounds to solve: in hold'em, 2 is from the turn on.
+        book: A `Book`, or its file. It plays the first two rounds in the blueprint's place, and
+            they are then never solved in play.
+        rounds: How many of the last rounds to solve: in hold'em, 2 is from the turn on. The
+            default is 1, or with a book all that follow it.
         method: "gadget", "reach", "estimate", "unsafe" or "hybrid". Only the first two bound what
-            any opposing hand can gain. The named players use "hybrid".
+            any opposing hand can gain. The default is "gadget", or with a book "hybrid", which the
+            named players use.
         seconds: The work for a spot, as the time that it takes one core of a typical laptop.
         iterations: The most iterations for a spot. With neither this nor `seconds`, the work suits
             the size of the spot, and is less on rare lines.
@@ -52,29 +59,43 @@ class Resolver(SearchingPolicy):
         game: The rules.
 
     Raises:
-        HulheError: If the blueprint cannot be loaded, or a setting is out of range.
+        HulheError: If the blueprint or the book cannot be loaded, their games differ, or a setting
+            is out of range.
     """
 
     def __init__(
         self,
         blueprint: StrategyLike,
         *,
-        rounds: int = 1,
-        method: str = "gadget",
+        book: "Book | PathLike | Contents | None" = None,
+        rounds: int | None = None,
+        method: str | None = None,
         seconds: float | None = None,
         iterations: int | None = None,
         threads: int | None = None,
     ) -> None:
         self._blueprint = table = load(blueprint)
-        self.game, self.suit_symmetric = table.game, table.buckets.symmetric
-        self.name = f"{table.name}, re-solved"
+        self.name, self.game = f"{table.name}, re-solved", table.game
+        contents = None if book is None else _contents_of(book, table)
+        usual = "hybrid" if contents else "gadget"
+        method = one_of("method", usual if method is None else method, tuple(METHODS))
+        if contents and METHODS[method].adds_gifts:
+            raise HulheError(
+                f"The method {method} needs the blueprint's own first round: not a book."
+            )
+        most = self.game.rounds - 1
+        solved = whole_number(
+            "rounds", (most if contents else 1) if rounds is None else rounds, 1, most
+        )
         self._search = Search(
             table,
-            self.game.rounds - whole_number("rounds", rounds, 1, self.game.rounds - 1),
-            METHODS[one_of("method", method, tuple(METHODS))],
+            max(self.game.rounds - solved, 2 if contents else 1),
+            METHODS[method],
             None if iterations is None else whole_number("iterations", iterations, 1),
             None if seconds is None else positive_number("seconds", seconds),
+            contents,
         )
+        self.suit_symmetric = self._search.earlier.suit_symmetric
         self._threads = None if threads is None else thread_count(threads)
         self._cache = SpotCache(self._search, self._threads)
 
@@ -86,7 +107,7 @@ class Resolver(SearchingPolicy):
     ) -> Array:
         game, round_ = self.game, self._search.round
         if places[0].round < round_:
-            return self._blueprint.hand_probs(board, places, hands)
+            return self._search.earlier.hand_probs(board, places, hands)
         deck, size = game.deck(self.suit_symmetric), game.board_size(round_)
         hands = np.arange(len(deck.hands)) if hands is None else hands
         key, (permutation,) = canonical(deck, board[None, :size], game.deals(round_))
@@ -136,7 +157,7 @@ class Resolver(SearchingPolicy):
         self._blueprint.prepare_on(workers, progress)
 
     def table_through(self, round_: int) -> Strategy | None:
-        return self._blueprint if round_ < self._search.round else None
+        return self._search.earlier.table_through(round_) if round_ < self._search.round else None
 
     def seconds(self, round_: int, entries: float, hands: float | None = None) -> float:
         search = self._search
@@ -155,33 +176,26 @@ class Resolver(SearchingPolicy):
         return self._search.digest
 
 
+def _contents_of(book: "Book | PathLike | Contents", blueprint: Strategy) -> Contents:
+    held = book._search.book if isinstance(book, Resolver) else book
+    contents = held if isinstance(held, Contents) else read_book(as_path("book", book))
+    if contents.game != blueprint.game:
+        raise HulheError(
+            f"The book is for {contents.game.name}, and {blueprint.name} is for other rules. "
+            "Build a book for it with `hulhe book`."
+        )
+    return contents
+
+
 class SearchTurn(Resolver):
     """Follows the shipped blueprint, and solves from the turn on."""
 
     def __init__(self) -> None:
-        super().__init__(_blueprint(), rounds=2, method="hybrid")
+        super().__init__(shipped_blueprint(), rounds=2, method="hybrid")
         self.name = "search-turn"
 
 
-class SearchFlop(Resolver):
-    """Solves from the flop on.
-
-    It has a table of its own before the flop, because the blueprint's play there allows for
-    mistakes after the flop that a search does not make.
-    """
-
-    def __init__(self) -> None:
-        preflop = np.loadtxt(PREFLOP_FILE, delimiter=",", skiprows=1, usecols=(2, 3, 4))
-        super().__init__(with_preflop(_blueprint(), preflop), rounds=3, method="hybrid")
-        self.name = "search-flop"
-
-
-def with_preflop(strategy: Strategy, action_probs: Array) -> Strategy:
-    """The same strategy, but with [decision and bucket, action] play in its first round."""
-    own = (action_probs / action_probs.sum(axis=-1, keepdims=True)).astype(np.float32)
-    return strategy.with_tables({0: own.reshape(1, -1, strategy.buckets.counts[0], len(ACTIONS))})
-
-
 @cache
-def _blueprint() -> Strategy:
+def shipped_blueprint() -> Strategy:
+    """One copy, for all the players who stand on it."""
     return load("blueprint")

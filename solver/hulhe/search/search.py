@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hulhe.books.contents import BookPolicy, Contents
 from hulhe.cards.symmetry import stabilisers
 from hulhe.engine.spot.boards import SpotBoards
 from hulhe.engine.spot.filling import round_average, stored_parts
@@ -27,6 +28,7 @@ from hulhe.search.rare_lines import widen_ranges
 from hulhe.spots.resolve import Learner
 from hulhe.spots.tuning import TUNING
 from hulhe.storage.cache import digest
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.ranges import assumed_by, ranges_at
 from hulhe.strategy.table import Strategy
 
@@ -70,32 +72,38 @@ class Search:
     method: Method
     iterations: int | None = None
     seconds: float | None = None  #: is turned into iterations, at a fixed nominal speed
+    book: Contents | None = None  #: plays the first two rounds, where it can
+
+    @cached_property
+    def earlier(self) -> Policy:
+        """The play of the rounds before `round`, which gives the ranges."""
+        return BookPolicy(self.book, self.blueprint) if self.book else self.blueprint
 
     @cached_property
     def digest(self) -> str:
         """A digest of everything that its play depends on."""
         settings = (self.round, tuple(self.method), self.iterations, self.seconds)
-        return digest(_PLAY_VERSION, self.blueprint.digest, repr(settings), repr(TUNING))
+        tables = self.blueprint.digest, self.book.digest if self.book else ""
+        return digest(_PLAY_VERSION, *tables, repr(settings), repr(TUNING))
 
     def starts(self, board: Array, entry: int) -> list[Start]:
         """For each seat, the spot that it must solve to play a canonical board after an entry."""
         betting, live = self.blueprint.game.betting, self.blueprint.game.deck().live(board)
         place = Place(self.round, entry, 0, betting.rounds[self.round].first_seat)
         cards = board.tolist()
-        reached = ranges_at(self.blueprint, cards, place)
+        reached = ranges_at(self.earlier, cards, place)
         shares = [
             0.0 if assumed_by(betting, reached, seat) else reached.ranges[seat, live].mean()
             for seat in (0, 1)
         ]
-        ranges = widen_ranges(self.blueprint, cards, place, self.method.widening)
+        ranges = widen_ranges(self.earlier, cards, place, self.method.widening)
         exposure = shares * np.sqrt(np.flip(shares) + TUNING.exposure_margin)
-        if min(shares) >= self.method.gadget_below:
+        rare = TUNING.book_rare_share if self.book and self.method.is_logit else inf
+        if min(shares) >= min(self.method.gadget_below, rare):
             return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
         expected = ranges
         if self.method.is_logit:
-            expected = widen_ranges(
-                self.blueprint, cards, place, self.method.widening, is_rare=True
-            )
+            expected = widen_ranges(self.earlier, cards, place, self.method.widening, is_rare=True)
         return [
             Start(
                 Root(entry, seat),
@@ -119,7 +127,7 @@ class Search:
 
     def lay_out(self, board: Array, starts: Sequence[Start]) -> SpotTree:
         """A tree with empty tables, and a root for each of some starts."""
-        game, deck = self.blueprint.game, self.blueprint.game.deck(self.blueprint.buckets.symmetric)
+        game, deck = self.blueprint.game, self.blueprint.game.deck(self.earlier.suit_symmetric)
         kept = np.flatnonzero(stabilisers(deck, board[None], game.deals(self.round))[0])
         boards = SpotBoards(game, self.round, board, np.ones(len(deck.hands), bool), kept)
         stakes = np.array(game.betting.stakes(self.round), float)

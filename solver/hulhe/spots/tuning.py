@@ -134,7 +134,7 @@ class Tuning:
     exposure_margin: float = 0.02
     #: A line with this exposure, by rounds left, gets the full iterations. The error falls as one
     #: over the iterations, so a rarer line gets them in proportion to the root of its exposure.
-    full_exposure: tuple[float, float, float] = (0.2, 0.2, 0.45)
+    full_exposure: tuple[float, float, float] = (0.2, 0.08, 0.45)
     #: A line with less exposure than this is not solved, and the blueprint plays on.
     least_exposure: float = 0.01
 
@@ -150,6 +150,8 @@ class Tuning:
     rare_opening_widening: float = 0.3
     #: To `hybrid`, a line is rare if less than this share of either seat's hands takes it.
     rare_share: float = 0.05
+    #: The same share after a book's flop, whose ranges are solved and so can be trusted further.
+    book_rare_share: float = 0.01
 
     # Gadgets
 

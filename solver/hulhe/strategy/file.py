@@ -63,27 +63,30 @@ class Contents:
 
 def write_strategy(path: Path, contents: Contents) -> None:
     """Write the newest format."""
-    buckets, game = contents.buckets, contents.buckets.game
     with writing(path, "strategy", FORMAT_VERSION) as file:
-        write_game(file, game)
-        file["recipe"] = contents.recipe
-        file.create_group("provenance").attrs.update(contents.provenance)
-        file.create_group("exploitability").attrs.update(contents.measured)
-        points = [[point[name] for name in CURVE_COLUMNS] for point in contents.curve]
-        file["curve"] = np.reshape(points, (-1, len(CURVE_COLUMNS)))
-        file["curve"].attrs["columns"] = CURVE_COLUMNS
-        group = file.create_group("buckets")
-        group.attrs.update(symmetric=buckets.symmetric, checksum=assignment_checksum(buckets))
-        for name, array in buckets.arrays().items():
-            packing = (
-                {"compression": "gzip", "fletcher32": True} if array.ndim and array.size else {}
-            )
-            group.create_dataset(name, data=array, **packing)
-        for r, table in enumerate(contents.tables):
-            write_probabilities(group := file.create_group(f"rounds/{r}"), game, r, table)
-            if buckets.rounds[r] is None and buckets.counts[r] <= _MOST_NAMED_BUCKETS:
-                names = np.array(lossless_names(game, r, buckets.symmetric), "S")
-                group.create_dataset("hands", data=names, compression="gzip")
+        write_contents(file, contents)
+
+
+def write_contents(file: Any, contents: Contents) -> None:
+    """Write into an open file, or into a group of one."""
+    buckets, game = contents.buckets, contents.buckets.game
+    write_game(file, game)
+    file["recipe"] = contents.recipe
+    file.create_group("provenance").attrs.update(contents.provenance)
+    file.create_group("exploitability").attrs.update(contents.measured)
+    points = [[point[name] for name in CURVE_COLUMNS] for point in contents.curve]
+    file["curve"] = np.reshape(points, (-1, len(CURVE_COLUMNS)))
+    file["curve"].attrs["columns"] = CURVE_COLUMNS
+    group = file.create_group("buckets")
+    group.attrs.update(symmetric=buckets.symmetric, checksum=assignment_checksum(buckets))
+    for name, array in buckets.arrays().items():
+        packing = {"compression": "gzip", "fletcher32": True} if array.ndim and array.size else {}
+        group.create_dataset(name, data=array, **packing)
+    for r, table in enumerate(contents.tables):
+        write_probabilities(group := file.create_group(f"rounds/{r}"), game, r, table)
+        if buckets.rounds[r] is None and buckets.counts[r] <= _MOST_NAMED_BUCKETS:
+            names = np.array(lossless_names(game, r, buckets.symmetric), "S")
+            group.create_dataset("hands", data=names, compression="gzip")
 
 
 def write_game(file: Any, game: Game) -> None:
@@ -119,29 +122,37 @@ def read_strategy(path: Path) -> Contents:
     """Read and check a file of any format version."""
     image = _image_of(path)
     with reading(path, "strategy", FORMAT_VERSION, image) as file:
-        rules = file["game"].attrs
-        game = parse_definition(rules["definition"], str(rules["name"]), rules["ranking"])
-        arrays: dict[str, Array] = {}
+        return read_contents(file, image)
 
-        def collect(name: str, item: Any) -> None:
-            if isinstance(item, h5py.Dataset):
-                arrays[name] = np.asarray(item[()])
 
-        file["buckets"].visititems(collect)
-        buckets = buckets_from(game, arrays, bool(file["buckets"].attrs["symmetric"]))
-        tables = _read_tables(file, image, buckets)
-        contents = Contents(
-            buckets,
-            tables,
-            file["recipe"].asstr()[()],
-            provenance=_plain(file["provenance"].attrs),
-            measured=_plain(file["exploitability"].attrs),
-            curve=[
-                dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]
-            ],
-        )
-        _check_notes(contents)
-        return contents
+def read_game(file: Any) -> Game:
+    """The reverse of `write_game`."""
+    rules = file["game"].attrs
+    return parse_definition(rules["definition"], str(rules["name"]), rules["ranking"])
+
+
+def read_contents(file: Any, image: bytes | None) -> Contents:
+    """The reverse of `write_contents`. Given the file's bytes, the tables may stay packed."""
+    game = read_game(file)
+    arrays: dict[str, Array] = {}
+
+    def collect(name: str, item: Any) -> None:
+        if isinstance(item, h5py.Dataset):
+            arrays[name] = np.asarray(item[()])
+
+    file["buckets"].visititems(collect)
+    buckets = buckets_from(game, arrays, bool(file["buckets"].attrs["symmetric"]))
+    tables = _read_tables(file, image, buckets)
+    contents = Contents(
+        buckets,
+        tables,
+        file["recipe"].asstr()[()],
+        provenance=plain(file["provenance"].attrs),
+        measured=plain(file["exploitability"].attrs),
+        curve=[dict(zip(CURVE_COLUMNS, map(float, row), strict=True)) for row in file["curve"][()]],
+    )
+    _check_notes(contents)
+    return contents
 
 
 def _image_of(path: Path) -> bytes | None:
@@ -163,7 +174,7 @@ def _read_tables(file: Any, image: bytes | None, buckets: Buckets) -> Sequence[A
         return PackedTables(image, tables, names, str(known["digest"]))
     for r, table in enumerate(tables):
         stored[r].read_direct(table.reshape(stored[r].shape))
-        _check_round(table, game, r)
+        check_round(table, game, r)
     if assignment_checksum(buckets) != file["buckets"].attrs["checksum"]:
         raise HulheError(
             "its buckets do not come out as they did when it was written, so it would play "
@@ -189,7 +200,7 @@ def check_curve(curve: list[dict[str, float]]) -> None:
         require_kinds("curve", point, dict.fromkeys(CURVE_COLUMNS, float))
 
 
-def _plain(attributes: Any) -> dict[str, Any]:
+def plain(attributes: Any) -> dict[str, Any]:
     """Attributes as values that JSON can hold."""
     values = {name: np.asarray(value).tolist() for name, value in attributes.items()}
     return dict(json.loads(json.dumps(values, default=str)))
@@ -204,7 +215,8 @@ def _blank(stored: Any, game: Game, r: int, count: int) -> Array:
     return np.zeros((entries, len(rules.decisions), count, len(ACTIONS)), stored.dtype)
 
 
-def _check_round(table: Array, game: Game, r: int) -> None:
+def check_round(table: Array, game: Game, r: int) -> None:
+    """Refuse a round's table unless it holds distributions over the legal actions."""
     rules, (entries, _, count, _) = game.betting.rounds[r], table.shape
     # A few entries at a time, so that the temporaries stay in the cache.
     for part in slices(entries, max(1, _CHUNK_ROWS // (count * len(rules.decisions)))):

@@ -26,7 +26,6 @@ from hulhe.study.flop_rows import Figures, played_flops
 from hulhe.study.solved_flops import solved_flops
 from hulhe.values.evaluator import Evaluator
 
-TARGET_PERCENT = 0.5
 #: The figures that are averaged over flops.
 MEANS = (*ACTION_NAMES, "equity", "ev_chips")
 
@@ -47,8 +46,8 @@ class FlopReport:
         flops: A dict for each flop. `weight` is the share of all deals that it stands for, and
             `reach` is the probability of the betting on it. `fold`, `call` and `raise` are
             frequencies, `equity` is a share of the pot, and `ev_chips` is net for the whole hand.
-            `exploitability_chips` is how far a solved flop is from equilibrium. The other keys
-            name its textures.
+            `exploitability_chips` is how far a flop that was solved to a `target` is from
+            equilibrium. The other keys name its textures.
         by_texture: The same means for each `texture` of each way to class flops, named in `by`.
         overall: The means over all flops, by `weight`.
         in_play: The means by `weight` times `reach`: as the decision arises in play.
@@ -117,7 +116,8 @@ def flop_report(
         values: Also work out the strategy's EV, which takes half a CPU-second a flop in hold'em.
         solve: Solve each flop from the strategy's first-round ranges, and report that play and its
             EV. Solved flops are cached, so a stopped run goes on.
-        target: Solve to this exploitability, in percent of the pot. By default it is 0.5.
+        target: Solve each flop in full, to this exploitability in percent of the pot. By default
+            flops are solved as for a book, which is far faster but measures no exploitability.
         game: The game, for a player that names none, such as "always-call".
         threads: How many threads to use. By default, one for each core.
         cluster: A Dask scheduler's address or client, whose workers then take the flops.
@@ -140,7 +140,7 @@ def flop_report(
     )
     if target is not None and not solve:
         raise HulheError("A target applies only when each flop is solved. Ask for that too.")
-    goal = TARGET_PERCENT if target is None else positive_number("target", target)
+    goal = None if target is None else positive_number("target", target)
     policy = find_policy(strategy, game)
     rules, place = policy.game, _flop_place(policy.game, history)
     boards, weights = deal_from(rules, 1, NO_CARDS, policy.suit_symmetric)
