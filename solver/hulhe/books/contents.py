@@ -11,10 +11,12 @@ from hulhe.books.flop import SolvedFlop, flop_rows
 from hulhe.books.opening import Opening
 from hulhe.cards.symmetry import boards_of, canonical, canonical_keys
 from hulhe.game.betting import ACTIONS, Place
+from hulhe.game.round_walk import reach_down
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
+from hulhe.runtime.interrupts import HeldInterrupts
 from hulhe.runtime.progress import OnProgress
 from hulhe.storage.cache import digest
 from hulhe.strategy.policy import Policy
@@ -23,8 +25,10 @@ from hulhe.strategy.table import Strategy
 #: An action is stored as the square root of its probability over the likeliest action's, times
 #: this. That keeps small probabilities, which guard the rare lines.
 LEVELS = 31
+#: A decision that less than this share of a line's deals gets to uses only every third level.
+_RARE_SHARE = 0.01
 #: Winnings are stored in whole numbers of this fraction of a big blind.
-CHIP_STEP = 1 / 32
+CHIP_STEP = 1 / 16
 
 
 class Line(NamedTuple):
@@ -53,7 +57,8 @@ class Contents:
         """A book with no lines."""
         game, symmetric = opening.game, opening.suit_symmetric
         boards = boards_of(canonical_keys(game.deck(symmetric), game.deals(1)), game.board_size(1))
-        return cls(opening, np.array([_rows_on(game, symmetric, board) for board in boards]), {})
+        rows = [np.unique(flop_rows(game, symmetric, b), return_inverse=True)[1] for b in boards]
+        return cls(opening, np.array(rows, np.uint16), {})
 
     def with_room(self, entries: Sequence[int]) -> "Contents":
         """A copy in memory, to which flops on some lines can be added."""
@@ -75,15 +80,28 @@ class Contents:
         """Take those lines of a solved flop that it lacks. `won` is [seat, line, class] chips."""
         flop, counterparts = self.find(board)
         first_hands = np.unique(self.rows[flop, counterparts], return_index=True)[1]
-        probs = solved.action_probs[:, :, solved.rows[first_hands]].swapaxes(2, 3)
-        play = np.round(LEVELS * np.sqrt(probs / probs.max(axis=2, keepdims=True)))
+        play = _rounded(self.game, solved.action_probs[:, :, solved.rows[first_hands]])
         steps = np.round(won / (CHIP_STEP * self.game.big_blind)).clip(-(2**15), 2**15 - 1)
-        for i, line in enumerate(self.lines[entry] for entry in entries):
-            if not line.iterations[flop]:
-                line.play[flop, ..., : len(first_hands)], line.winnings[flop] = play[i], steps[:, i]
-                line.iterations[flop] = solved.iterations  # last, since it marks the flop as whole
+        with HeldInterrupts():  # a stopped book is still written
+            for i, line in enumerate(self.lines[entry] for entry in entries):
+                if not line.iterations[flop]:
+                    line.play[flop, ..., : len(first_hands)] = play[i]
+                    line.winnings[flop], line.iterations[flop] = steps[:, i], solved.iterations
+            self._sort_rows(flop, len(first_hands))
         spent = self.provenance.get("cpu_seconds", 0.0)
         self.provenance["cpu_seconds"] = spent + float(solved.cpu_seconds)
+
+    def _sort_rows(self, flop: int, count: int) -> None:
+        """Put rows that play alike side by side, which packs a fifth smaller."""
+        from scipy.cluster import hierarchy  # slow, and a player has no need of it
+
+        tables = [line.play[flop, ..., :count] for line in self.lines.values()]
+        if count > 1:
+            by_row = np.reshape(tables, (-1, count)).T
+            order = hierarchy.leaves_list(hierarchy.linkage(by_row, "average"))
+            self.rows[flop] = np.argsort(order)[self.rows[flop]]
+            for table in tables:
+                table[:] = table[..., order]
 
     @property
     def game(self) -> Game:
@@ -126,11 +144,17 @@ class Contents:
         raise HulheError(f"The book has no play for some hands on flop {flop}. It is damaged.")
 
 
-def _rows_on(game: Game, symmetric: bool, board: Array) -> Array:
-    """[hand] rows in the order of their first hands, in which neighbours compress well."""
-    rows = flop_rows(game, symmetric, board)
-    _, first, numbers = np.unique(rows, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[numbers].astype(np.uint16)
+def _rounded(game: Game, action_probs: Array) -> Array:
+    """[line, decision, action, row] levels, from [line, decision, row, action] probabilities."""
+    rules, by_decision = game.betting.rounds[1], action_probs.swapaxes(0, 1)
+    first, second = (reach_down(rules, seat, np.ones((1, 1)), by_decision) for seat in (0, 1))
+    shares = np.broadcast_arrays(
+        *(first[at].mean(1) * second[at].mean(1) for at in rules.decisions)
+    )
+    levels = LEVELS * np.sqrt(by_decision / by_decision.max(axis=3, keepdims=True))
+    is_coarse = (np.array(shares) < _RARE_SHARE)[..., None, None] & (levels > 4)
+    rounded = np.where(is_coarse, LEVELS - 3 * np.round((LEVELS - levels) / 3), np.round(levels))
+    return rounded.transpose(1, 0, 3, 2)
 
 
 class BookPolicy(Policy):
