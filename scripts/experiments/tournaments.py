@@ -1,6 +1,6 @@
 """Bozak's eight-seat tournaments: 20 games of 1,000 hands at each table, with bankroll plots.
 
-.venv/bin/python scripts/experiments/tournaments.py docs/tournaments.png
+.venv/bin/python scripts/experiments/tournaments.py bankrolls.png
 """
 
 import argparse

@@ -12,7 +12,6 @@ from hulhe.recipe.recipe import Recipe
 from hulhe.runtime.progress import silent
 from hulhe.training.counter import against
 from hulhe.training.solver import Solver
-from scripts.experiments.check_counter import hide_folded_cards
 from tests.helpers import erratic, make_game
 from tests.naive import play as naive
 
@@ -87,6 +86,15 @@ def test_a_counter_takes_a_recipe_as_it_is_given(tmp_path):
 def test_suits_count_against_an_opponent_who_tells_them_apart(odd_player):
     found = hulhe.counter(odd_player, trust=1, iterations=50).strategy
     assert found.buckets.counts == Buckets.lossless(SMALL, symmetric=False).counts
+
+
+def hide_folded_cards(log):
+    lines = []
+    for fields in (line.split(":") for line in log.read_text().splitlines()):
+        if fields[0] == "STATE" and fields[2].endswith("f"):
+            fields[3] = "/".join(["|", *fields[3].split("/")[1:]])
+        lines.append(":".join(fields))
+    log.write_text("\n".join(lines))
 
 
 def test_hands_with_hidden_cards_are_enough_to_beat_a_player(cli, leduc, tmp_path):
