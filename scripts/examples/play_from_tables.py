@@ -15,36 +15,47 @@ def cards_of(text):
     return np.array([CARDS.index(text[i : i + 2]) for i in range(0, len(text), 2)], np.int64)
 
 
+def opened(group):
+    """A round's tables. The large ones stay on the disk."""
+    small = {
+        name: group[name][()] for name in {"deals", "suit_maps", "boards", "lookup"} & {*group}
+    }
+    histories = {history: i for i, history in enumerate(group["histories"].asstr()[()])}
+    return dict(group) | small | {"histories": histories}
+
+
 class Tables:
     def __init__(self, path):
         file = h5py.File(path, "r")
         self.hands = {tuple(cards): i for i, cards in enumerate(file["hands"][()].tolist())}
-        self.rounds, self.rows = [], {}
-        for r in range(len(file["rounds"])):
-            stored = file[f"rounds/{r}"]
-            small = {name: stored[name][()] for name in ("deals", "suit_maps", "boards", "lookup")}
-            self.rounds.append(dict(stored) | small)  # the large tables stay on the disk
-            self.rows |= {history: i for i, history in enumerate(stored["histories"].asstr()[()])}
+        self.rounds = {int(r): opened(group) for r, group in file["rounds"].items()}
+        self.book = {int(r): opened(group) for r, group in file.get("book", {}).items()}
 
-    def bucket(self, r, hand, board):
-        own = self.rounds[r]
-        # Rename the suits in every way. The least key is that of the board in the table.
+    def find(self, own, hand, board):
+        """Rename the suits in every way. The least key is that of the board in the table."""
         maps, keys, start = own["suit_maps"], np.zeros(len(own["suit_maps"]), np.int64), 0
         for size in own["deals"].tolist():
             dealt, start = board[start : start + size], start + size
             for cards in np.sort(dealt // 4 * 4 + maps[:, dealt % 4], axis=1).T:
                 keys = 64 * keys + cards
         renamed = sorted((hand // 4 * 4 + maps[keys.argmin(), hand % 4]).tolist())
-        row = np.searchsorted(own["boards"], keys.min())
-        group = own["groups"][row, self.hands[tuple(renamed)]]
+        return np.searchsorted(own["boards"], keys.min()), self.hands[tuple(renamed)]
+
+    def bucket(self, r, hand, board):
+        own = self.rounds[r]
         previous = self.bucket(r - 1, hand, board) if len(own["lookup"]) > 1 else 0
-        return own["lookup"][previous, group]
+        return own["lookup"][previous, own["groups"][self.find(own, hand, board)]]
 
     def ask(self, hand, board="", history=""):
-        r = history.count("/")
-        bucket = self.bucket(r, cards_of(hand), cards_of(board))
-        weights = self.rounds[r]["probabilities"][self.rows[history], bucket].astype(float)
-        return dict(zip(("fold", "call", "raise"), (weights / weights.sum()).tolist(), strict=True))
+        r, cards, weights = history.count("/"), (cards_of(hand), cards_of(board)), np.zeros(3)
+        if (own := self.book.get(r)) and history in own["histories"]:
+            at = self.find(own, *cards)
+            weights = own["weights"][at[0], own["histories"][history], :, own["rows"][at]]
+        if not weights.any():
+            own = self.rounds[r]
+            weights = own["probabilities"][own["histories"][history], self.bucket(r, *cards)]
+        shares = (weights / weights.sum(dtype=float)).tolist()
+        return dict(zip(("fold", "call", "raise"), shares, strict=True))
 
 
 if __name__ == "__main__":

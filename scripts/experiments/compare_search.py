@@ -1,10 +1,10 @@
 """Compares ways to search by the exact best response to each, beside that to their blueprint.
 
     .venv/bin/python scripts/experiments/compare_search.py leduc
-    .venv/bin/python scripts/experiments/compare_search.py short-holdem.toml --rounds 2
+    .venv/bin/python scripts/experiments/compare_search.py short-holdem.toml --rounds 3 --book
 
-Leduc gets a coarse blueprint. With --flops, it also shows whether that many flops' intervals cover
-the exact figure, for a hundred samples.
+Leduc gets a coarse blueprint. --book adds a book on it. With --flops, it also shows how often
+that many flops' intervals cover the exact figure, for a hundred samples.
 """
 
 import argparse
@@ -32,7 +32,7 @@ def exact_and_coverage(player: hulhe.Resolver, flops: int) -> tuple[float, float
         walk = player.flop_jobs(workers, silent)
         first = walk.first_rounds
         every_flop, estimator = walk.estimator(workers)
-        results = np.array(list(workers.map(walk.run, every_flop)), float) * estimator.scale
+        results = np.array(list(walk.results(every_flop, workers)), float) * estimator.scale
     later = np.average(results, axis=0, weights=[flop.weight for flop in every_flop])
     exact = np.mean([opening.best_value(later[seat, 0]) for seat, opening in enumerate(first)])
     samples = (estimator.pick(flops, seed) for seed in range(SAMPLES))
@@ -48,12 +48,15 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", default=list(METHODS))
     parser.add_argument("--iterations", type=int)
     parser.add_argument("--flops", type=int)
+    parser.add_argument("--book", action="store_true")
     given = parser.parse_args()
     blueprint = blueprint_for(given.blueprint)
     print(f"blueprint {hulhe.exploitability(blueprint, exact=True).mbb:10.1f} mbb/g", flush=True)
-    for method in given.methods:
-        settings = {"rounds": given.rounds, "method": method, "iterations": given.iterations}
-        player = hulhe.Resolver(blueprint, **settings)
+    settings = {"rounds": given.rounds, "iterations": given.iterations}
+    players = {one: hulhe.Resolver(blueprint, method=one, **settings) for one in given.methods}
+    for method, player in (
+        players | ({"book": hulhe.book(blueprint)} if given.book else {})
+    ).items():
         if given.flops:
             mbb, covered = exact_and_coverage(player, given.flops)
             print(f"{method:<9} {mbb:10.1f} mbb/g; {covered:.0%} of intervals cover it", flush=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import hulhe
+from hulhe.books.tuning import TUNING
 from tests.helpers import TESTS, erratic, make_game, reference_game
 from tests.strategy.questions import random_questions
 
@@ -99,6 +100,19 @@ def test_the_example_plays_from_look_up_tables_as_ask_does(kind, request, tmp_pa
     tables = runpy.run_path(str(EXAMPLE))["Tables"](tmp_path / "a.h5")
     for question in random_questions(strategy.game, 200):
         assert tables.ask(*question) == pytest.approx(strategy.ask(*question), abs=1e-9)
+
+
+@pytest.mark.parametrize("board_cards", [(0, 1, 1), (1, 1, 1)])
+def test_the_example_plays_a_books_rounds_and_then_its_strategy(board_cards, tmp_path, monkeypatch):
+    monkeypatch.setitem(vars(TUNING), "settle_jobs", 60)
+    strategy = hulhe.solve(game=make_game(4, 2, 1, board_cards), method="dcfr", iterations=5)
+    book = hulhe.book(strategy, lines=["rc/", "cc/"], iterations=4)
+    book.contents.lines[0].iterations[0] = book.contents.lines[0].play[0] = 0  # not yet solved
+    hulhe.export(book, tmp_path / "a.h5", tables=True)
+    tables = runpy.run_path(str(EXAMPLE))["Tables"](tmp_path / "a.h5")
+    for question in random_questions(strategy.game, 300):
+        player = book if question[2].count("/") < 2 else strategy
+        assert tables.ask(*question) == pytest.approx(player.ask(*question), abs=1e-6)
 
 
 def test_the_example_runs_with_no_hulhe(cli):

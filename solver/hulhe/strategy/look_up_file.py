@@ -4,6 +4,7 @@ docs/look-up-tables.md describes it. hulhe itself never reads it.
 """
 
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +33,11 @@ class _RoundBuckets(NamedTuple):
 
 
 def write_look_up_tables(
-    path: Path, strategy: Strategy, workers: Workers, progress: OnProgress
+    path: Path,
+    strategy: Strategy,
+    workers: Workers,
+    progress: OnProgress,
+    add_book: Callable[[Any], None] | None = None,
 ) -> None:
     """Build the buckets of all boards if the cache lacks them, and write the file."""
     strategy.prepare_on(workers, progress)
@@ -51,6 +56,15 @@ def write_look_up_tables(
             group = file.create_group(f"rounds/{r}")
             write_probabilities(group, game, r, strategy.contents.tables[r])
             _write_buckets(group, own, chunks)
+        if add_book:
+            add_book(file)
+
+
+def write_boards(group: Any, deck: Deck, deals: tuple[int, ...]) -> None:
+    """What a reader needs to find a board's row, and a hand's counterpart on it."""
+    group["deals"] = np.array([size for size in deals if size], np.uint8)
+    group["suit_maps"] = deck.card_maps[:, :4].astype(np.uint8)
+    group["boards"] = canonical_keys(deck, deals)
 
 
 def _round_buckets(buckets: Buckets, r: int) -> _RoundBuckets:
@@ -80,9 +94,7 @@ def _chunks(groups: Array, stage: str, workers: Workers, progress: OnProgress) -
 
 
 def _write_buckets(group: Any, own: _RoundBuckets, chunks: list[bytes]) -> None:
-    group["deals"] = np.array([size for size in own.deals if size], np.uint8)
-    group["suit_maps"] = own.deck.card_maps[:, :4].astype(np.uint8)
-    group["boards"] = canonical_keys(own.deck, own.deals)
+    write_boards(group, own.deck, own.deals)
     group.create_dataset("lookup", data=own.lookup, compression="gzip", shuffle=True)
     (boards, hands), dtype = own.groups.shape, own.groups.dtype
     size = min(_BOARDS_A_CHUNK, boards)

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import partial
 from math import ceil
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from hulhe.abstraction.buckets import lossless_names
+from hulhe.books.look_up_file import write_book_tables
 from hulhe.cards.deck import one_board
 from hulhe.cards.notation import format_cards
 from hulhe.game.betting import ACTION_NAMES, Place
@@ -20,6 +22,7 @@ from hulhe.runtime.arguments import as_flag, as_path, as_progress, as_text
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, one_of
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.search.book import Book
 from hulhe.storage.files import PathLike, check_output, replacing
 from hulhe.strategy.look_up_file import write_look_up_tables
 from hulhe.strategy.policy import Policy
@@ -62,7 +65,8 @@ def export(
         format: "csv", "json", or "efg" for the game itself in Gambit's format. The default is the
             path's suffix.
         tables: Write an HDF5 file of look-up tables instead, from which a program in any language
-            can play. It takes no `board`, `history` or `format`.
+            can play. Of a book, it holds the first two rounds, and the strategy that the book
+            stands on. It takes no `board`, `history` or `format`.
         threads: How many threads build and compress those tables. The default is all cores.
         progress: A function that is called with each `Progress`, or True to log them. For a whole
             strategy, each gives the number of rows and roughly the file's size.
@@ -79,9 +83,12 @@ def export(
             raise HulheError(
                 "Look-up tables hold a whole strategy. Name one, with no board, history or format."
             )
-        table = as_table(find_policy(strategy, game), "Export one decision at a time.")
+        policy, add_book = find_policy(strategy, game), None
+        if isinstance(policy, Book):
+            policy, add_book = policy._blueprint, partial(write_book_tables, policy.contents)
+        table = as_table(policy, "Export one decision at a time.")
         with Workers(threads) as workers:
-            write_look_up_tables(target, table, workers, as_progress(progress))
+            write_look_up_tables(target, table, workers, as_progress(progress), add_book)
         return
     if format is None and target.suffix.lower() in (".h5", ".hdf5"):
         raise HulheError("An HDF5 export holds look-up tables. Add --tables, or tables=True.")
