@@ -56,6 +56,7 @@ nav:
       - strategy-file.md
       - look-up-tables.md
       - search.md
+      - book.md
       - matches.md
       - classic-bots.md
       - countering.md

@@ -142,8 +142,8 @@ class FlopSolver:
 
     def timed(self, job: FlopJob) -> tuple[float, float]:
         """The CPU-seconds that a job takes to start, and for each iteration, by a short trial."""
-        # The first trial only compiles.
-        _, one, five = (self.solve(replace(job, iterations=t)).cpu_seconds for t in (1, 1, 5))
+        # The first trials also compile, and fill the caches.
+        *_, five, one = (self.solve(replace(job, iterations=t)).cpu_seconds for t in (1, 1, 5, 1))
         return float(one), max(float(five - one) / 4, 0.0)
 
     def _start_tables(self, lanes: RoundLanes) -> list[Array]:
