@@ -122,7 +122,7 @@ def test_a_link_with_a_hand_shows_its_values_or_what_is_wrong_with_it(browser, s
         expect(page.locator("#grid")).to_be_visible()
 
 
-def test_a_double_click_takes_one_action(browser, short_strategy):
+def test_a_double_click_or_a_held_key_takes_one_action(browser, short_strategy):
     with opened(browser, study_app(short_strategy), 1200) as page:
         page.hover("#choices .raise")
         for clicks in (1, 2):
@@ -130,6 +130,11 @@ def test_a_double_click_takes_one_action(browser, short_strategy):
             page.mouse.up(click_count=clicks)
             expect(page).to_have_title("r · short")
         assert page.evaluate("location.hash") == "#history=r"
+        page.focus("#choices .raise")
+        for _ in range(2):  # the second is a repeat
+            page.keyboard.down("Enter")
+            expect(page).to_have_title("rr · short")
+        assert page.evaluate("location.hash") == "#history=rr"
 
 
 def test_a_player_that_searches_is_walked_and_says_where_its_values_come_from(
