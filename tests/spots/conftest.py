@@ -13,3 +13,9 @@ def tune(monkeypatch):
             monkeypatch.setitem(vars(TUNING), name, value)
 
     return change
+
+
+@pytest.fixture
+def as_solved(tune):
+    """No rare line is solved again, so the answers are exactly the play that was measured."""
+    tune(most_solved_gap=-1)

@@ -12,7 +12,7 @@ from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.game.catalog import load_game
 from hulhe.parallel.workers import Workers
-from hulhe.spots.resolve import Learner
+from hulhe.spots.learner import Learner
 from tests.helpers import make_game
 
 SIX_RANKS = make_game(6, 4, 2, (0, 4, 1), (1, 1, 3))

@@ -26,6 +26,9 @@ CASES = {
 }
 
 
+pytestmark = pytest.mark.usefixtures("as_solved")
+
+
 @pytest.fixture
 def large(tune):
     """Small spots are solved as full flops are, and have no room for a row for each hand."""
@@ -249,7 +252,7 @@ def test_a_line_that_the_strategy_never_takes_keeps_the_range(cli):
         result["assumed"] == ["r", "rc/cr"] and result["converged"] and len(result["hands"]) == 1081
     )
     shown = cli(*spot, "--iterations", 2, "--target", 0.1, "--hands", "set", "-o", "spot.h5").out
-    assert "never plays rc/cr" in shown and "not reached: the iterations ran out" in shown
+    assert "the line r or rc/cr," in shown and "not reached: the iterations ran out" in shown
     assert "JhJd" in shown and "AhAd" not in shown
     grid = [line.split() for line in shown.splitlines() if len(line.split()) == 14]
     assert [row[0] for row in grid[:13]] == list("AKQJT98765432")

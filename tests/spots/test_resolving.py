@@ -49,7 +49,7 @@ def solved(name, **options):
 @pytest.mark.parametrize(
     ("iterations", "rake"), [(3, {}), (None, {}), (3, {"rake": 20}), (None, CAPPED_RAKE)]
 )
-def test_its_figures_match_the_naive_walk(name, iterations, rake):
+def test_its_figures_match_the_naive_walk(name, iterations, rake, as_solved):
     solution, ask, spot = solved(name, iterations=iterations, **rake)
     game = SPOTS[name][0]
     values = naive.values(game, ask, ask, spot)
@@ -63,7 +63,7 @@ def test_its_figures_match_the_naive_walk(name, iterations, rake):
 
 @pytest.mark.parametrize(("board", "history"), [("KsJh", ""), ("JhKs", "cr"), ("KsJhAd", "rc/cr")])
 @pytest.mark.parametrize("rake", [{}, CAPPED_RAKE])
-def test_each_hands_weight_equity_and_evs(board, history, rake):
+def test_each_hands_weight_equity_and_evs(board, history, rake, as_solved):
     solution, ask, spot = solved("two rounds", iterations=5, **rake)
     game, found = SPOTS["two rounds"][0], solution.decision(board, history)
     cards, seat = ("Ks", "Jh", *([board[4:]] if board[4:] else [])), found["seat"]
@@ -135,7 +135,16 @@ def test_a_locked_caller_is_never_bluffed(cli):
     assert found["value_chips"] == pytest.approx((60 - 40) / 2, abs=0.2)
 
 
-def test_a_lock_in_a_later_round_holds_for_some_hands_on_every_board():
+@pytest.mark.parametrize(
+    "play",
+    ["check=0.25 bet=0.75", "Check = 25 %, Bet=75%", "call=25 raise=75", "check=.25 bet=75%"],
+)
+def test_a_lock_takes_check_bet_and_percentages(cli, play):
+    spot = ["resolve", "--board", RIVER["board"], "--ranges", "AhAd", "QhQd", "--pot", 80]
+    assert "check 25.0%, bet 75.0%" in cli(*spot, "--lock", f"| AA | {play}").out
+
+
+def test_a_lock_in_a_later_round_holds_for_some_hands_on_every_board(as_solved):
     mix = {"fold": 0.0, "call": 0.25, "raise": 0.75}
     solution, ask, spot = solved("two rounds", locks=[("cc/", "AQ", mix)])
     for board in ("KsJhJd", "KsJhKd"):
@@ -190,6 +199,9 @@ def test_ranges_come_from_a_strategy_and_threads_change_nothing(short_strategy, 
         ("--ranges AA QQ --pot 80 --lock r|AA|call", "no such hand"),
         ("--ranges AA QQ --pot 80 --lock |AA|fold", "not legal"),
         ("--ranges AA QQ --pot 80 --lock |AA|call=0.5", "adds up to 0.5"),
+        ("--ranges AA QQ --pot 80 --lock r|QQ|check", "not legal there. Use fold, call, raise"),
+        ("--ranges AA QQ --pot 80 --lock |AA|bet=70%", "adds up to 0.7"),
+        ("--ranges AA QQ --pot 80 --lock |AA|bet=often", "not 0 to 1 or a percentage"),
         ("--ranges AA QQ --pot 80 --lock AA", "must be a history"),
         ("--ranges AA QQ --pot 80 --board 2c7d", "has 2 cards"),
         ("--ranges AA QQ --pot 80 --method pcfr+", "only discounts"),

@@ -94,9 +94,9 @@ def flops(
         ("Flops", f"{len(result.flops):,}: {sample}"),
     ]
     if result.assumed:
-        notes.append(
-            ("Assumed", f"the range after {', '.join(result.assumed)}, which is never played")
-        )
+        from hulhe.game.wording import assumed_note
+
+        notes.append(("Assumed", assumed_note(result.assumed)))
     written = {"Note": result.note, "Rows": output, "Report": report}
     print_table([*notes, *((label, path) for label, path in written.items() if path)])
 

@@ -1,5 +1,6 @@
 """`hulhe resolve`."""
 
+import re
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -28,7 +29,6 @@ _KEYS = (
     "solve_seconds",
     "converged",
     "stopped_by",
-    "assumed",
     "shared_rows",
 )
 _WHY_SHORT = {
@@ -63,7 +63,7 @@ def resolve(
     ] = None,
     lock: Annotated[
         list[str] | None,
-        Option(help="Fix a decision, as in 'r | AA,KK | call=0.7 fold=0.3'. May be repeated."),
+        Option(help="Fix a decision, as in 'r | AA,KK | call=70% fold=30%'. May be repeated."),
     ] = None,
     target: Annotated[
         float | None,
@@ -88,6 +88,7 @@ def resolve(
     as_json: options.Json = False,
 ) -> None:
     """Solve a flop, a turn or a river, from both players' ranges."""
+    from hulhe.cli.grid import frequencies_row, print_grid
     from hulhe.storage.files import check_output, is_file, unused_path
 
     if output:
@@ -118,33 +119,35 @@ def resolve(
                 warnings.warn(f"{earlier} is kept. The solution so far is {output}.", stacklevel=1)
             progress(hulhe.Progress("Saving"))
             solution.save(output)
-    decision = solution.decision(every_hand=chosen is not None)
+        progress(hulhe.Progress("Valuing the hands"))
+        decision = solution.decision(every_hand=chosen is not None)
     listed = {name: hand for name, hand in decision["hands"].items() if name in (chosen or [name])}
     if as_json:
         figures = {name: getattr(solution, name) for name in _KEYS}
         print_json(figures | decision | {"hands": listed, "file": output and str(output)})
     else:
+        words = solution.spot.action_words(history)
         if listed and (chosen or len(listed) <= _MOST_LISTED):
-            _print_hands(listed)
-        _print_grid(solution, decision["hands"])
+            _print_hands(listed, words)
+        if solution.game.hole_cards == 2:
+            print_grid(solution.game, decision["hands"], words)
         has_target = target is not None or (iterations, seconds) == (None, None)
-        print_table(
-            _summary(solution, decision, has_target) + [("File", str(output))] * bool(output)
-        )
+        rows = [frequencies_row(decision, words), *_summary(solution, decision, has_target)]
+        print_table(rows + [("File", str(output))] * bool(output))
     if solution.stopped_by == "interrupt":
         raise KeyboardInterrupt
 
 
-def _read_lock(text: str) -> tuple[str, str, dict[str, float]]:
-    try:
-        history, hands, play = (part.strip() for part in text.split("|"))
-        pairs = [term.partition("=") for term in play.lower().replace(",", " ").split()]
-        return history, hands, {name: float(prob if sign else 1) for name, sign, prob in pairs}
-    except ValueError:
+def _read_lock(text: str) -> tuple[str, str, dict[str, str]]:
+    if text.count("|") != 2:
         raise hulhe.HulheError(
             f"The lock {text[:60]!r} must be a history, a range and actions, "
-            "as in 'r | AA,KK | call=0.7 fold=0.3'."
-        ) from None
+            "as in 'r | AA,KK | call=70% fold=30%'."
+        )
+    history, hands, play = (part.strip() for part in text.split("|"))
+    terms = re.sub(r"\s*=\s*|\s+%", lambda found: found[0].strip(), play.lower())
+    pairs = [term.partition("=") for term in terms.replace(",", " ").split()]
+    return history, hands, {name: prob if sign else "1" for name, sign, prob in pairs}
 
 
 def _hand_names(strategy: str | None, game: str | None, board: str, text: str) -> set[str]:
@@ -161,10 +164,10 @@ def _hand_names(strategy: str | None, game: str | None, board: str, text: str) -
 def _summary(
     solution: "Solution", decision: dict[str, Any], has_target: bool
 ) -> list[tuple[str, str]]:
-    overall, gap = decision["frequencies"] or {}, solution.exploitability_chips
-    plays = ", ".join(f"{name} {share:.1%}" for name, share in overall.items())
+    from hulhe.game.wording import assumed_note
+
+    gap = solution.exploitability_chips
     rows = [
-        (f"Seat {decision['seat']} to act", plays or "never reached"),
         *_chips(solution),
         ("Exploitability", f"{gap:.4f} chips, or {gap / solution.pot:.3%} of the pot"),
         ("Solved", f"{solution.iterations:,} iterations in {duration(solution.solve_seconds)}"),
@@ -176,10 +179,10 @@ def _summary(
     if solution.shared_rows:
         lines = f"{solution.shared_rows:.0%} of the ways to the last round"
         rows.append(("Abstraction", f"hands of equal rank play alike in {lines}"))
-    for history in solution.assumed:
-        rows.append(
-            ("Assumed", f"the strategy never plays {history}, so that action keeps the range")
-        )
+    if decision["assumed"]:
+        rows.append(("Assumed", assumed_note(decision["assumed"])))
+    if start := decision["solved_again_from"]:
+        rows.append(("Rare line", f"solved again from {start}, with any hands that gain by it"))
     return rows
 
 
@@ -196,12 +199,20 @@ def _chips(solution: "Solution") -> list[tuple[str, str]]:
     return [*rows, ("Value", f"{first:z.3f} chips to seat 0, and {second:z.3f} to seat 1")]
 
 
-def _print_hands(hands: dict[str, dict[str, Any]]) -> None:
+def _print_hands(hands: dict[str, dict[str, Any]], words: dict[str, str]) -> None:
     def shown(number: float | None, style: str) -> str:
         return "-" if number is None else format(number, style)
 
-    legal = list(next(iter(hands.values()))["action_ev_chips"])
-    rows = [["Hand", "Weight", "Equity", "EV", *legal, *(f"EV {name}" for name in legal)]]
+    rows = [
+        [
+            "Hand",
+            "Weight",
+            "Equity",
+            "EV",
+            *words.values(),
+            *(f"EV {word}" for word in words.values()),
+        ]
+    ]
     for name, hand in sorted(hands.items(), key=lambda pair: -(pair[1]["equity"] or 0)):
         rows.append(
             [
@@ -209,37 +220,9 @@ def _print_hands(hands: dict[str, dict[str, Any]]) -> None:
                 f"{hand['weight']:.2f}",
                 shown(hand["equity"], ".1%"),
                 shown(hand["ev_chips"], ".2f"),
-                *(f"{hand['strategy'][action]:.1%}" for action in legal),
-                *(shown(hand["action_ev_chips"][action], ".2f") for action in legal),
+                *(f"{hand['strategy'][action]:.1%}" for action in words),
+                *(shown(hand["action_ev_chips"][action], ".2f") for action in words),
             ]
         )
     print_table(rows, right=range(1, len(rows[0])))
     print()
-
-
-def _print_grid(solution: "Solution", hands: dict[str, dict[str, Any]]) -> None:
-    """Each starting hand's commonest action, with suited hands above the diagonal."""
-    from hulhe.cards.notation import RANKS, parse_cards
-    from hulhe.game.wording import class_name
-
-    if solution.game.hole_cards != 2:
-        return
-    taken: dict[str, dict[str, float]] = {}
-    for name, hand in hands.items():
-        sums = taken.setdefault(class_name(parse_cards(name)), dict.fromkeys(hand["strategy"], 0.0))
-        for action, prob in hand["strategy"].items():
-            sums[action] += hand["weight"] * prob
-
-    def cell(row: int, column: int) -> str:
-        high, low = ranks[min(row, column)], ranks[max(row, column)]
-        sums = taken.get(high + low + ("" if high == low else "s" if row < column else "o"), {})
-        if not any(sums.values()):
-            return "."
-        action = max(sums, key=sums.__getitem__)
-        return f"{action[0]}{100 * sums[action] / sum(sums.values()):.0f}"
-
-    ranks = RANKS[::-1][: solution.game.ranks]
-    lines = [[rank, *(cell(i, j) for j in range(len(ranks)))] for i, rank in enumerate(ranks)]
-    for first, *cells in ([" ", *ranks], *lines):
-        print(first, *(text.rjust(4) for text in cells))
-    print("The commonest of fold, call and raise, in percent. Suited hands are above the pairs.\n")

@@ -45,6 +45,14 @@ def action_labels(betting_state: BettingState) -> dict[str, str]:
     return {action: word.capitalize() + amounts.get(word, "") for action, word in words.items()}
 
 
+def assumed_note(histories: Sequence[str]) -> str:
+    """What every command and page says of the lines whose ranges are assumed."""
+    return (
+        f"The strategy never takes the line {' or '.join(histories)}, so that player is assumed to "
+        "keep the range that they had."
+    )
+
+
 def class_name(cards: Sequence[int]) -> str:
     """A starting hand without its suits' names, from its cards, the higher first.
 

@@ -17,7 +17,7 @@ from hulhe.response.kernel_tables import kernel_tables
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import silent
-from hulhe.spots.resolve import follow_strategy
+from hulhe.spots.learner import follow_strategy
 from hulhe.spots.spot import by_deck_hand
 from hulhe.spots.tuning import TUNING
 from hulhe.strategy.table import Strategy

@@ -25,7 +25,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.memory import require_memory
 from hulhe.search.gadgets import Method, first_round_gifts, make_gadget
 from hulhe.search.rare_lines import widen_ranges
-from hulhe.spots.resolve import Learner
+from hulhe.spots.learner import Learner
 from hulhe.spots.tuning import TUNING
 from hulhe.storage.cache import digest
 from hulhe.strategy.policy import Policy

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from math import nan
 from numbers import Real
 from typing import TypeAlias
 
@@ -9,15 +10,16 @@ import numpy as np
 
 from hulhe.cards.ranges import parse_range
 from hulhe.engine.spot.tree import SpotTree
-from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.game.betting import ACTION_NAMES
 from hulhe.runtime.arguments import wrong_type
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.spots.spot import Spot, range_on, tree_of
 
 #: A history, a range, and how those hands must play there.
-Lock: TypeAlias = tuple[str, str, Mapping[str, float]]
+Lock: TypeAlias = tuple[str, str, Mapping[str, float | str]]
 
+_NAMES = {name: name for name in ACTION_NAMES} | {"check": "call", "bet": "raise"}
 _EXAMPLE = "a history, a range and probabilities, as in ('r', 'AA', {'call': 1})"
 
 
@@ -31,8 +33,9 @@ class NodeLock:
         self._spot, self._place = spot, spot.locate(self._history)
         rules = spot.betting.rounds[self._place.round]
         self._decision = rules.decisions[self._place.decision]
-        self._action_probs = self._read_play(play, rules.actions(self._decision))
-        self.as_given: Lock = (self._history, self._text, {a: float(p) for a, p in play.items()})
+        by_name = self._read_play(play, spot.action_words(self._history))
+        self._action_probs = np.array([by_name.get(name, 0) for name in ACTION_NAMES])
+        self.as_given: Lock = (self._history, self._text, by_name)
         #: [hand] which hands are locked. It is None if that depends on a later round's board.
         self.hands: Array | None = None
         if self._place.round == 0:
@@ -70,19 +73,33 @@ class NodeLock:
             raise refusal
         return chosen
 
-    def _read_play(self, play: Mapping[str, float], legal: str) -> Array:
-        action_probs, named = np.zeros(len(ACTIONS)), f"The lock after {self._history!r}"
-        for name, prob in play.items():
-            if name not in ACTION_NAMES:
-                raise unknown("action", str(name), ACTION_NAMES)
-            if not (isinstance(prob, Real) and 0 <= float(prob) <= 1):
-                raise HulheError(f"{named} gives {name} {prob!r}, not 0 to 1.")
-            if prob and name[0] not in legal:
-                raise HulheError(f"{named} has {name}, which is not legal there.")
-            action_probs[ACTION_NAMES.index(name)] = prob
-        if abs(action_probs.sum() - 1) > 1e-5:
-            raise HulheError(f"{named} adds up to {action_probs.sum():g}, not to 1.")
-        return action_probs
+    def _read_play(
+        self, play: Mapping[str, float | str], words: dict[str, str]
+    ) -> dict[str, float]:
+        """Probabilities under the actions' fixed names. `words` name the legal actions."""
+        named, found = f"The lock after {self._history!r}", dict[str, float]()
+        for word, given in play.items():
+            if (name := _NAMES.get(word)) is None:
+                raise unknown("action", str(word), _NAMES)
+            if not 0 <= (prob := _number(given)) <= 100:
+                raise HulheError(f"{named} gives {word} {given!r}, not 0 to 1 or a percentage.")
+            if prob and word not in (*words, *words.values()):
+                legal = ", ".join(words.values())
+                raise HulheError(f"{named} has {word}, which is not legal there. Use {legal}.")
+            found[name] = found.get(name, 0) + prob
+        total = sum(found.values())
+        whole = 100 if total > 2 else 1
+        if abs(total / whole - 1) > 1e-5:
+            raise HulheError(f"{named} adds up to {total:g}, not to 1 or 100%.")
+        return {name: prob / whole for name, prob in found.items()}
+
+
+def _number(given: object) -> float:
+    """A number, or text such as "0.7" or "70%". Anything else is NaN."""
+    if isinstance(given, str):
+        with suppress(ValueError):
+            return float(given[:-1]) / 100 if given.endswith("%") else float(given)
+    return float(given) if isinstance(given, Real) else nan
 
 
 def read_locks(spot: Spot, locks: Iterable[Lock] | None) -> list[NodeLock]:

@@ -21,13 +21,14 @@ from hulhe.game.betting import Betting, Place
 from hulhe.game.rake import NO_RAKE, Rake
 from hulhe.game.rules import MAX_CHIPS, Game
 from hulhe.game.stakes import is_rescaled, stakes_of
+from hulhe.game.wording import action_words
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, positive_number
 from hulhe.runtime.memory import memory_limit
 from hulhe.spots.tuning import TUNING
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import cards_in, read_spot
-from hulhe.strategy.ranges import ranges_at
+from hulhe.strategy.ranges import history_of, ranges_at
 
 #: If a smaller share of the pairs of hands can be dealt together, card removal cancels nearly all
 #: of each sum, and 32 bits are too few.
@@ -53,6 +54,11 @@ class Spot:
         """The rounds that are left."""
         return Betting(self.game.betting.rounds[self.round :])
 
+    @property
+    def earlier_betting(self) -> str:
+        """What its histories start with."""
+        return "" if self.entry is None else self.game.betting.entries(self.round)[self.entry]
+
     def locate(self, history: str) -> Place:
         """A history's place in `betting`."""
         if self.entry is None:
@@ -61,9 +67,13 @@ class Spot:
         depth = place.round - self.round
         through, entry = divmod(place.entry, self.betting.entry_count(max(depth, 0)))
         if depth < 0 or through != self.entry:
-            start = self.game.betting.entries(self.round)[self.entry]
+            start = self.earlier_betting
             raise HulheError(f"The history {history!r} is not in this spot, which follows {start}.")
         return Place(depth, entry, place.decision, place.seat)
+
+    def action_words(self, history: str) -> dict[str, str]:
+        """What players call each legal action after one of its histories."""
+        return action_words(self.betting, history_of(self.betting, self.locate(history)))
 
     def require_deal(self) -> None:
         """Refuse ranges in which no two hands can be dealt together."""

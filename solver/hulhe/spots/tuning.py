@@ -110,6 +110,28 @@ class Tuning:
     #: From one measure to the next, the iterations grow by at most this factor.
     most_check_growth: float = 2
 
+    # Solving the rare lines of a solution again
+
+    #: Nothing is solved again in a spot that is exploitable for more than this share of its pot.
+    most_solved_gap: float = 0.01
+    #: A decision is solved again if its range gives up more than this share of its pot.
+    most_loss: float = 0.015
+    #: It is also solved again if any one hand gives up more than this share.
+    most_hand_loss: float = 0.15
+    #: The iterations for that, by rounds left. They are doubled until the decision is sound.
+    rare_line_iterations: tuple[int, int, int] = (100, 50, 40)
+    #: They are doubled at most this many times.
+    most_doublings: int = 5
+    #: A hand may win back this share of what it gave up to get there. The rest is room for error.
+    gift_share: float = 0.5
+    #: It may also win this share of the pot, divided by the opponent's share of the line: first for
+    #: the seat that waits, then for the one that acts. With less, the ranges chase each other.
+    widening_margins: tuple[float, float] = (3e-4, 3e-3)
+    #: If it wins more, its added weight grows by this many times the excess, as a share of the pot.
+    widening_step: float = 3.0
+    #: Every hand that could take the line has this share of an average weight.
+    widening_floor: float = 1e-3
+
     # The work that a search does
 
     #: If a spot's last round has more hands times nodes than this, a search shares rows there, and

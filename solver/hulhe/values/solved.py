@@ -13,7 +13,7 @@ from hulhe.game.round_walk import best_actions
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
 from hulhe.search.resolver import Resolver
-from hulhe.spots.solution import Decision
+from hulhe.spots.decision import Decision
 from hulhe.strategy.ranges import LEAST_SHARE, Reached, actions_before, ranges_at
 
 #: A hand with less than this share of the likeliest hand's reach has next to no stored play.

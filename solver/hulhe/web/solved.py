@@ -123,7 +123,8 @@ class Solved:
     def _play(self, cards: tuple[int, ...], history: str) -> Play:
         board = format_cards([*self.cards, *cards[len(self.cards) :]])
         own = history.removeprefix(self._hidden)
-        listed = self.solution.decision(board, own, every_hand=True)["hands"]
+        decision = self.solution.decision(board, own, every_hand=True)
+        listed = decision["hands"]
         hands = [listed.get(name, {}) for name in self.game.deck().hand_names]
 
         def by_action(key: str) -> Any:
@@ -135,7 +136,7 @@ class Solved:
             own=np.array([hand.get("weight", 0.0) for hand in hands]),
             opponent=np.array([hand.get("opponent_weight", 0.0) for hand in hands]),
             action_probs=np.nan_to_num(by_action("strategy")),
-            assumed=tuple(self.solution.assumed),
+            assumed=tuple(decision["assumed"]),
             equity=np.array([hand.get("equity") for hand in hands], float),
             action_chips=by_action("action_ev_chips"),
             values_note=f"The values come from {self.name}{after_rake}.",

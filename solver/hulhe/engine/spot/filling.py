@@ -116,9 +116,8 @@ class StoredPart(NamedTuple):
         """The stored form: bytes if the average has been rounded, or else float32."""
         in_bytes = self.tables.is_rounded[self.seat]
         out = np.empty(self.place.stop - self.place.start, np.uint8 if in_bytes else np.float32)
-        # Shared rows have only 16 bits, so probabilities would be rounded on their way back in.
-        as_is = in_bytes or bool(self.kind == BY_RANK)
-        table_kernels.copy_out(*self._arguments(), as_is, _staging(self.tables, self.seat), out)
+        # Not as probabilities, which would be rounded: rare lines are solved again from these.
+        table_kernels.copy_out(*self._arguments(), True, _staging(self.tables, self.seat), out)
         return out
 
     def copy_in(self, stored: Array) -> None:
