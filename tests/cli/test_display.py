@@ -46,3 +46,13 @@ def test_progress_obeys_neither_codes_nor_markup(is_terminal, monkeypatch):
     with display.shown_progress() as progress:
         progress(hulhe.Progress(f"[/]{NAME}", 0.5, f"[/b]{NAME}"))
     assert f"[/]{SHOWN}" in screen.getvalue() and f"[/b]{SHOWN}" in screen.getvalue()
+
+
+def test_a_report_that_came_too_soon_is_shown_if_its_stage_goes_on(monkeypatch, capsys):
+    with display.shown_progress() as progress:
+        progress(hulhe.Progress("Brief"))
+    monkeypatch.setattr(display, "_QUIET_SECONDS_AT_FIRST", 0.3)
+    with display.shown_progress() as progress:
+        progress(hulhe.Progress("Compiling"))
+        progress._timer.join()
+        assert capsys.readouterr().err.partition("] ")[2] == "Compiling\n"

@@ -2,10 +2,11 @@
 
 import json
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import Any, Self, TextIO
 
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.storage.text import printable
@@ -18,7 +19,8 @@ _QUIET_SECONDS_AT_FIRST = 2.0
 def shown_progress() -> Iterator[OnProgress]:
     """A bar with an estimate on a terminal, and an occasional line elsewhere."""
     if not sys.stderr.isatty():
-        yield _Lines()
+        with _Lines() as lines:
+            yield lines
         return
     from rich import progress as bars
     from rich.console import Console
@@ -46,17 +48,39 @@ def shown_progress() -> Iterator[OnProgress]:
 
 
 class _Lines:
+    """A first report that comes too soon waits for its time, since no other may follow for long."""
+
     def __init__(self) -> None:
         self._start = time.monotonic()
         self._due = self._start + _QUIET_SECONDS_AT_FIRST
+        self._waiting: Progress | None = None
+        self._lock = threading.RLock()
+        self._timer = threading.Timer(_QUIET_SECONDS_AT_FIRST, self._show)
+
+    def __enter__(self) -> Self:
+        self._timer.daemon = True
+        self._timer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._waiting = None
+        self._timer.cancel()
 
     def __call__(self, report: Progress) -> None:
-        if (now := time.monotonic()) < self._due:
-            return
-        self._due = now + _SECONDS_BETWEEN_LINES
-        share = "" if report.fraction is None else f" {report.fraction:.0%}"
-        note = f" ({report.note})" if report.note else ""
-        print_line(f"[{duration(now - self._start)}] {report.stage}{share}{note}", sys.stderr)
+        self._waiting = report
+        if time.monotonic() >= self._due:
+            self._show()
+
+    def _show(self) -> None:
+        with self._lock:
+            report, self._waiting, now = self._waiting, None, time.monotonic()
+            if report is None:
+                return
+            self._due = now + _SECONDS_BETWEEN_LINES
+            share = "" if report.fraction is None else f" {report.fraction:.0%}"
+            note = f" ({report.note})" if report.note else ""
+            print_line(f"[{duration(now - self._start)}] {report.stage}{share}{note}", sys.stderr)
 
 
 def duration(seconds: float) -> str:

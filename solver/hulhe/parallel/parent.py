@@ -1,6 +1,7 @@
 """Ending a child process with its parent, even a parent that is killed and can tell nobody."""
 
 import os
+import signal
 import threading
 import time
 
@@ -12,6 +13,12 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 def end_with(parent: int) -> None:
     """From now on, this process exits soon after the one with this id has ended."""
     threading.Thread(target=_watch, args=[parent], daemon=True).start()
+
+
+def serve(parent: int) -> None:
+    """Begin a pool's process, which its parent ends. A terminal sends Ctrl-C to both."""
+    end_with(parent)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _watch(parent: int) -> None:

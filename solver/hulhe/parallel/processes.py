@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import time
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import BrokenExecutor
@@ -11,7 +10,7 @@ from typing import Any
 
 import loky
 
-from hulhe.parallel.parent import end_with
+from hulhe.parallel.parent import serve
 from hulhe.parallel.workers import Job, Result, in_order, on_threads
 from hulhe.runtime.errors import RunError
 from hulhe.runtime.memory import memory_limit
@@ -61,8 +60,7 @@ def _pack(function: Callable[..., Any]) -> bytes | None:
 
 
 def _install(parent: int, packed: bytes) -> None:
-    end_with(parent)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal sends it to all; the caller ends us
+    serve(parent)
     _installed.append(pickle.loads(packed))
 
 

@@ -44,6 +44,7 @@ from hulhe.training.checkpoint import (
     with_stored_tuning,
     write_checkpoint,
 )
+from hulhe.training.compiling import LOADING, compiling_beside
 from hulhe.training.methods import Method, Parts, adversary_note, method_of
 from hulhe.training.result import apply_threshold, as_strategy
 
@@ -254,7 +255,9 @@ class Solver:
         own = identity(recipe, self._method) | ({"start": start.digest} if start else {})
         if stored:
             require_same_run(checkpoint, stored.identity, own)
-        self._buckets = self._method.buckets(recipe.seats, workers, progress)
+        self._blocks = blocks_of(self._method.betting(recipe))
+        with compiling_beside(recipe.game, self._blocks, workers.threads, progress) as report:
+            self._buckets = self._method.buckets(recipe.seats, workers, report)
         self._joint = JointBuckets.of(self._buckets)
         own["buckets"] = self._joint.buckets.digest()
         if stored and stored.identity.get("buckets") != own["buckets"]:
@@ -262,8 +265,7 @@ class Solver:
                 f"The checkpoint {checkpoint} was made with other buckets. Start anew."
             )
         self._run_state = replace(stored, identity=own) if stored else RunState(own)
-        self._blocks = blocks_of(self._method.betting(recipe))
-        progress(Progress("Loading the engine", note="the first run compiles it, in half a minute"))
+        progress(LOADING)
         compile_engine(self._blocks, recipe.game.deck())
         _, cpu_start = self._clocks()
         self._make_tables(start, is_resumed=stored is not None)

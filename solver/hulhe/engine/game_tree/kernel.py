@@ -442,26 +442,25 @@ def _respond_by_hand(
 
 @kernel
 def run_steps(
-    templates: Any, steps: Array, pass_specs: Array, all_tables: TableArrays, t: Traversal
+    early: Any, last: Any, steps: Array, pass_specs: Array, all_tables: TableArrays, t: Traversal
 ) -> None:
-    """Run `STEP` records in order."""
+    """Run `STEP` records in order. With `early` None, the code for earlier rounds is left out."""
     for i in range(len(steps)):
         step = steps[i]
         agents, tables = (
             pass_specs[step.pass_spec, step.round],
             round_tables(all_tables, step.round),
         )
-        if step.down and step.round == 0:
-            for a in range(len(agents)):
+        if early is not None and step.down:
+            for a in range(len(agents) if step.round == 0 else 0):
                 for r in range(1, pass_specs.shape[1] if agents[a].has_baselines else 0):
                     baselines.hold(all_tables.baseline[2 * r + agents[a].seat])
-        if step.down:
-            _pass_down(templates.early, step, agents, tables, t)
-        elif step.round < pass_specs.shape[1] - 1:
-            _pass_up(templates.early, step, agents, tables, t)
+            _pass_down(early, step, agents, tables, t)
+        elif early is not None and step.round < pass_specs.shape[1] - 1:
+            _pass_up(early, step, agents, tables, t)
         elif len(agents) <= _RESPONDER or agents[_RESPONDER].policy != _BEST_BY_HAND:
-            _pass_up(templates.last, step, agents, tables, t)
+            _pass_up(last, step, agents, tables, t)
         elif agents[_RESPONDER].order == 0:
-            _respond_by_hand(templates.last, step, agents, tables, t)
+            _respond_by_hand(last, step, agents, tables, t)
         else:
-            _respond_by_hand(templates.last.opponent.responding, step, agents, tables, t)
+            _respond_by_hand(last.opponent.responding, step, agents, tables, t)

@@ -50,7 +50,8 @@ class Walker:
 
     def __init__(self, blocks: Blocks, deck: Deck, pass_specs: list[PassSpec]) -> None:
         self.blocks, self._deck = blocks, deck
-        self._templates = Static(blocks.templates)
+        early = Static(blocks.templates.early) if blocks.last_round else None
+        self._templates = early, Static(blocks.templates.last)
         self._pass_specs = spec_array(
             pass_specs, [rules.first_seat for rules in blocks.betting.rounds]
         )
@@ -64,7 +65,7 @@ class Walker:
         if not hasattr(self._local, "scratch"):
             self._local.scratch = self._scratch()
         traversal = Traversal(self.blocks.arrays, boards, self._flow, *self._local.scratch)
-        run_steps(self._templates, steps, self._pass_specs, tables.arrays, traversal)
+        run_steps(*self._templates, steps, self._pass_specs, tables.arrays, traversal)
 
     def pass_down(self, round_: int, board: Layouts, tables: Tables) -> None:
         """Pass reach down through the one board of a layout."""
