@@ -43,6 +43,7 @@ def test_compressed_lines_with_any_ends(encoding, compress, tmp_path):
         ("José", "cp1252", 3_000_000, b""),
         ("José", "utf-8", 3_000_000, b""),
         ("José", "utf-8", 9_000_000, b""),
+        ("José", "cp1252", 9_000_000, b""),
     ],
 )
 def test_a_name_survives_a_damaged_end_or_a_long_plain_start(

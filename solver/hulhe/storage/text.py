@@ -1,6 +1,7 @@
 """Reading text as people save it, and showing it safely."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import re
@@ -20,6 +21,8 @@ READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError)
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251")
 #: How much of a file decides its encoding.
 _SAMPLE_BYTES = 2**23
+#: The error handler for a file whose sample is plain ASCII, and so does not show its encoding.
+_OR_WINDOWS = "hulhe.or-cp1252"
 #: Control codes, line breaks, marks that reorder text, and halves of characters.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -112,7 +115,10 @@ def lines_of(file: BufferedReader, name: Path | str, what: str, limit: int) -> I
         HulheError: The file is not text, or has a line over the limit.
     """
     buffered = BufferedReader(cast(RawIOBase, file), _SAMPLE_BYTES)
-    with TextIOWrapper(buffered, _encoding(buffered.peek(), name, what), "replace") as text:
+    start = buffered.peek()
+    encoding = _encoding(start, name, what)
+    is_a_guess = encoding == "utf-8" and start.isascii()
+    with TextIOWrapper(buffered, encoding, _OR_WINDOWS if is_a_guess else "replace") as text:
         for count, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
             if len(line) > limit and not line.endswith("\n"):
                 raise HulheError(
@@ -136,6 +142,15 @@ def _encoding(data: bytes, name: Path | str, what: str) -> str:
         raise _not_text(name, what)
     # The library names none for a text with control codes, and ASCII may go on as UTF-8.
     return "utf-8" if found is None or found == "ascii" else found
+
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    """Read bytes that are not UTF-8 as Windows-1252, so that names with accents stay distinct."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_OR_WINDOWS, _as_windows)
 
 
 def _without_marks(text: str) -> str:
