@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 import hulhe
 from hulhe.cli import local_page
 from hulhe.web.pages import study_app
+from hulhe.web.solved import Solved
+from tests.helpers import TESTS
 from tests.web.serving import fits, go, opened
 
 PHONE_AND_SLOW_DESKTOP = [360, pytest.param(1200, marks=pytest.mark.slow)]
@@ -166,6 +168,21 @@ def test_holdem_is_viewed_with_search_flop_unless_another_is_named(run_main, mon
     for arguments in ([], ["uniform"], ["--game", "kuhn"]):
         assert run_main("view", *arguments)[0] == 0
     assert names == ["search-flop", "uniform", "equilibrium"]
+
+
+def test_stopping_the_viewer_keeps_an_unsaved_solution(run_main, monkeypatch, tmp_path):
+    stored = hulhe.load_spot(TESTS / "stored/v2-spot.h5")
+    stored.save("opened.h5")
+
+    def serve(app, *_):
+        app.extensions["study"]._solutions.held.append(Solved(stored))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("hulhe.cli.view.serve", serve)
+    status, out, _ = run_main("view", "opened.h5")
+    (kept,) = tmp_path.glob("spot-*.h5")
+    assert status == 130 and kept.name in out and "opened" not in out
+    assert hulhe.load_spot(kept).value_chips == stored.value_chips
 
 
 def test_ranges_and_frequencies_follow_the_betting(leduc):

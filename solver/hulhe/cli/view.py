@@ -10,6 +10,7 @@ from hulhe.cli import options
 from hulhe.cli.display import shown_progress
 from hulhe.cli.local_page import serve
 from hulhe.storage.files import is_file
+from hulhe.storage.text import printable
 from hulhe.web.server import VIEW_PORT
 
 
@@ -38,4 +39,8 @@ def view(
         app = study_app(None, Path(strategy))
     else:
         app = study_app(hulhe.load(strategy, game))
-    serve(app, port, browser, VIEW_PORT)
+    try:
+        serve(app, port, browser, VIEW_PORT)
+    finally:
+        for path in app.extensions["study"].save_unsaved():
+            print(f"An unsaved solution is kept in {printable(str(path))}.")

@@ -173,6 +173,10 @@ class Study:
         """Write the solution with an `id` to a new file, unless it has one."""
         return {"path": str(self._solutions.named(given.get("id", "")).save())}
 
+    def save_unsaved(self) -> list[Path]:
+        """Write each solution that has no file yet. This is for when the viewer stops."""
+        return [solved.save() for solved in self._solutions.held if not solved.file]
+
     def files(self, _: Given) -> dict[str, Any]:
         """The solved spots in the current folder."""
         return {"folder": str(Path.cwd()), "names": _spot_files()}
