@@ -26,7 +26,9 @@ plugins:
           options:
             extensions: [scripts/docs_hooks.py:FencedExamples]
             heading_level: 3
-            show_root_toc_entry: false
+            members: false  # a class lists its public ones
+            show_root_heading: true
+            separate_signature: true
             show_source: false
             show_bases: false
             docstring_options:

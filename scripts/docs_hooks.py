@@ -1,12 +1,9 @@
 """MkDocs hooks, which turn pages written to be read in the repository into pages of a site."""
 
-import json
 import re
 
 import griffe
 
-#: `write_reference.py` puts these comments round its own rendering of a name and its members.
-_RENDERED = re.compile(r"<!-- mkdocstrings: (.*?) -->.*?<!-- end -->", re.DOTALL)
 #: The site holds only docs/, so it cannot link to the project's other files.
 _LINK_OUT = re.compile(
     r"\[([^][]+)\]\((?:\.\./)+((?:scripts|solver|abstractions|strategies|CHANGELOG)\b.*?)\)"
@@ -23,10 +20,5 @@ class FencedExamples(griffe.Extension):
                 obj.docstring.value = f"{prose}\n\n```pycon\n>>> {example}\n```"
 
 
-def _directive(match: re.Match[str]) -> str:
-    name, *members = match[1].split()
-    return f"::: {name}\n    options:\n      members: {json.dumps(members)}"
-
-
 def on_page_markdown(markdown: str, **_: object) -> str:
-    return _LINK_OUT.sub(r"`\2`", _RENDERED.sub(_directive, markdown))
+    return _LINK_OUT.sub(r"`\2`", markdown)

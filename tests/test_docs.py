@@ -163,7 +163,9 @@ def test_wrong_output_is_noticed(cli):
 
 def test_the_reference_has_every_name_and_command():
     names = (DOCS / "reference/python.md").read_text("utf-8")
-    assert set(re.findall(r"^### (?:class )?(\w+)$", names, re.MULTILINE)) == set(hulhe.__all__)
+    assert set(re.findall(r"^::: hulhe\.(\w+)$", names, re.MULTILINE)) == set(hulhe.__all__)
+    for name, members in re.findall(r"hulhe\.(\w+)\n +options: {members: \[(.*)\]", names):
+        assert set(members.split(", ")) <= set(dir(getattr(hulhe, name))), name
     commands = (DOCS / "reference/commands.md").read_text("utf-8")
     assert set(re.findall(r"^## hulhe (\w+)$", commands, re.MULTILINE)) == set(COMMANDS)
 

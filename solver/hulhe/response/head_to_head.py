@@ -24,13 +24,22 @@ _BOARDS_A_JOB = 50
 
 @dataclass(frozen=True)
 class Value:
-    """The first strategy's winnings. If not `exact`, they are an estimate."""
+    """The first strategy's winnings. If not `exact`, they are an estimate.
 
-    mbb: float  #: the mean over both seats, in thousandths of a big blind a game
-    chips: float  #: the same in chips a hand
+    Attributes:
+        mbb: The mean over both seats, in thousandths of a big blind a game.
+        chips: The same in chips a hand.
+        chips_by_seat: What it wins in seat 0 and in seat 1, in chips a hand.
+        exact: Whether nothing was sampled.
+        interval_mbb: A 95% interval for `mbb`.
+        cpu_seconds: The CPU time that it took.
+    """
+
+    mbb: float
+    chips: float
     chips_by_seat: tuple[float, float]
     exact: bool
-    interval_mbb: tuple[float, float]  #: 95%, for `mbb`
+    interval_mbb: tuple[float, float]
     cpu_seconds: float
 
 
