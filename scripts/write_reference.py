@@ -64,7 +64,7 @@ def commands_page() -> Iterator[str]:
     yield (
         "`hulhe COMMAND --help` says the same. In a checkout, `scripts/hulhe` stands for "
         "`hulhe`.\nProgress and warnings go to standard error. With `--json`, standard output is "
-        "one object and\nnothing else. [Faults](../faults.md#exit-statuses) lists the exit "
+        "one object and\nnothing else. [Faults](limits.md#exit-statuses) lists the exit "
         "statuses.\nThe first line under each command shows which of the common options it takes."
     )
     rows = {name: option_rows(name, command) for name, command in commands.items()}

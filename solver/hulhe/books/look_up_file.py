@@ -1,4 +1,4 @@
-"""A book's part of the file of `export --tables`. docs/look-up-tables.md describes it."""
+"""A book's part of the file of `export --tables`. docs/strategy-file.md describes it."""
 
 from typing import Any
 

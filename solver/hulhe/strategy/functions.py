@@ -33,7 +33,7 @@ _CALLS = np.array([action == "c" for action in ACTIONS], float)
 class PlayerFunction(Policy):
     """A function of a whole board or of one decision, whose answers are checked.
 
-    docs/exploitability.md gives both forms, and the attributes that a function may declare. A
+    docs/policies.md gives both forms, and the attributes that a function may declare. A
     method's `owner` may declare them too. It is called from one thread at a time.
     """
 

@@ -1,6 +1,6 @@
 """The file of `export --tables`, which is all that another program needs to play a strategy.
 
-docs/look-up-tables.md describes it. hulhe itself never reads it.
+docs/strategy-file.md describes it. hulhe itself never reads it.
 """
 
 import zlib
