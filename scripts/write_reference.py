@@ -73,10 +73,11 @@ def commands_page() -> Iterator[str]:
     yield table(("Common option", "Meaning"), common)
     for name, command in commands.items():
         yield f"## hulhe {name}"
-        arguments = [given for given in command.params if given.param_type_name == "argument"]
+        shown = [given for given in command.params if not given.hidden]
+        arguments = [given for given in shown if given.param_type_name == "argument"]
         shared = [f"[{flag.strip('`')}]" for flag, _ in filter(common.__contains__, rows[name])]
-        yield f"`{' '.join(['hulhe', name, *map(usage, arguments), *shared])}`"
-        yield inspect.cleandoc(command.help)
+        call = " ".join(["hulhe", name, *map(usage, arguments), *shared])
+        yield f"`{call}`<br>\n{inspect.cleandoc(command.help)}"
         if own := [row for row in rows[name] if row not in common]:
             yield table(("Argument", "Meaning"), own)
 
@@ -95,17 +96,19 @@ def keys_page() -> Iterator[str]:
     yield table(heads, [(f"`{name}`", *row) for name, row in TOP_KEYS.items()])
     yield "## In `[solver]`"
     sampling = keys_of(Sampling)
-    for title, keys in {
+    readers = {
         "Every method": keys_of(Choices, Rounding),
         "Regret rules": keys_of(Exponents),
-        "Sampled boards": sampling,
-        "The adversary of cfr-br": {
-            name: key for name, key in keys_of(Tuning, Hybrid).items() if name not in sampling
-        },
-        "The LP and PsOpti": keys_of(Direct),
-    }.items():
-        yield f"### {title}"
-        yield table(heads, [(f"`{n}`", k.sets, k.reader.values, k.usual) for n, k in keys.items()])
+        "`cfr-br`, `pcs`": sampling,
+        "`cfr-br`": {n: key for n, key in keys_of(Tuning, Hybrid).items() if n not in sampling},
+        "The LP, PsOpti": keys_of(Direct),
+    }
+    rows = [
+        (f"`{name}`", key.sets, key.reader.values, key.usual, reader)
+        for reader, keys in readers.items()
+        for name, key in keys.items()
+    ]
+    yield table((*heads, "For"), rows)
     yield "## In each `[[round]]`"
     yield table(heads, [(f"`{name}`", *row) for name, row in ROUND_KEYS.items()])
 

@@ -71,6 +71,12 @@ def test_links_anchors_and_named_files_exist(page):
         assert (ROOT / path).exists() or (ROOT / "solver/hulhe" / path).exists(), path
 
 
+def test_pages_that_the_source_names_exist():
+    for source in (ROOT / "solver").rglob("*.py"):
+        for path in re.findall(r"docs/[\w/-]+\.md", source.read_text("utf-8")):
+            assert (ROOT / path).exists(), f"{source.name} names {path}"
+
+
 class Reader:
     """Follows a page from top to bottom, in an empty folder."""
 
