@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 
 import numpy as np
 
@@ -66,7 +66,8 @@ def parse_range(
     on_board = _Board(deck, [] if board is None else list(board), to_come, three_card)
 
     # Some programs read T9s+ as T9s alone, and some climb through JTs to AKs.
-    weights, climbing = (_weights(text, on_board, climbs) for climbs in (False, True))
+    weights = _weights(text, on_board, False)
+    climbing = _weights(text, on_board, True) if on_board.met_connectors else weights
     if (weights != climbing).any():
         example = deck.hand_name(int(np.argmax(weights != climbing)))
         raise HulheError(
@@ -90,6 +91,7 @@ class _Board:
     cards: list[int]
     to_come: int | None
     three_card: bool
+    met_connectors: bool = False  #: whether a term such as T9s+ has been read
 
     @cached_property
     def live(self) -> Array:
@@ -126,7 +128,7 @@ def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
     @cache
     def hands_of(term: str) -> Array:
         masks = [_hands(name, board, connectors_climb) for name in term.split("&")]
-        return np.asarray(np.all(masks, axis=0))
+        return reduce(np.logical_and, masks)
 
     def read(part: str) -> Array:
         weights = np.full(len(board.deck.hands), np.nan)
@@ -166,15 +168,26 @@ def _hands(written: str, board: _Board, connectors_climb: bool) -> Array:
     elif re.search(_WORD, name):
         raise unknown("kind of hand", written, (*MADE_HANDS, "bottom pair", *DRAWS, "any"))
     else:
-        ranks, suits = np.divmod(deck.hands[:, ::-1], 4)
-        suited = suits[:, 0] == suits[:, -1]
-        hands = np.zeros(len(deck.hands), bool)
-        for wanted, suiting in _classes(name, deck.hole_cards, shown, connectors_climb):
-            fits = {"S": suited, "O": ~suited, "": True}[suiting]
-            hands |= (ranks == wanted).all(axis=1) & fits
+        own, other = (
+            _classes(name, deck.hole_cards, shown, climbs)
+            for climbs in (connectors_climb, not connectors_climb)
+        )
+        board.met_connectors |= own != other
+        hands = reduce(
+            np.logical_or, [_class_mask(deck, *one) for one in own], np.zeros(len(deck.hands), bool)
+        )
     if not hands.any():
         raise HulheError(f"No hand in this game's deck matches {shown}.")
     return hands
+
+
+@cache
+def _class_mask(deck: Deck, wanted: tuple[int, ...], suiting: str) -> Array:
+    ranks, suits = np.divmod(deck.hands[:, ::-1], 4)
+    suited = suits[:, 0] == suits[:, -1]
+    return np.asarray(
+        (ranks == wanted).all(axis=1) & {"S": suited, "O": ~suited, "": True}[suiting]
+    )
 
 
 def _classes(name: str, hole_cards: int, shown: str, connectors_climb: bool) -> list[_HandClass]:
@@ -188,13 +201,16 @@ def _classes(name: str, hole_cards: int, shown: str, connectors_climb: bool) -> 
     if plus:
         end = _top(start, connectors_climb)
     start, end = sorted([start, end])
-    steps = np.subtract(end, start)
+    steps = [high - low for low, high in zip(start, end, strict=True)]
     alike = not last or (last_suiting, len(set(last))) == (suiting, len(set(first)))
     if not alike or steps[0] not in (0, steps[-1]):
         raise HulheError(
             f"The ends of {shown} do not match. Write a run such as QQ-88, A5s-A2s or KQo-JTo."
         )
-    return [(tuple(start + n * np.sign(steps)), suiting) for n in range(steps[-1] + 1)]
+    return [
+        (tuple(rank + n * bool(step) for rank, step in zip(start, steps, strict=True)), suiting)
+        for n in range(steps[-1] + 1)
+    ]
 
 
 def _top(ranks: tuple[int, ...], connectors_climb: bool) -> tuple[int, ...]:

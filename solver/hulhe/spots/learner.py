@@ -5,6 +5,7 @@ import numpy as np
 from hulhe.cfr.rules import DCFR, RegretRule, schedule
 from hulhe.engine.spot.filling import fill_from_strategy
 from hulhe.engine.spot.schedule import IterationParams
+from hulhe.engine.spot.specs import UPDATE
 from hulhe.engine.spot.tree import SpotTree
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arrays import Array
@@ -44,6 +45,7 @@ class Learner:
     def __init__(self, tree: SpotTree, is_lazy: bool, rule: RegretRule | None = None) -> None:
         self._tree, self._is_lazy, self._rule = tree, is_lazy, rule
         self._start_weights, self._discounts = np.zeros(len(tree.rounds)), np.zeros((0, 2))
+        self._weights = np.zeros(0)
 
     def warm_start(self, strategy: Strategy, entries: Array, workers: Workers) -> None:
         """Start as a strategy plays after each root's entry."""
@@ -57,19 +59,8 @@ class Learner:
 
     def params(self, t: int) -> IterationParams:
         """The parameters of iteration `t`, counted from 1."""
-        rule = self._rule or DCFR(
-            *(TUNING.warm_exponents if self.is_warm else TUNING.cold_exponents)
-        )
-        if t > len(self._discounts):
-            first = 2 if self.is_warm else 1  # the first discount would halve the warm start
-            self._discounts = schedule(rule, range(first, 2 * t + 100))[:2].T.copy()
+        weight = float(self._average_weights(range(t, t + 1))[0])
         common = TUNING.common_share * min(1, TUNING.lazy_iterations / t) if self._is_lazy else 0.0
-        weight = float(rule.discounts(t)[2])
-        if not 0 <= weight < _MOST_AVERAGE_WEIGHT:
-            raise HulheError(
-                f"{rule.name} gives iteration {t} a weight of {weight:.3g}, which a spot's tables "
-                "cannot hold. Use a smaller gamma, or fewer iterations."
-            )
         return IterationParams(
             discounts=self._discounts,
             average_weight=weight,
@@ -80,3 +71,31 @@ class Learner:
             least_visit_rate=TUNING.least_visit_rate,
             share_smoothing=TUNING.share_smoothing,
         )
+
+    def updates(self, iterations: range) -> Array:
+        """What some iterations after the first do to a root, as `UPDATE` records."""
+        updates = np.ones(len(iterations), UPDATE)
+        updates["average_weight"] = self._average_weights(iterations)
+        kept = self._discounts[iterations.start - 1 : iterations.stop - 1]
+        updates["keep_positive"], updates["keep_negative"] = kept.T
+        return updates
+
+    def _average_weights(self, iterations: range) -> Array:
+        """It also extends the discounts to those iterations."""
+        if iterations.stop > len(self._weights):
+            table = schedule(self._used_rule, range(1, 2 * iterations.stop + 100))
+            # The first discount would halve a warm start.
+            self._discounts, self._weights = table[:2, int(self.is_warm) :].T.copy(), table[2]
+        weights = self._weights[iterations.start - 1 : iterations.stop - 1]
+        for t, weight in zip(iterations, weights.tolist(), strict=True):
+            if not 0 <= weight < _MOST_AVERAGE_WEIGHT:
+                raise HulheError(
+                    f"{self._used_rule.name} gives iteration {t} a weight of {weight:.3g}, which a "
+                    "spot's tables cannot hold. Use a smaller gamma, or fewer iterations."
+                )
+        return weights
+
+    @property
+    def _used_rule(self) -> RegretRule:
+        exponents = TUNING.warm_exponents if self.is_warm else TUNING.cold_exponents
+        return self._rule or DCFR(*exponents)

@@ -42,6 +42,8 @@ from hulhe.strategy.table import Strategy
 
 _TARGET_PERCENT, _LARGE_SPOT_TARGET_PERCENT = 0.1, 0.5
 _MOST_ITERATIONS = 20_000
+#: A river runs this many iterations in one call, which takes a few milliseconds at most.
+_ITERATIONS_A_CALL = 50
 
 
 def resolve(
@@ -275,14 +277,19 @@ class SpotSolver:
     def _split_gap(self) -> float:
         return TUNING.affordable_split_gap if self._is_affordable else TUNING.split_gap
 
-    def _advance(self, done: int, _limit: float) -> int:
+    def _advance(self, done: int, limit: float) -> int:
         t = done + 1
         with HeldInterrupts():
-            if self._shares_rows and not self._split_at and self._is_time_to_split(t):
-                self._split(t)
-            for seat in (0, 1):
-                reach = self._ranges[1 - seat][None]
-                self._tree.learn(seat, reach, self.learner.params(t), self._workers)
+            if done and len(self._tree.rounds) == 1:
+                if self._progress is silent:
+                    t = int(min(limit, done + _ITERATIONS_A_CALL))
+                self._tree.learn_again(self.learner.updates(range(done + 1, t + 1)))
+            else:
+                if self._shares_rows and not self._split_at and self._is_time_to_split(t):
+                    self._split(t)
+                params = self.learner.params(t)
+                for seat in (0, 1):
+                    self._tree.learn(seat, self._ranges[1 - seat][None], params, self._workers)
             self._iterations = t
         self._report(t)
         return t

@@ -152,7 +152,7 @@ def tree_of(spot: Spot, locked_hands: Sequence[Array | None]) -> tuple[SpotTree,
 
     `locked_hands` has the hands of each lock, or None where they depend on a later board.
     """
-    in_range, permutations = spot.ranges.sum(axis=0) > 0, _symmetries(spot, locked_hands)
+    in_range, permutations = spot.ranges > 0, _symmetries(spot, locked_hands)
     boards = SpotBoards(spot.game, spot.round, spot.board, in_range, permutations)
     tree = SpotTree(boards, np.array([spot.pot / 2]), spot.rake)
     ranges = spot.ranges[:, boards.hands[: boards.in_range]]

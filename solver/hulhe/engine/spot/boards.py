@@ -83,9 +83,9 @@ def ranking(strength: Array, card_pairs: Array) -> tuple[Array, Array]:
 class SpotBoards:
     """The boards of every round of a spot. A *depth* counts rounds from the spot's own.
 
-    `hands` lists the deck's hands that the board leaves possible. The `in_range` ones come first,
-    and only those have rows in the tables. `permutations` are rows of the deck's suit maps that
-    leave the board, the ranges and the locks as they are.
+    `hands` lists the deck's hands that the board leaves possible. Those that are `in_range`, by a
+    [seat, hand] mask, come first, and only they have rows in the tables. `permutations` are rows of
+    the deck's suit maps that leave the board, the ranges and the locks as they are.
     """
 
     def __init__(
@@ -94,8 +94,13 @@ class SpotBoards:
         self.game, self.round, self.permutations = game, round_, permutations
         self.deck = _with_permutations(game.deck(), permutations)
         live = self.deck.live(board)
-        self.hands = np.append(np.flatnonzero(live & in_range), np.flatnonzero(live & ~in_range))
-        self.in_range = int(np.count_nonzero(live & in_range))
+        first, second = np.broadcast_to(in_range, (2, len(live)))
+        parts = [first & ~second, first & second, second & ~first, ~(first | second)]
+        self.hands = np.concatenate([np.flatnonzero(live & part) for part in parts])
+        ends = np.cumsum([np.count_nonzero(live & part) for part in parts]).tolist()
+        self.in_range: int = ends[2]
+        #: By seat, the first group that holds any of its range, and the one after the last.
+        self.spans = [(0, groups_for(ends[1])), (ends[0] // WIDTH, groups_for(ends[2]))]
         #: [the deck's hand] its place in `hands`, or 0 if the board blocks it
         self.place_of = np.zeros(len(live), np.uint16)
         self.place_of[self.hands] = np.arange(len(self.hands))

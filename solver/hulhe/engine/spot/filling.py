@@ -125,9 +125,13 @@ class StoredPart(NamedTuple):
         self.tables.is_rounded[self.seat] = stored.dtype == np.uint8
         table_kernels.copy_in(*self._arguments(), stored, _staging(self.tables, self.seat))
 
-    def _arguments(self) -> tuple[object, Array, Array, Array]:
+    def _arguments(self) -> tuple[object, Array, Array, Array, Array]:
         own, average = self.tables.seats[self.seat], self.tables.pools[self.kind].average
-        return own.static, average[self.seat], self.nodes, np.flatnonzero(own.places[:, 1] >= 0)
+        boards, kept = self.tables.boards, np.flatnonzero(own.places[:, 1] >= 0)
+        # Hands are stored in the deck's order.
+        by_hand = np.argsort(boards.hands[: boards.in_range])
+        order = by_hand if self.kind == BY_HAND else np.arange(len(boards.hands))
+        return own.static, average[self.seat], self.nodes, kept, order.astype(np.uint16)
 
 
 def stored_parts(tables: RoundTables, seat: int) -> Iterator[StoredPart]:

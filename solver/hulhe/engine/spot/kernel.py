@@ -5,14 +5,16 @@ The sweep needs each hand's leaves in the lanes, so rows are transposed on the w
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
 from hulhe.engine.spot.boards import RoundBoards
-from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, SeatBetting
+from hulhe.engine.spot.specs import Flow, Groups, Mode, PlayerTables, SeatBetting, SeatPass
 from hulhe.engine.spot.sweeps import Sweep, precise_sweep, sweep
 from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, put, row, rows, rows_across, splat, unrolled, zeros
-from hulhe.jit.strided import number
+from hulhe.jit.strided import fetch, number
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
 
@@ -53,6 +55,12 @@ def updated_regrets(
     return _discounted(regrets, splat(update.keep_positive), splat(update.keep_negative))
 
 
+@inlined
+def fetch_group(treeplex: Any, table: Array, group: Int) -> None:
+    """Start bringing a group's rows into the cache. It may lie past the end of the table."""
+    fetch(table, group * number(treeplex.sequence_count), treeplex.sequence_count)
+
+
 @helper
 def average_over_orbits(value: Array, orbit: Array, by_orbit: Array) -> None:
     """Only one board of each orbit is walked, so a hand's value is the mean over its own orbit."""
@@ -87,19 +95,19 @@ def pass_down(
     betting: SeatBetting,
     player: PlayerTables,
     chance_nodes: Array,
-    groups: int,
+    span: tuple[int, int],
     here: Flow,
     onward: Flow,
     work: Scratch,
 ) -> None:
-    """From a seat's reach at some chance nodes, fill its reach at those of the next round."""
+    """From a seat's reach in a `span` of groups, fill its reach in the next round."""
     entries, children = len(betting.pay), work.children
     for chance_node in chance_nodes:
         parent, entry = divmod(chance_node, entries)
         for board in range(boards.first_board[parent], boards.first_board[parent + 1]):
             node, totals = board * entries + entry, zeros(treeplex.continuation_count)
             _find_children(betting, node, len(onward.total) - 1, children)
-            for g in range(groups):
+            for g in range(span[0], span[1]):
                 action_probs = _action_probs(treeplex, player, node, player.lock_of[node], g)
                 allowed = _onward_reach(treeplex, _to_realization(treeplex, action_probs))
                 reach = row(here.reach, (chance_node, g)) * row(boards.live, (board, g)) * allowed
@@ -117,12 +125,13 @@ def pass_down(
 def _face_opponent(
     treeplex: Any,
     boards: RoundBoards,
+    own: PlayerTables,
     opponent: PlayerTables,
     average: Array,
     chance_node: int,
     board: int,
     node: int,
-    groups: int,
+    groups: Groups,
     learns: bool,
     is_raked: bool,
     here: Flow,
@@ -131,7 +140,9 @@ def _face_opponent(
     """Fill what is at stake against each opposing hand, and add to the opponent's average."""
     theirs, lock = treeplex.opponent, opponent.lock_of[node]
     weight = splat(here.update[chance_node].average_weight)
-    for g in range(groups):
+    for g in range(groups.opponent[0], groups.opponent[1]):
+        ahead = g - groups.opponent[0] + groups.own[0]
+        fetch_group(treeplex, own.weights, own.first_group[node] + ahead)
         plan = _to_realization(theirs, _action_probs(theirs, opponent, node, lock, g))
         played = row(here.reach, (chance_node, g)) * row(boards.live, (board, g)) * plan
         if learns:
@@ -144,9 +155,6 @@ def _face_opponent(
             if is_raked:
                 shown = _payoffs(treeplex, played, rows(work.staged, 1, treeplex.end_count))[1]
             put(work.sweep.shown, g, _leaves_across(shown))
-    for g in range(groups, boards.live.shape[1]):
-        put(work.sweep.lost, g, zeros(treeplex.rows_a_group))
-        put(work.sweep.shown, g, zeros(treeplex.rows_a_group))
 
 
 @helper
@@ -162,10 +170,12 @@ def _play(
     boards: RoundBoards,
     betting: SeatBetting,
     own: PlayerTables,
+    opponent: PlayerTables,
+    average: Array,
     chance_node: int,
     board: int,
     node: int,
-    groups: int,
+    groups: Groups,
     mode: Int,
     here: Flow,
     onward: Flow,
@@ -177,14 +187,18 @@ def _play(
         _find_children(betting, node, len(onward.total) - 1, work.children)
         for j in range(len(work.children)):
             put(work.scales, j, splat(onward.scale[work.children[j]]))
-    for g in range(boards.live.shape[1]):
+    for g in range(groups.own[0], groups.own[1]):
+        # The next node's tables follow this one's.
+        ahead = own.first_group[node] + groups.stored + g - groups.own[0] + groups.opponent[0]
+        fetch_group(treeplex.opponent, opponent.weights, ahead)
+        fetch_group(treeplex.opponent, average, ahead)
         cf_values = _hands_across(treeplex, rows(work.sweep.cf_values, g, treeplex.rows_a_group))
         if not treeplex.showdown:
             later = rows_across(onward.value, work.children, g, ways) * rows(work.scales, 0, ways)
             cf_values = cf_values + _onward_totals(treeplex, later)
         live = row(boards.live, (board, g))
         cf_values, legal = cf_values * live, rows(betting.legal, 0, count)
-        if mode == _RESPOND or g >= groups:
+        if mode == _RESPOND or g >= groups.stored:
             action_probs = _best_probs(
                 treeplex, cf_values, legal, rows(own.locks, (lock, g), count)
             )
@@ -212,7 +226,7 @@ def pass_up(
     opponent: PlayerTables,
     average: Array,
     chance_nodes: Array,
-    groups: int,
+    groups: Groups,
     mode: int,
     precise: bool,
     here: Flow,
@@ -221,9 +235,13 @@ def pass_up(
 ) -> None:
     """Fill a seat's values at some chance nodes, from the opponent's reach and later values.
 
-    The tables have `groups` groups of hands. `average` is the opponent's.
+    `average` is the opponent's.
     """
     learns, rows_a_hand = mode == _LEARN, number(treeplex.rows_a_hand)
+    for g in range(boards.live.shape[1]):
+        if not groups.opponent[0] <= g < groups.opponent[1]:
+            put(work.sweep.lost, g, zeros(treeplex.rows_a_group))
+            put(work.sweep.shown, g, zeros(treeplex.rows_a_group))
     for chance_node in chance_nodes:
         parent, entry = divmod(chance_node, len(betting.pay))
         for g in range(boards.live.shape[1]):
@@ -235,6 +253,7 @@ def pass_up(
             _face_opponent(
                 treeplex,
                 boards,
+                own,
                 opponent,
                 average,
                 chance_node,
@@ -258,6 +277,8 @@ def pass_up(
                 boards,
                 betting,
                 own,
+                opponent,
+                average,
                 chance_node,
                 board,
                 node,
@@ -269,3 +290,51 @@ def pass_up(
             )
         if boards.parent_symmetric[parent]:
             average_over_orbits(here.value[chance_node], boards.parent_orbit[parent], work.by_orbit)
+
+
+@inlined
+def _learn_seat(
+    treeplex: Any,
+    boards: RoundBoards,
+    own: SeatPass,
+    other: SeatPass,
+    update: Any,
+    root: Array,
+    precise: bool,
+    onward: Flow,
+    work: Scratch,
+) -> None:
+    own.flow.update[0] = update
+    pass_up(
+        treeplex,
+        boards,
+        own.betting,
+        own.regrets,
+        other.regrets,
+        other.average,
+        root,
+        own.groups,
+        np.int64(_LEARN),
+        precise,
+        own.flow,
+        onward,
+        work,
+    )
+
+
+@kernel
+def learn_last_round(
+    treeplex: Any,
+    boards: RoundBoards,
+    first: SeatPass,
+    second: SeatPass,
+    updates: Array,
+    root: Array,
+    precise: bool,
+    onward: Flow,
+    work: Scratch,
+) -> None:
+    """Iterate on a spot of one round, once for each of `updates`. `treeplex` is seat 0's."""
+    for update in updates:
+        _learn_seat(treeplex, boards, first, second, update, root, precise, onward, work)
+        _learn_seat(treeplex.opponent, boards, second, first, update, root, precise, onward, work)

@@ -14,12 +14,12 @@ from hulhe.cards.deck import EVERY_CARD
 from hulhe.engine import formulas
 from hulhe.engine.spot import formulas as spot_formulas
 from hulhe.engine.spot.boards import RoundBoards
-from hulhe.engine.spot.kernel import average_over_orbits, updated_regrets
+from hulhe.engine.spot.kernel import average_over_orbits, fetch_group, updated_regrets
 from hulhe.engine.spot.slots import RankLayouts
 from hulhe.engine.spot.specs import Flow, Mode, PlayerTables, SeatBetting
 from hulhe.jit.decorators import helper, inlined, kernel
 from hulhe.jit.simd import Rows, put, row, rows, splat, unrolled, zeros
-from hulhe.jit.strided import add_product, fetch, load, number, store
+from hulhe.jit.strided import add_product, load, number, store
 from hulhe.runtime.arrays import Array, Int
 from hulhe.runtime.lanes import WIDTH
 
@@ -71,10 +71,9 @@ def _action_probs(treeplex: Any, player: PlayerTables, group: int) -> Rows:
 
 
 @inlined
-def _fetch_group(treeplex: Any, table: Array, first_groups: Array, k: Int) -> None:
+def _fetch_ahead(treeplex: Any, table: Array, first_groups: Array, k: Int) -> None:
     """Prefetch one group of a table for each rank `k`, since a sweep reads little memory."""
-    group = first_groups[k & WIDTH - 1] + k // WIDTH
-    fetch(table, group * number(treeplex.sequence_count), treeplex.sequence_count)
+    fetch_group(treeplex, table, first_groups[k & WIDTH - 1] + k // WIDTH)
 
 
 @inlined
@@ -143,7 +142,7 @@ def _face_opponent(
         _transpose(lanes, work.plan, number(theirs.leaf_count))
         for k in range(start, min(start + WIDTH, rank_count)):
             if mode != _RESPOND:
-                _fetch_group(treeplex, own_weights, work.first_groups, k)
+                _fetch_ahead(treeplex, own_weights, work.first_groups, k)
             plan = load(work.plan, k - start, WIDTH, theirs.leaf_count)
             folds, shown = _payoffs(treeplex, plan, rows(work.pay, 0, treeplex.end_count))
             lost = folds - shown
@@ -204,8 +203,8 @@ def _play(
             store(work.plan, lane, WIDTH, _to_realization(treeplex, own_probs))
         _transpose(lanes, work.plan, number(leaves))
         for k in range(start, min(start + WIDTH, rank_count)):
-            _fetch_group(treeplex.opponent, opponent_weights, work.next_groups, k)
-            _fetch_group(treeplex.opponent, average, work.next_groups, k)
+            _fetch_ahead(treeplex.opponent, opponent_weights, work.next_groups, k)
+            _fetch_ahead(treeplex.opponent, average, work.next_groups, k)
             _value_rank(treeplex, ranks, slots, k, work)
         if mode != _LEARN:
             continue
@@ -252,7 +251,7 @@ def _respond_by_hand(
     put(sums, EVERY_CARD, rows(sums, EVERY_CARD, leaves) + rows(penalty, 0, leaves))
     i = boards.blocked[b]
     for k in range(layouts.rank_count[b]):
-        _fetch_group(treeplex.opponent, opponent_weights, work.next_groups, k)
+        _fetch_ahead(treeplex.opponent, opponent_weights, work.next_groups, k)
         if k != ranks[k].first_tie:
             continue
         _add_ties(treeplex, ranks, slots, k, 1.0, work)

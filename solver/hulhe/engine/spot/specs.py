@@ -57,3 +57,21 @@ class Flow(NamedTuple):
     scale: Array  #: [chance node] the factor that scales `value` to this pass's reach
     carried: Array  #: [chance node] 1 if `reach` awaits a visit and must be added to, or else 0
     update: Array  #: [chance node] `UPDATE` records
+
+
+class Groups(NamedTuple):
+    """The groups of hands in a pass. A span is its first group and the one after its last."""
+
+    stored: int  #: those that the tables have
+    own: tuple[int, int]  #: the span that is valued
+    opponent: tuple[int, int]  #: the span that has any reach
+
+
+class SeatPass(NamedTuple):
+    """All that is one seat's own when it learns in a round."""
+
+    betting: SeatBetting
+    regrets: PlayerTables
+    average: Array
+    groups: Groups
+    flow: Flow

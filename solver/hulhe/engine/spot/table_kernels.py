@@ -95,11 +95,18 @@ def round_to_levels(treeplex: Any, table: Array, nodes: Array, levels: Array) ->
 
 @kernel
 def copy_out(
-    treeplex: Any, table: Array, nodes: Array, kept: Array, as_is: bool, staged: Array, out: Array
+    treeplex: Any,
+    table: Array,
+    nodes: Array,
+    kept: Array,
+    order: Array,
+    as_is: bool,
+    staged: Array,
+    out: Array,
 ) -> None:
     """Write each node's [`kept` sequence, row] probabilities, or with `as_is` its weights.
 
-    A decision that has no weight is all zeros.
+    Rows are taken in an `order`. A decision that has no weight is all zeros.
     """
     count, sequences, end = treeplex.sequence_count, number(treeplex.sequence_count), 0
     for n in range(len(nodes)):
@@ -112,13 +119,19 @@ def copy_out(
         for s in kept:
             source, target = staged[s * groups :], out[end : end + row_count]
             for k in range(row_count):
-                target[k] = source[k // WIDTH, k & WIDTH - 1]
+                target[k] = source[order[k] // WIDTH, order[k] & WIDTH - 1]
             end += row_count
 
 
 @kernel
 def copy_in(
-    treeplex: Any, table: Array, nodes: Array, kept: Array, stored: Array, staged: Array
+    treeplex: Any,
+    table: Array,
+    nodes: Array,
+    kept: Array,
+    order: Array,
+    stored: Array,
+    staged: Array,
 ) -> None:
     """The reverse of `copy_out`."""
     count, sequences, end = treeplex.sequence_count, number(treeplex.sequence_count), 0
@@ -127,7 +140,7 @@ def copy_in(
             put(staged, g, zeros(count))
         for s in kept:
             for k in range(nodes[n, 1]):
-                staged[k // WIDTH * sequences + s, k & WIDTH - 1] = stored[end + k]
+                staged[order[k] // WIDTH * sequences + s, order[k] & WIDTH - 1] = stored[end + k]
             end += nodes[n, 1]
         for g in range(_groups(nodes[n, 1])):
             store(table, (nodes[n, 0] + g) * sequences, 1, rows(staged, g, count))

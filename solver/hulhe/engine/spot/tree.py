@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from hulhe.engine.spot.boards import RoundBoards, SpotBoards, groups_for
-from hulhe.engine.spot.kernel import Scratch, pass_down, pass_up
+from hulhe.engine.spot.kernel import Scratch, learn_last_round, pass_down, pass_up
 from hulhe.engine.spot.schedule import (
     VISITS,
     ChanceNodes,
@@ -20,7 +20,7 @@ from hulhe.engine.spot.schedule import (
 from hulhe.engine.spot.scratch import thread_scratch
 from hulhe.engine.spot.shared_kernel import SharedScratch, pass_up_shared
 from hulhe.engine.spot.slots import RankLayouts
-from hulhe.engine.spot.specs import UPDATE, Flow, Mode
+from hulhe.engine.spot.specs import UPDATE, Flow, Groups, Mode, SeatPass
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK, RoundTables
 from hulhe.game.betting import Betting
 from hulhe.game.rake import NO_RAKE, Rake
@@ -72,7 +72,7 @@ class SpotTree:
     """One or more spots on one board, each with a root. `stakes` is half of each root's pot.
 
     Set the locks and the kinds of row in `rounds`, and then call `allocate`. Reach and values are
-    by the hands of `boards`, and reach is zero outside the ranges.
+    by the hands of `boards`, and a seat's reach is zero outside its range.
     """
 
     def __init__(self, boards: SpotBoards, stakes: Array, rake: Rake = NO_RAKE) -> None:
@@ -110,6 +110,8 @@ class SpotTree:
                 self._down_job(pass_, depth)(nothing)
             for kind in tables.pools:
                 self._up_job(pass_, depth, kind, Mode.LEARN)(nothing)
+        if len(self.rounds) == 1:
+            self.learn_again(np.zeros(0, UPDATE))
 
     def finish(self) -> None:
         """Free what only further solving would need."""
@@ -145,6 +147,25 @@ class SpotTree:
         for depth in reversed(self.depths):
             self._up(pass_, depth, due[depth], Mode.LEARN)
         return self._read(flows[0], roots, pass_.view)
+
+    def learn_again(self, updates: Array) -> None:
+        """Repeat both seats' `learn` for each `UPDATE`, in a spot with one round and one root.
+
+        A river's iteration takes less time than a call from Python.
+        """
+        (tables,), view = self.rounds, self._view(self.boards.in_range)
+        seats = [
+            SeatPass(
+                tables.seat_betting[seat],
+                tables.player(seat, BY_HAND, True),
+                tables.pools[BY_HAND].average[seat],
+                self._groups_of(seat, True, view),
+                flows[0],
+            )
+            for seat, flows in enumerate(self._learning_flows)
+        ]
+        rest = updates, np.zeros(1, np.int64), self.precise, self._learning_flows[0][1]
+        learn_last_round(tables.seats[0].static, view.rounds[0], *seats, *rest, self._scratch()[0])
 
     def values(
         self,
@@ -225,7 +246,9 @@ class SpotTree:
         player = tables.player(seat, BY_HAND, pass_.learns)
         boards = pass_.view.rounds[depth]
         given = tables.seats[seat].static, boards, tables.seat_betting[seat], player
-        rest = self._groups, pass_.flows[depth], pass_.flows[depth + 1]
+        # The seats share the flows that measure, so there all of the other's reach is replaced.
+        span = self.boards.spans[seat] if pass_.learns else (0, self._groups)
+        rest = span, pass_.flows[depth], pass_.flows[depth + 1]
         return lambda due: pass_down(*given, due, *rest, self._scratch()[0])
 
     def _up_job(self, pass_: _Pass, depth: int, kind: int, mode: Mode) -> _Job:
@@ -240,8 +263,13 @@ class SpotTree:
             shared = treeplex, _LANES, *(view.merged if pass_.learns else view.real), *given
             return lambda due: pass_up_shared(*shared, due, int(mode), here, self._scratch()[1])
         by_hand = treeplex, view.rounds[depth], *given
-        rest = self._groups, int(mode), pass_.precise, here, pass_.flows[depth + 1]
+        groups = self._groups_of(seat, pass_.learns, view)
+        rest = groups, int(mode), pass_.precise, here, pass_.flows[depth + 1]
         return lambda due: pass_up(*by_hand, due, *rest, self._scratch()[0])
+
+    def _groups_of(self, seat: int, learns: bool, view: _View) -> Groups:
+        own = self.boards.spans[seat] if learns else (0, groups_for(view.count))
+        return Groups(self._groups, own, self.boards.spans[1 - seat])
 
     def _share_out(
         self,
