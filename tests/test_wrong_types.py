@@ -56,13 +56,13 @@ NOT_CALLED = {
         "Resolver.flop_jobs",
         "Resolver.plain_spot",
     ),
-    *("Strategy.action_probs", "Strategy.round_probs", "Strategy.with_tables"),
+    *("Strategy.action_probs", "Strategy.round_probs", "Strategy.stored", "Strategy.with_tables"),
     *(
         f"{kind}.{part}"
         for kind in POLICIES
         for part in (
             *("board_table", "case_probs", "hand_probs", "prepare_on", "seat_probs", "seconds"),
-            "table_through",
+            *("decision_probs", "table_through"),
         )
     ),
     *(
