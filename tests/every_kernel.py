@@ -45,6 +45,7 @@ def whole_games():
 
 def spots_and_bots():
     hulhe.resolve(board="2c7d9hJs", ranges=["TT+", "99,QTs"], pot=80, iterations=2)
+    hulhe.resolve(board="2c7d9hJsKc", ranges=["TT+", "99,QTs"], pot=80, iterations=2)
     hulhe.resolve(board="2c7d9hJs", ranges=["any", "any"], pot=80, iterations=4)
     flop = hulhe.resolve("uniform", board="AsKsQd", history="rc/", game=SHORT, iterations=2)
     round_river(flop._tree, flop._ranges, Workers(1))

@@ -5,7 +5,7 @@
 Each figure is from a new process on one thread. A cold one has an empty cache. A warm one has
 compiled code and buckets, but no earlier results. A command's time is its whole process's. A call's
 leaves out its row's setup and `import hulhe`, but not the imports that it causes. The memory is the
-process's peak. All the rows take hours, most of it cold. It needs Linux or macOS, and an idle machine.
+process's peak. All the rows take hours, most of it cold. It needs Linux or macOS, and idle cores.
 """
 
 import argparse
@@ -43,7 +43,8 @@ def deal(count, r=None):
     for _ in range(count):
         at, cards = rng.randrange(4) if r is None else r, "".join(rng.sample({cards}, 7))
         lines = [rng.choice(["rc/", "crc/", "rrc/", "cc/"]) for _ in range(at)]
-        yield cards[:4], cards[4:][: 2 * (0, 3, 4, 5)[at]], "".join(lines) + rng.choice(["", "c", "r"])
+        history = "".join(lines) + rng.choice(["", "c", "r"])
+        yield cards[:4], cards[4:][: 2 * (0, 3, 4, 5)[at]], history
 bot.ask(*next(deal(1, 1)))
 """
 EACH = "[bot.ask(*one) for one in asked]"

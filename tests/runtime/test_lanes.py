@@ -9,6 +9,7 @@ import pytest
 import hulhe
 from hulhe.runtime import lanes
 from tests.cfr.test_schedule import RECIPE
+from tests.helpers import make_game
 
 
 @pytest.mark.parametrize(
@@ -37,3 +38,16 @@ def test_a_checkpoint_of_the_other_width_gives_the_same_strategy(tmp_path):
     )
     resumed = hulhe.solve(recipe, iterations=30, checkpoint=tmp_path / "run", resume=True)
     assert resumed.digest == hulhe.solve(recipe, iterations=30).digest
+
+
+@pytest.mark.long
+@pytest.mark.skipif(lanes.WIDTH == 8, reason="rows are never halved at this width")
+@pytest.mark.parametrize("method", ["dcfr", "pcfr+"])
+def test_half_rows_give_the_same_strategy_and_checkpoint(method, monkeypatch, tmp_path):
+    run = {"game": make_game(4, 4, 2, (0, 3)), "method": method}
+    whole = hulhe.solve(**run, iterations=9)
+    hulhe.solve(**run, iterations=4, checkpoint=tmp_path / "run")
+    monkeypatch.setattr("hulhe.cfr.full_width._LARGE_PASS", 0)
+    assert hulhe.Solver(**run)._tables.state()["regret"][1, 0].shape[-1] == 8
+    resumed = hulhe.solve(**run, iterations=9, checkpoint=tmp_path / "run", resume=True)
+    assert resumed.digest == whole.digest

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property, lru_cache, reduce
 
 import numpy as np
 
@@ -145,7 +145,7 @@ def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
 
     # PokerCruncher lists the hands first, and then the weights of some of them.
     listed, *reweighted = re.split(r"weights ?:", text, maxsplit=1, flags=re.IGNORECASE)
-    weights = np.nan_to_num(read(listed))
+    weights = np.fmax(read(listed), 0)
     if reweighted:
         weights *= np.nan_to_num(read(reweighted[0]), nan=1.0)
     return weights
@@ -153,9 +153,19 @@ def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
 
 def _hands(written: str, board: _Board, connectors_climb: bool) -> Array:
     """The mask of the hands that one name stands for."""
-    deck, name, shown = board.deck, written.upper().replace("10", "T"), repr(written[:40])
     if kind := KIND_NAMES.get(re.sub("[-_ ]", "", written.lower().removesuffix("+"))):
         return board.hands(kind, or_better=written.endswith("+"))
+    alone, climbing = _named_by_cards(written, board.deck)
+    board.met_connectors |= alone is not climbing
+    if not (hands := climbing if connectors_climb else alone).any():
+        raise HulheError(f"No hand in this game's deck matches {written[:40]!r}.")
+    return hands
+
+
+@lru_cache(maxsize=2048)
+def _named_by_cards(written: str, deck: Deck) -> tuple[Array, Array]:
+    """A name's masks if connectors do not climb and if they do: one array, unless that matters."""
+    name, shown = written.upper().replace("10", "T"), repr(written[:40])
     if re.search(rf"\+.|\b{_RANK}{{2}}[SO]?\b", name) and " " in name:
         raise HulheError(
             f"{shown} is more than one term. Join them with a comma for hands of either kind, "
@@ -168,26 +178,19 @@ def _hands(written: str, board: _Board, connectors_climb: bool) -> Array:
     elif re.search(_WORD, name):
         raise unknown("kind of hand", written, (*MADE_HANDS, "bottom pair", *DRAWS, "any"))
     else:
-        own, other = (
-            _classes(name, deck.hole_cards, shown, climbs)
-            for climbs in (connectors_climb, not connectors_climb)
-        )
-        board.met_connectors |= own != other
-        hands = reduce(
-            np.logical_or, [_class_mask(deck, *one) for one in own], np.zeros(len(deck.hands), bool)
-        )
-    if not hands.any():
-        raise HulheError(f"No hand in this game's deck matches {shown}.")
-    return hands
+        alone, climbing = (_classes(name, deck.hole_cards, shown, flag) for flag in (False, True))
+        hands = _mask_of(deck, alone)
+        if climbing != alone:
+            return hands, _mask_of(deck, climbing)
+    return hands, hands
 
 
-@cache
-def _class_mask(deck: Deck, wanted: tuple[int, ...], suiting: str) -> Array:
+def _mask_of(deck: Deck, classes: list[_HandClass]) -> Array:
     ranks, suits = np.divmod(deck.hands[:, ::-1], 4)
-    suited = suits[:, 0] == suits[:, -1]
-    return np.asarray(
-        (ranks == wanted).all(axis=1) & {"S": suited, "O": ~suited, "": True}[suiting]
-    )
+    suited, hands = suits[:, 0] == suits[:, -1], np.zeros(len(deck.hands), bool)
+    for wanted, suiting in classes:
+        hands |= (ranks == wanted).all(axis=1) & {"S": suited, "O": ~suited, "": True}[suiting]
+    return hands
 
 
 def _classes(name: str, hole_cards: int, shown: str, connectors_climb: bool) -> list[_HandClass]:

@@ -19,11 +19,9 @@ from hulhe.engine.game_tree.deals import NO_CARDS, Level
 from hulhe.engine.game_tree.layout import Layouts
 from hulhe.engine.game_tree.walker import TableSet
 from hulhe.game.rng import shuffled_decks
-from hulhe.jit.alignment import aligned_zeros
 from hulhe.jit.decorators import kernel
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.lanes import WIDTH
 
 #: Gives the [board, hand] table rows of a round's [board, card] boards.
 RowsOf: TypeAlias = Callable[[int, Array], Array]
@@ -56,7 +54,7 @@ def _add_by_hand(buckets: Array, counts: Array, live: Array, features: Array, su
 def baseline_tables(blocks: Blocks) -> TableSet:
     """Weights of zero for both seats, in each round after the first."""
     return {
-        (r, seat): aligned_zeros(blocks.counts[r], COPIES, FEATURES, WIDTH)
+        (r, seat): blocks.new_table(r, COPIES, FEATURES)
         for r in range(1, len(blocks.counts))
         for seat in (0, 1)
     }

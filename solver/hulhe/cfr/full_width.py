@@ -22,16 +22,19 @@ from hulhe.cfr.tables import (
     run_by_blocks,
     table_bytes,
 )
-from hulhe.engine.game_tree.blocks import Blocks
+from hulhe.engine.game_tree.blocks import Blocks, blocks_of
 from hulhe.engine.game_tree.deals import Deals, every_deal
 from hulhe.engine.game_tree.layout import layout_bytes
 from hulhe.engine.game_tree.walker import Tables, Walker
+from hulhe.game.betting import Betting
 from hulhe.game.rules import Game
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
 
 #: The size of pass below which threads would cost more than they save.
 _SMALL_PASS = 20_000
+#: The size of pass from which memory is what an iteration waits for.
+_LARGE_PASS = 200_000
 _JOBS = 64
 #: A user's rule sees the tables by information set, through 64-bit indices and copies.
 _COPIES_FOR_A_USERS_RULE = 5
@@ -51,6 +54,14 @@ def pass_size(game: Game, blocks: Blocks) -> int:
 def is_small(game: Game, blocks: Blocks) -> bool:
     """Whether an iteration takes no more than a few milliseconds."""
     return pass_size(game, blocks) < _SMALL_PASS
+
+
+def fitting_blocks(game: Game, betting: Betting) -> Blocks:
+    """Blocks of 8 lanes where more would all be empty, if that repays compiling a second kernel."""
+    blocks = blocks_of(betting)
+    if betting.entry_count(blocks.last_round) <= 8 and pass_size(game, blocks) >= _LARGE_PASS:
+        return blocks_of(betting, 8)
+    return blocks
 
 
 def full_width_bytes(

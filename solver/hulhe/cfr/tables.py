@@ -13,10 +13,8 @@ from hulhe.engine.game_tree.specs import AgentSpec, PassSpec
 from hulhe.engine.game_tree.walker import Tables, TableSet, Walker
 from hulhe.engine.treeplex import Treeplex
 from hulhe.game.betting import ACTIONS
-from hulhe.jit.alignment import aligned_zeros
 from hulhe.parallel.workers import Workers, slices
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.lanes import WIDTH
 
 #: A solver's tables, by what they hold.
 State: TypeAlias = dict[str, TableSet]
@@ -53,9 +51,7 @@ class IterativeSolver(Protocol):
 def new_tables(blocks: Blocks, counts: list[int], rows: RowKind) -> TableSet:
     """Zeros for both seats. `counts` has the buckets of each round."""
     return {
-        (r, seat): aligned_zeros(
-            blocks.counts[r], count, rows.count(blocks.treeplex(r, seat)), WIDTH
-        )
+        (r, seat): blocks.new_table(r, count, rows.count(blocks.treeplex(r, seat)))
         for r, count in enumerate(counts)
         for seat in (0, 1)
     }
@@ -64,7 +60,7 @@ def new_tables(blocks: Blocks, counts: list[int], rows: RowKind) -> TableSet:
 def table_bytes(blocks: Blocks, counts: list[int], rows: RowKind) -> int:
     """The size of `new_tables`."""
     return sum(
-        blocks.counts[r] * count * rows.count(blocks.treeplex(r, seat)) * WIDTH * 4
+        blocks.counts[r] * count * rows.count(blocks.treeplex(r, seat)) * blocks.lanes * 4
         for r, count in enumerate(counts)
         for seat in (0, 1)
     )

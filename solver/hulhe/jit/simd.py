@@ -2,7 +2,8 @@
 
 A *row* is WIDTH float32 lanes. A value holds one row or several, in registers. Arithmetic is
 lane by lane, and one row broadcasts against many. Arrays must be C-contiguous float32 with a
-last axis of WIDTH. Indices are checked only under `NUMBA_BOUNDSCHECK=1`.
+last axis of WIDTH, or else come from `kernel_view`. Indices are checked only under
+`NUMBA_BOUNDSCHECK=1`.
 """
 
 import operator
@@ -12,12 +13,14 @@ from functools import reduce, wraps
 from inspect import signature
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from hulhe.jit.static import StaticType
+from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 #: In a kernel, rows in registers. In an `unrolled` formula, a list of rows or of arrays.
@@ -38,6 +41,35 @@ class RowsType(types.Type):
 class _RowsModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: RowsType) -> None:
         super().__init__(manager, kind, ir.ArrayType(_ROW, kind.count))
+
+
+def kernel_view(array: Array, lanes: int) -> Array:
+    """A float32 array of rows as kernels take it, where a row has WIDTH `lanes` or half as many.
+
+    A half row fills both halves of a register. A kernel's types have no shapes, so the array is
+    marked by a view as int32. A kernel may copy its single numbers, but not compute with them.
+    """
+    return array if lanes == WIDTH else array.view(np.int32)
+
+
+def _stored_row(array: Any) -> Any:
+    return ir.VectorType(ir.FloatType(), WIDTH // 2) if array.dtype == types.int32 else _ROW
+
+
+def _resized(builder: Any, vector: Any, lanes: int) -> Any:
+    if vector.type.count == lanes:
+        return vector
+    picks = ir.VectorType(_I32, lanes)([lane % vector.type.count for lane in range(lanes)])
+    return builder.shuffle_vector(vector, vector, picks)
+
+
+def _load_row(builder: Any, address: Any, i: int = 0) -> Any:
+    return _resized(builder, builder.load(builder.gep(address, [_I32(i)]), align=4), WIDTH)
+
+
+def _store_row(builder: Any, vector: Any, address: Any, i: int) -> None:
+    stored = _resized(builder, vector, address.type.pointee.count)
+    builder.store(stored, builder.gep(address, [_I32(i)]), align=4)
 
 
 def _unpack(builder: Any, rows: Any) -> list[Any]:
@@ -66,12 +98,11 @@ def _address(context: Any, builder: Any, kinds: Any, args: Any, rows: int) -> An
             cgutils.do_boundscheck(context, builder, position, size, axis)
             cgutils.do_boundscheck(context, builder, last, size, axis)
         offset = builder.add(builder.mul(offset, size), position)
-    return builder.gep(builder.bitcast(array.data, _ROW.as_pointer()), [offset])
+    return builder.gep(builder.bitcast(array.data, _stored_row(kinds[0]).as_pointer()), [offset])
 
 
 def _load(builder: Any, address: Any, count: int) -> Any:
-    loaded = [builder.load(builder.gep(address, [_I32(i)]), align=4) for i in range(count)]
-    return cgutils.pack_array(builder, loaded)
+    return cgutils.pack_array(builder, [_load_row(builder, address, i) for i in range(count)])
 
 
 def _row(_: Any, array: Any, index: Any) -> Any:
@@ -103,7 +134,7 @@ def _rows_across(_: Any, array: Any, firsts: Any, second: Any, count: Any) -> An
             first = builder.load(builder.gep(listed, [_I32(i)]))
             index = context.make_tuple(builder, pair, [first, args[2]])
             address = _address(context, builder, (array, pair), (args[0], index), 1)
-            loaded.append(builder.load(address, align=4))
+            loaded.append(_load_row(builder, address))
         return cgutils.pack_array(builder, loaded)
 
     return RowsType(count.value)(array, firsts, second, count), emit
@@ -115,7 +146,7 @@ def _put(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, args: Any) -> Any:
         address = _address(context, builder, call.args, args, value.count)
         for i, vector in enumerate(_unpack(builder, args[2])):
-            builder.store(vector, builder.gep(address, [_I32(i)]), align=4)
+            _store_row(builder, vector, address, i)
         return context.get_dummy_value()
 
     return types.none(array, index, value), emit
@@ -134,11 +165,9 @@ def _add_products(
         source = _address(context, builder, call.args[5:], args[5:], held.count)
         first, second = (Row(builder, _unpack(builder, args[i])[0]) for i in (2, 4))
         for i, vector in enumerate(_unpack(builder, args[3])):
-            places = [builder.gep(start, [_I32(i)]) for start in (target, source)]
-            old, read = (Row(builder, builder.load(place, align=4)) for place in places)
-            builder.store(
-                (old + first * Row(builder, vector) + second * read).value, places[0], align=4
-            )
+            old, read = (Row(builder, _load_row(builder, start, i)) for start in (target, source))
+            total = old + first * Row(builder, vector) + second * read
+            _store_row(builder, total.value, target, i)
         return context.get_dummy_value()
 
     return types.none(array, index, x, held, y, other, at), emit
@@ -152,7 +181,7 @@ def _prefetch(_: Any, array: Any, index: Any, count: Any) -> Any:
         start = builder.bitcast(address, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for byte in range(0, count.value * WIDTH * 4 + 1, 64):
+        for byte in range(0, count.value * _stored_row(array).count * 4 + 1, 64):
             builder.call(hint, [builder.gep(start, [_I32(byte)]), _I32(0), _I32(2), _I32(1)])
         return context.get_dummy_value()
 

@@ -1,11 +1,14 @@
 """Refusing, before it starts, a job that will not fit in memory."""
 
+from functools import cache
+
 import proclimits
 import psutil
 
 from hulhe.runtime.errors import HulheError
 
 
+@cache  # reading it takes as long as solving a river
 def memory_limit() -> int:
     """Bytes of memory in this machine, or what a container, SLURM or systemd allows, if less."""
     budget = proclimits.get_memory_budget()

@@ -13,7 +13,7 @@ from hulhe.abstraction.buckets import Buckets, lossless_count
 from hulhe.abstraction.fitter import build_buckets, build_seat_buckets, planned_counts
 from hulhe.abstraction.plans import Abstraction, CardPlan
 from hulhe.abstraction.seats import SeatBuckets
-from hulhe.cfr.full_width import FullWidth, full_width_bytes, is_small
+from hulhe.cfr.full_width import FullWidth, fitting_blocks, full_width_bytes, is_small
 from hulhe.cfr.full_width_br import RULE, FullWidthBR
 from hulhe.cfr.mccfr import ExternalSampling, OutcomeSampling
 from hulhe.cfr.on_cluster import SampledOnCluster
@@ -80,6 +80,12 @@ class Method:
     def betting(self, recipe: Recipe) -> Betting:
         """The betting that its tables cover."""
         return recipe.game.betting if self.walks_real_betting else recipe.betting
+
+    def blocks(self, recipe: Recipe) -> Blocks:
+        """The same, as its tables lay it out."""
+        betting = self.betting(recipe)
+        is_plain = self.rule and not self.is_counter
+        return fitting_blocks(recipe.game, betting) if is_plain else blocks_of(betting)
 
 
 def planned_rows(recipe: Recipe) -> list[int]:

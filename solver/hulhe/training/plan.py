@@ -146,7 +146,7 @@ def information_sets(recipe: Recipe) -> int:
 
 def memory_bytes(recipe: Recipe, method: Method) -> int:
     """An estimate of the most memory that solving takes."""
-    game, blocks = recipe.game, blocks_of(method.betting(recipe))
+    game, blocks = recipe.game, method.blocks(recipe)
     solver = 0 if is_direct(recipe) else method.table_bytes(recipe, blocks)
     bucket_tables = sum(
         4 * count_orbits(game.deck(), game.deals(r))

@@ -15,7 +15,6 @@ from hulhe.cfr.stopping import StopRule, run_until
 from hulhe.cfr.tables import current_probabilities, entry_reach
 from hulhe.cfr.tuning import Tuning
 from hulhe.cfr.warm_start import adversary_pots, project, warm_start, weight_after
-from hulhe.engine.game_tree.blocks import blocks_of
 from hulhe.engine.game_tree.walker import compile_engine
 from hulhe.game.betting import ACTION_NAMES, ACTIONS
 from hulhe.game.catalog import GameLike
@@ -255,7 +254,7 @@ class Solver:
         own = identity(recipe, self._method) | ({"start": start.digest} if start else {})
         if stored:
             require_same_run(checkpoint, stored.identity, own)
-        self._blocks = blocks_of(self._method.betting(recipe))
+        self._blocks = self._method.blocks(recipe)
         with compiling_beside(recipe.game, self._blocks, workers.threads, progress) as report:
             self._buckets = self._method.buckets(recipe.seats, workers, report)
         self._joint = JointBuckets.of(self._buckets)

@@ -13,7 +13,7 @@ from typing import Any
 from hulhe.engine import formulas
 from hulhe.engine.game_tree.sweeps import Board, Scratch
 from hulhe.jit.decorators import helper
-from hulhe.jit.simd import Rows, put, row, rows, splat, unrolled
+from hulhe.jit.simd import Rows, lowest, put, row, rows, splat, unrolled
 from hulhe.runtime.arrays import Array
 
 FEATURES = 6
@@ -77,5 +77,5 @@ def subtract_and_learn(
         for i in range(first, end):
             put(value, board.hands[i].hand, row(value, board.hands[i].hand) - guess)
     for j in range(FEATURES):
-        move = learning * splat(_RATE / counts[j, 0]) * row(errors, j)
+        move = learning * splat(_RATE / lowest(row(counts, j))) * row(errors, j)
         put(table, (_LEARNING, j), row(table, (_LEARNING, j)) + move)

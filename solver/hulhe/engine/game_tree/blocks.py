@@ -1,7 +1,7 @@
 """The betting tree, laid out for vector code.
 
 Lanes are entries, the ways to reach a round: they share a board, a ranking and buckets, so no
-kernel ever gathers across lanes. A *block* is WIDTH entries. Block `b` and continuation `j` lead
+kernel ever gathers across lanes. A *block* is a row of entries. Block `b` and continuation `j` lead
 to one block of the next round, lane for lane. Where that would leave many lanes empty, those
 blocks are only a staging area, and their lanes are then packed into full blocks.
 
@@ -54,14 +54,15 @@ class Blocks:
     Args:
         betting: The tree.
         reached: For each entry of the last round, whether it needs a lane. All do by default.
+        lanes: The entries in a block: WIDTH, or half as many.
     """
 
-    def __init__(self, betting: Betting, reached: Array | None = None) -> None:
-        self.betting, self._reached = betting, reached
+    def __init__(self, betting: Betting, reached: Array | None = None, lanes: int = WIDTH) -> None:
+        self.betting, self._reached, self.lanes = betting, reached, lanes
         self.templates = Templates.covering(betting)
         self.last_round = len(betting.rounds) - 1
         #: By round, the [block, lane] entry numbers, with -1 in empty lanes.
-        self.entries = [_packed(np.zeros(1, np.int64))]
+        self.entries = [_packed(np.zeros(1, np.int64), lanes)]
         #: The round whose entries are the lines.
         self.line_round = max(0, self.last_round - 1)
         self._line_ranks = np.argsort(likeliest_first(betting, self.line_round))
@@ -70,11 +71,11 @@ class Blocks:
             ways = len(betting.rounds[round_].continuations)
             parent = self.entries[-1][:, None, :]
             led_to = np.where(parent < 0, -1, parent * ways + np.arange(ways)[:, None])
-            staged.append(led_to.reshape(-1, WIDTH))
+            staged.append(led_to.reshape(-1, lanes))
             wanted = np.lexsort((betting.entries(round_ + 1), self._ranks(round_ + 1).min(axis=1)))
             if reached is not None and round_ + 1 == self.last_round:
                 wanted = wanted[reached[wanted]]
-            packed = _packed(wanted)
+            packed = _packed(wanted, lanes)
             self.entries.append(packed if len(packed) < 0.9 * len(staged[-1]) else staged[-1])
         #: By round, whether its blocks lead straight to the next round's, and so can run apart.
         self.in_step = [staged[r] is self.entries[r + 1] for r in range(self.last_round)]
@@ -86,8 +87,8 @@ class Blocks:
 
     def __reduce__(self) -> tuple[object, ...]:
         if self._reached is None:
-            return blocks_of, (self.betting,)
-        return Blocks, (self.betting, self._reached)
+            return blocks_of, (self.betting, self.lanes)
+        return Blocks, (self.betting, self._reached, self.lanes)
 
     def treeplex(self, round_: int, seat: int) -> Treeplex:
         """A seat's view of a round."""
@@ -98,9 +99,13 @@ class Blocks:
         """0 for the seat that acts first in a round, and 1 for the other."""
         return int(seat != self.betting.rounds[round_].first_seat)
 
+    def new_table(self, round_: int, *shape: int) -> Array:
+        """A kernel's [block, *shape, lane] table of zeros."""
+        return aligned_zeros(self.counts[round_], *shape, self.lanes)
+
     def to_lanes(self, round_: int, by_entry: Array) -> Array:
         """[entry, bucket, row] as a kernel's [block, bucket, row, lane] table."""
-        table = aligned_zeros(self.counts[round_], *by_entry.shape[1:], WIDTH)
+        table = self.new_table(round_, *by_entry.shape[1:])
         for block, entries in enumerate(self.entries[round_]):
             table[block] = np.moveaxis(by_entry[entries], 0, -1)
         return table
@@ -113,7 +118,7 @@ class Blocks:
     def positions(self, round_: int) -> tuple[Array, Array]:
         """The block, within its round, and the lane of each entry that has one."""
         entries = self.entries[round_].ravel()
-        block, lane = np.divmod(np.argsort(entries)[np.count_nonzero(entries < 0) :], WIDTH)
+        block, lane = np.divmod(np.argsort(entries)[np.count_nonzero(entries < 0) :], self.lanes)
         return block, lane
 
     def _ranks(self, round_: int) -> Array:
@@ -148,9 +153,9 @@ class Blocks:
     def _arrays(self, staged: list[Array]) -> BlockArrays:
         widest, rounds = self.templates.early.opponent, len(self.counts)
         start = np.cumsum([0, *self.counts])
-        pay = aligned_zeros(start[-1], 2, widest.end_count, WIDTH)
+        pay = aligned_zeros(start[-1], 2, widest.end_count, self.lanes)
         legal, uniform, penalty = (
-            aligned_zeros(rounds, 2, widest.sequence_count, WIDTH) for _ in range(3)
+            aligned_zeros(rounds, 2, widest.sequence_count, self.lanes) for _ in range(3)
         )
         for round_, rules in enumerate(self.betting.rounds):
             stakes = np.array(self.betting.stakes(round_))[self.entries[round_]]
@@ -200,14 +205,14 @@ class Blocks:
 
 
 @cache
-def blocks_of(betting: Betting) -> Blocks:
+def blocks_of(betting: Betting, lanes: int = WIDTH) -> Blocks:
     """The one shared `Blocks` of a betting tree."""
-    return Blocks(betting)
+    return Blocks(betting, lanes=lanes)
 
 
-def _packed(entries: Array) -> Array:
+def _packed(entries: Array, lanes: int) -> Array:
     """Entry numbers as [block, lane], with -1 in the lanes left over."""
-    return np.pad(entries, (0, -len(entries) % WIDTH), constant_values=-1).reshape(-1, WIDTH)
+    return np.pad(entries, (0, -len(entries) % lanes), constant_values=-1).reshape(-1, lanes)
 
 
 def pay_at(rules: Round, end: str, seat: int, stakes: Array) -> Array:

@@ -9,9 +9,7 @@ import numpy as np
 from hulhe.engine import formulas
 from hulhe.engine.game_tree.blocks import Blocks
 from hulhe.game.betting import ACTIONS
-from hulhe.jit.alignment import aligned_zeros
 from hulhe.runtime.arrays import Array
-from hulhe.runtime.lanes import WIDTH
 
 #: A decision with this share of a table's largest weight is too rare to change any exploitability.
 _NEVER_REACHED = 3e-6
@@ -22,7 +20,7 @@ def realization_table(
 ) -> Array:
     """A seat's [block, bucket, leaf, lane] realization weights. `certain` is a probability of 1."""
     treeplex, decisions = blocks.treeplex(round_, seat), blocks.betting.rounds[round_].decisions
-    table = aligned_zeros(blocks.counts[round_], probabilities.shape[2], treeplex.leaf_count, WIDTH)
+    table = blocks.new_table(round_, probabilities.shape[2], treeplex.leaf_count)
     for block, entries in enumerate(blocks.entries[round_]):
         action_probs = [
             probabilities[entries, decisions.index(sequence[:-1]), :, ACTIONS.index(sequence[-1])]

@@ -84,7 +84,7 @@ def _copy_lanes(array: Array, packing: Array, source: int, target: int, lines: i
 @helper
 def _unreached(reach: Array) -> bool:
     for h in range(len(reach)):
-        for lane in range(WIDTH):
+        for lane in range(reach.shape[1]):
             if reach[h, lane] != 0:
                 return False
     return True

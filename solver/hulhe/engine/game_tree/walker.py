@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,12 @@ from hulhe.engine.game_tree.specs import STEP, AgentSpec, PassSpec, spec_array, 
 from hulhe.engine.game_tree.sweeps import Scratch
 from hulhe.engine.game_tree.traversal import Choices, Flow, TableArrays, Traversal
 from hulhe.jit.alignment import aligned_zeros
+from hulhe.jit.simd import kernel_view
 from hulhe.jit.static import Static
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
 _MOST_ROUNDS = 4
-_ABSENT = aligned_zeros(1, 1, 1, WIDTH)
 
 #: [block, bucket, row, lane] arrays, by (round, seat).
 TableSet = dict[tuple[int, int], Array]
@@ -41,8 +42,12 @@ class Tables:
     def arrays(self) -> TableArrays:
         """In the form that the kernel takes."""
         keys = [(round_, seat) for round_ in range(_MOST_ROUNDS) for seat in (0, 1)]
-        sets = (getattr(self, name) for name in TableArrays._fields)
-        return TableArrays(*(tuple(tables.get(key, _ABSENT) for key in keys) for tables in sets))
+        sets = [getattr(self, name) for name in TableArrays._fields]
+        lanes = next((table.shape[-1] for tables in sets for table in tables.values()), WIDTH)
+        absent = aligned_zeros(1, 1, 1, lanes)
+        return TableArrays(
+            *(tuple(kernel_view(tables.get(key, absent), lanes) for key in keys) for tables in sets)
+        )
 
 
 class Walker:
@@ -55,16 +60,19 @@ class Walker:
         self._pass_specs = spec_array(
             pass_specs, [rules.first_seat for rules in blocks.betting.rounds]
         )
-        shape = (self._pass_specs.shape[2], blocks.total, len(deck.hands), WIDTH)
+        shape = (self._pass_specs.shape[2], blocks.total, len(deck.hands), blocks.lanes)
         self._flow = Flow(aligned_zeros(*shape), aligned_zeros(*shape))
         self._flow.reach[:, 0, :, 0] = 1
         self._local = threading.local()
+        self._kernel_blocks, self._kernel_flow = map(
+            self._kernel_views, (blocks.arrays, self._flow)
+        )
 
     def run(self, steps: Array, boards: Layouts, tables: Tables) -> None:
         """Run `STEP` records."""
         if not hasattr(self._local, "scratch"):
-            self._local.scratch = self._scratch()
-        traversal = Traversal(self.blocks.arrays, boards, self._flow, *self._local.scratch)
+            self._local.scratch = [*map(self._kernel_views, self._scratch())]
+        traversal = Traversal(self._kernel_blocks, boards, self._kernel_flow, *self._local.scratch)
         run_steps(*self._templates, steps, self._pass_specs, tables.arrays, traversal)
 
     def pass_down(self, round_: int, board: Layouts, tables: Tables) -> None:
@@ -90,23 +98,28 @@ class Walker:
         record = step(down, round_, range(len(boards.head)), self.blocks.counts[round_])
         self.run(np.array([record], STEP), boards, tables)
 
+    def _kernel_views(self, arrays: Any) -> Any:
+        """A named tuple of arrays, of which the float32 ones hold rows, as the kernel takes it."""
+        lanes = self.blocks.lanes
+        return arrays._make(kernel_view(a, lanes) if a.dtype == np.float32 else a for a in arrays)
+
     def _scratch(self) -> tuple[Choices, Scratch]:
         widest, classes = self.blocks.templates.early.opponent, len(self._deck.hands) + 1
         agents, leaves = self._pass_specs.shape[2], widest.leaf_count
-        slots = slot_capacity(self._deck)
+        slots, lanes = slot_capacity(self._deck), self.blocks.lanes
         return (
             Choices(
-                action_probs=aligned_zeros(agents, classes * widest.sequence_count, WIDTH),
-                realization=aligned_zeros(agents, classes * leaves, WIDTH),
-                faced=aligned_zeros(classes * leaves, WIDTH),
+                action_probs=aligned_zeros(agents, classes * widest.sequence_count, lanes),
+                realization=aligned_zeros(agents, classes * leaves, lanes),
+                faced=aligned_zeros(classes * leaves, lanes),
             ),
             Scratch(
-                mass=aligned_zeros(slots, WIDTH),
-                by_slot=aligned_zeros(slots, WIDTH),
-                sums=aligned_zeros(CARD_ENTRIES * leaves, WIDTH),
-                folds=aligned_zeros(classes * leaves, WIDTH),
-                shown=aligned_zeros(classes * leaves, WIDTH),
-                cf_values=aligned_zeros(classes * leaves, WIDTH),
+                mass=aligned_zeros(slots, lanes),
+                by_slot=aligned_zeros(slots, lanes),
+                sums=aligned_zeros(CARD_ENTRIES * leaves, lanes),
+                folds=aligned_zeros(classes * leaves, lanes),
+                shown=aligned_zeros(classes * leaves, lanes),
+                cf_values=aligned_zeros(classes * leaves, lanes),
             ),
         )
 
@@ -116,4 +129,4 @@ def compile_engine(blocks: Blocks, deck: Deck) -> None:
     nothing = np.zeros((0, len(deck.hands)), np.int32)
     boards = lay_out(deck, nothing, (nothing, nothing), np.zeros(0), np.zeros(0))
     walker = Walker(blocks, deck, [[[AgentSpec.fixed(0)]] * len(blocks.counts)])
-    walker.run(np.zeros(0, STEP), boards, Tables({}))
+    walker.run(np.zeros(0, STEP), boards, Tables({(0, 0): blocks.new_table(0, 1, 1)}))

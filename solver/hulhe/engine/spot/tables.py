@@ -53,6 +53,12 @@ class SeatTemplate:
             ]
         )
         own = betting.continuations
+        #: [end] a seat's pay there is `stake_signs` times its stake, plus `round_pay`
+        seat, ends = betting.first_seat ^ (not treeplex.first), treeplex.ends
+        self.round_pay, with_one = np.transpose(
+            [pay_at(betting, e, seat, np.arange(2)) if e in betting.ends else (0, 0) for e in ends]
+        )
+        self.stake_signs = np.sign(with_one)
         self.ways = np.array([own.index(e) if e in own else -1 for e in treeplex.continuations])
 
 
@@ -109,7 +115,7 @@ class RoundTables:
     @property
     def bytes(self) -> int:
         """The memory that the tables take, or will."""
-        kinds = np.unique(self.kinds)
+        kinds = set(self.kinds.tolist())
         return int(sum(self.chance_node_bytes(kind)[self.kinds == kind].sum() for kind in kinds))
 
     def nodes(self, kind: int) -> Array:
@@ -197,10 +203,7 @@ class RoundTables:
 
     def _seat_betting(self, seat: int, stakes: Array, rake: Rake) -> SeatBetting:
         own, betting = self.seats[seat], self.betting
-        pay = np.zeros((len(stakes), own.treeplex.end_count), np.float32)
-        for i, end in enumerate(own.treeplex.ends):
-            if end in betting.ends:
-                pay[:, i] = pay_at(betting, end, seat, stakes)
+        pay = (np.outer(stakes, own.stake_signs) + own.round_pay).astype(np.float32)
         if rake.is_taken:
             taken = rake.on(2 * pay.clip(0))  # the loser pays none
             is_fold = np.array([end.endswith("f") for end in own.treeplex.ends])
