@@ -79,7 +79,7 @@ def test_a_spot(tmp_path, monkeypatch, round_, ranges, pot, data):
     )
     saved.save(tmp_path / "a.h5")
     loaded = hulhe.load_spot(tmp_path / "a.h5")
-    public = [name for name in vars(saved) if not name.startswith("_")]
+    public = [name for name in vars(saved) if not name.startswith("_") and name != "spot"]
     assert [getattr(loaded, name) for name in public] == [getattr(saved, name) for name in public]
     for depth in range(GAME.rounds - round_):
         board = format_cards(cards[: GAME.board_size(round_ + depth)])

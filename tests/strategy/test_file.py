@@ -65,7 +65,9 @@ def test_plain_h5py_reads_it_as_documented(leduc, tmp_path):
                 assert row == pytest.approx(list(asked.values()), abs=1e-6)
 
 
-STORED_STRATEGIES = sorted(set(STORED.glob("*.h5")) - set(STORED.glob("*-spot.h5")))
+STORED_STRATEGIES = sorted(
+    path for path in STORED.glob("*.h5") if not path.stem.endswith(("-spot", "-book"))
+)
 
 
 @pytest.mark.parametrize("path", STORED_STRATEGIES, ids=lambda path: path.stem)

@@ -16,19 +16,21 @@ def reviewed(tmp_path, monkeypatch):
     monkeypatch.setattr(Evaluator, "prepare", lambda _: None)
     monkeypatch.setattr(Evaluator, "can_value", lambda _, round_: round_ > 0)
 
-    def run(hand):
+    def run(hand, strategy=None):
         (tmp_path / "a.log").write_text(f"STATE:0:{hand}")
-        result = hulhe.review(tmp_path / "a.log", player="you")
-        assert result.strategy == "search-flop"
+        result = hulhe.review(tmp_path / "a.log", player="you", strategy=strategy)
+        assert result.strategy == (strategy or "search-flop")
         return {decision["history"]: decision for decision in result.decisions}
 
     return run
 
 
 def test_the_best_check_loses_nothing(reviewed):
-    found = reviewed("rrc/cc/crrrrc/crc:Qh5h|Th8h/KhAd8s/8d/7c:-130|130:you|bot")
-    check = found["rrc/cc/crrrrc/"]
+    hand = "rrc/cc/crrrrc/crc:Qh5h|Th8h/KhAd8s/8d/7c:-130|130:you|bot"
+    check = reviewed(hand, "blueprint")["rrc/cc/crrrrc/"]
     assert (check["best"], check["loss_mbb"], check["mistake"]) == ("call", 0, False)
+    solved = reviewed(hand)["rrc/cc/crrrrc/"]  # there a bluff is about as good
+    assert list(solved["action_ev_chips"]) == ["call", "raise"] and not solved["mistake"]
 
 
 def test_a_close_call_is_no_mistake_after_an_earlier_one(reviewed):

@@ -98,8 +98,10 @@ def _print_mistakes(result: "Review", top: int) -> None:
             )
         )
     print_table(rows, right=(0,))
-    if any(decision["assumed"] for decision in mistakes):
-        print("* The strategy never takes this line, so a range is assumed and the loss is rough.")
+    if assumed := sorted({line for decision in mistakes for line in decision["assumed"]}):
+        from hulhe.game.wording import assumed_note
+
+        print(f"* Rough. {assumed_note(assumed)}")
     print()
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import jinja2
 
 from hulhe.arena.results import Match
+from hulhe.game.wording import assumed_note
 from hulhe.response.exploitability import Exploitability
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.storage.files import PathLike, check_output, replacing
@@ -27,7 +28,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(figure=figure, hand_grid=hand_grid, stripes=stripes)
-_TEMPLATES.globals["rule"] = RULE
+_TEMPLATES.globals.update(rule=RULE, assumed_note=assumed_note)
 _STUDY_PAGES = {Diff: "diff.html", Review: "review.html", FlopReport: "flops.html"}
 
 

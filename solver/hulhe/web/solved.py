@@ -132,6 +132,7 @@ class Solved:
             return np.array(rows, float)
 
         after_rake = ", after the rake" if self.solution.rake else ""
+        again = " This line is rare, so it was solved again." * bool(decision["solved_again_from"])
         return Play(
             own=np.array([hand.get("weight", 0.0) for hand in hands]),
             opponent=np.array([hand.get("opponent_weight", 0.0) for hand in hands]),
@@ -139,7 +140,7 @@ class Solved:
             assumed=tuple(decision["assumed"]),
             equity=np.array([hand.get("equity") for hand in hands], float),
             action_chips=by_action("action_ev_chips"),
-            values_note=f"The values come from {self.name}{after_rake}.",
+            values_note=f"The values come from {self.name}{after_rake}.{again}",
         )
 
 

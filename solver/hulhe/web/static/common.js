@@ -4,6 +4,8 @@ export const byId = (id) => document.getElementById(id);
 export const percent = (share, places = 0) => `${(100 * share).toFixed(places)}%`;
 export const verb = (label) => label.split(" ")[0];
 export const splitCards = (text) => text.match(/../g) ?? [];
+export const assumedNote = (lines) =>
+  `The strategy never takes the line ${lines.join(" or ")}, so that player is assumed to keep the range that they had.`;
 
 export function signed(number, places = 0) {
   return number.toLocaleString("en", { maximumFractionDigits: places, signDisplay: "exceptZero" });

@@ -1,4 +1,4 @@
-import { byId, call, cards, make, percent, signed } from "./common.js";
+import { assumedNote, byId, call, cards, make, percent, signed } from "./common.js";
 import { pressed, showNotices, wasRestarted } from "./guard.js";
 import { RangeView } from "./range.js";
 
@@ -82,9 +82,9 @@ function choice({ action, label }) {
   return button;
 }
 
-function verdict({ graded, stale, strategy, note, verdict: why }) {
+function verdict({ graded, stale, note, verdict: why }) {
   if (stale) return ["This question was answered in another tab."];
-  const assumed = graded.assumed.length ? `${strategy} never takes the line ${graded.assumed[0]}, so this is rough. ` : "";
+  const assumed = graded.assumed.length ? `${assumedNote(graded.assumed)} ` : "";
   const [className, word] = graded.mistake ? ["bad", "A mistake."] : ["good", "Right."];
   return [make("b", { className }, word), ` ${why} `, make("span", { className: "note" }, assumed + note)];
 }

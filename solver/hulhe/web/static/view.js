@@ -1,5 +1,5 @@
 import { address, go, place } from "./address.js";
-import { byId, call, card, make, percent, restoreFocus, signed, splitCards } from "./common.js";
+import { assumedNote, byId, call, card, make, percent, restoreFocus, signed, splitCards } from "./common.js";
 import "./guard.js"; // a held Enter presses one button
 import { chipPlaces, RangeView } from "./range.js";
 import { rakeWords, Solver } from "./solving.js";
@@ -52,8 +52,7 @@ function warnings(given, answer) {
       && `The history ${given.history} is read as ${answer.history}: a slash ends each round.`,
     given.strategy && answer.strategy && given.strategy !== answer.strategy
       && `This link was made for ${given.strategy}, but the viewer has ${answer.strategy}.`,
-    answer.assumed?.length
-      && `The strategy never takes the line ${answer.assumed.join(" or ")}, so that player is assumed to keep the range that they had.`,
+    answer.assumed?.length && assumedNote(answer.assumed),
     answer.hand_fault,
   ];
 }
