@@ -332,7 +332,10 @@ class SpotSolver:
         target -= self._rounding_allowance
         if self._shares_rows and not self._split_at:
             target = max(target, TUNING.split_aim * self._split_gap)
-        due = min(self._iterations_to_reach(target), TUNING.most_check_growth * t)
+        ahead = self._iterations_to_reach(target) - t
+        if self._is_affordable and ahead > TUNING.far_check_gap:
+            ahead *= TUNING.far_check_share
+        due = min(t + ahead, TUNING.most_check_growth * t)
         return max(t + TUNING.least_check_gap, ceil(due))
 
     def _iterations_to_reach(self, target: float) -> float:

@@ -109,6 +109,10 @@ class Tuning:
     least_check_gap: int = 3
     #: From one measure to the next, the iterations grow by at most this factor.
     most_check_growth: float = 2
+    #: The fall steepens as it goes, so a target that seems more than this many iterations away
+    far_check_gap: int = 25
+    #: is next measured this share of the way there.
+    far_check_share: float = 0.6
 
     # Solving the rare lines of a solution again
 
