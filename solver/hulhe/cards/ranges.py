@@ -15,6 +15,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError, unknown
 
 _MOST_CHARACTERS = 100_000
+_NO_SEPARATORS = str.maketrans("", "", "-_ ")
 _RANK = "[2-9TJQKA]"
 _CARD = f"{_RANK}[CDHS]"
 #: Letters, of which one is in no card's name.
@@ -124,6 +125,11 @@ class _Board:
         return np.asarray(np.any([self._masks[name] for name in order[: weakest + 1]], axis=0))
 
 
+@lru_cache(maxsize=64)
+def _terms(text: str, hole_cards: int) -> list[tuple[str, float | None]]:
+    return list(weighted_terms(text, hole_cards))
+
+
 def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
     @cache
     def hands_of(term: str) -> Array:
@@ -131,9 +137,12 @@ def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
         return reduce(np.logical_and, masks)
 
     def read(part: str) -> Array:
+        terms = _terms(part, board.deck.hole_cards)
+        if terms and all(weight is None for _, weight in terms):
+            return np.where(reduce(np.logical_or, [hands_of(term) for term, _ in terms]), 1, np.nan)
         weights = np.full(len(board.deck.hands), np.nan)
         term_sizes = np.zeros(len(weights))  # of the term that gave each hand its weight
-        for term, weight in weighted_terms(part, board.deck.hole_cards):
+        for term, weight in terms:
             hands, unnamed = hands_of(term), np.isnan(weights)
             size = np.count_nonzero(hands)
             if weight != 0 and (hands & unnamed & board.live).any():
@@ -153,11 +162,12 @@ def _weights(text: str, board: _Board, connectors_climb: bool) -> Array:
 
 def _hands(written: str, board: _Board, connectors_climb: bool) -> Array:
     """The mask of the hands that one name stands for."""
-    if kind := KIND_NAMES.get(re.sub("[-_ ]", "", written.lower().removesuffix("+"))):
+    if kind := KIND_NAMES.get(written.lower().removesuffix("+").translate(_NO_SEPARATORS)):
         return board.hands(kind, or_better=written.endswith("+"))
     alone, climbing = _named_by_cards(written, board.deck)
     board.met_connectors |= alone is not climbing
-    if not (hands := climbing if connectors_climb else alone).any():
+    hands = climbing if connectors_climb else alone
+    if not np.count_nonzero(hands):
         raise HulheError(f"No hand in this game's deck matches {written[:40]!r}.")
     return hands
 

@@ -73,7 +73,7 @@ class Learner:
         )
 
     def updates(self, iterations: range) -> Array:
-        """What some iterations after the first do to a root, as `UPDATE` records."""
+        """What some iterations from a cold start do to a root, as `UPDATE` records."""
         updates = np.ones(len(iterations), UPDATE)
         updates["average_weight"] = self._average_weights(iterations)
         kept = self._discounts[iterations.start - 1 : iterations.stop - 1]

@@ -43,7 +43,7 @@ from hulhe.strategy.table import Strategy
 _TARGET_PERCENT, _LARGE_SPOT_TARGET_PERCENT = 0.1, 0.5
 _MOST_ITERATIONS = 20_000
 #: A river runs this many iterations in one call, which takes a few milliseconds at most.
-_ITERATIONS_A_CALL = 50
+_ITERATIONS_A_CALL = 100
 
 
 def resolve(
@@ -280,10 +280,10 @@ class SpotSolver:
     def _advance(self, done: int, limit: float) -> int:
         t = done + 1
         with HeldInterrupts():
-            if done and len(self._tree.rounds) == 1:
+            if len(self._tree.rounds) == 1:
                 if self._progress is silent:
                     t = int(min(limit, done + _ITERATIONS_A_CALL))
-                self._tree.learn_again(self.learner.updates(range(done + 1, t + 1)))
+                self._tree.learn_river(self._ranges, self.learner.updates(range(done + 1, t + 1)))
             else:
                 if self._shares_rows and not self._split_at and self._is_time_to_split(t):
                     self._split(t)
@@ -327,6 +327,8 @@ class SpotSolver:
         """A measure costs several iterations, so it is taken where the target should be met."""
         if (target := self._stop.target) is None:
             return inf
+        if not self._curve and len(self._tree.rounds) == 1:
+            return TUNING.first_river_check
         if not self._curve:
             return TUNING.first_check if self._is_affordable else TUNING.first_large_check
         target -= self._rounding_allowance

@@ -138,13 +138,13 @@ def reached_spot(strategy: Policy, game: Game, board: str, history: str) -> Spot
 def _symmetries(spot: Spot, locked_hands: Sequence[Array | None]) -> Array:
     """The suit permutations that leave the board, the ranges and the locks as they are."""
     deck = spot.game.deck()
-    kept = stabilisers(deck, spot.board[None], [len(spot.board)])[0]
+    kept = np.flatnonzero(stabilisers(deck, spot.board[None], [len(spot.board)])[0])
     for weights in (*spot.ranges, *locked_hands):
-        if weights is None:
+        if weights is None or len(kept) == 1:
             return np.zeros(1, np.int64)
         weights = weights * deck.live(spot.board)
-        kept &= (weights[deck.hand_maps] == weights).all(axis=1)
-    return np.flatnonzero(kept)
+        kept = kept[(weights[deck.hand_maps[kept]] == weights).all(axis=1)]
+    return kept
 
 
 def tree_of(spot: Spot, locked_hands: Sequence[Array | None]) -> tuple[SpotTree, Array]:

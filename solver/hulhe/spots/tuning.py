@@ -99,6 +99,8 @@ class Tuning:
 
     #: An affordable spot is first measured after this many iterations.
     first_check: int = 25
+    #: On a river with narrow ranges, one measure takes as long as thirty iterations.
+    first_river_check: int = 64
     #: A large spot is first measured after this many.
     first_large_check: int = 40
     #: Exploitability is taken to fall as this power of the iterations, until two measures tell.

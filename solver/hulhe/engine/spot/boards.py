@@ -133,7 +133,11 @@ class SpotBoards:
                 strength = self.strength[:, :count]
             else:
                 strength = np.where(self.deck.live(cards)[:, hands], 0, BLOCKED)
-            orbit = self.place_of[hand_orbits(self.deck, cards, self._deals(depth)).take(hands, 1)]
+            if len(self.permutations) == 1:
+                orbit = np.tile(np.arange(count, dtype=np.uint16), (len(cards), 1))
+            else:
+                by_hand = hand_orbits(self.deck, cards, self._deals(depth))
+                orbit = self.place_of[by_hand.take(hands, 1)]
             own = orbit, (orbit != np.arange(count)).any(axis=1)
             yield RoundBoards(
                 *ranking(strength, self.deck.card_pairs[hands]),

@@ -103,6 +103,9 @@ class SpotTree:
 
     def compile(self) -> None:
         """Compile or load the kernels now, so that no later timing includes it."""
+        if len(self.rounds) == 1:
+            self.learn_river(np.zeros((2, 0)), np.zeros(0, UPDATE))
+            return
         view, nothing = self._view(self.boards.in_range), np.zeros(0, np.int64)
         for seat, (depth, tables) in product((0, 1), enumerate(self.rounds)):
             pass_ = _Pass(seat, True, False, view, self._learning_flows[seat], Workers(1))
@@ -110,8 +113,6 @@ class SpotTree:
                 self._down_job(pass_, depth)(nothing)
             for kind in tables.pools:
                 self._up_job(pass_, depth, kind, Mode.LEARN)(nothing)
-        if len(self.rounds) == 1:
-            self.learn_again(np.zeros(0, UPDATE))
 
     def finish(self) -> None:
         """Free what only further solving would need."""
@@ -148,12 +149,14 @@ class SpotTree:
             self._up(pass_, depth, due[depth], Mode.LEARN)
         return self._read(flows[0], roots, pass_.view)
 
-    def learn_again(self, updates: Array) -> None:
-        """Repeat both seats' `learn` for each `UPDATE`, in a spot with one round and one root.
+    def learn_river(self, ranges: Array, updates: Array) -> None:
+        """Both seats' `learn` for each `UPDATE`, in a spot with one round and one root.
 
-        A river's iteration takes less time than a call from Python.
+        Its iteration takes less time than a call from Python. `ranges` is [seat, hand].
         """
         (tables,), view = self.rounds, self._view(self.boards.in_range)
+        for flows, opposing in zip(self._learning_flows, ranges[::-1], strict=True):
+            flows[0].reach[0].reshape(-1)[: len(opposing)] = opposing
         seats = [
             SeatPass(
                 tables.seat_betting[seat],
