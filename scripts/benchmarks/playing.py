@@ -1,14 +1,13 @@
 """Times a player's decisions in a hold'em match's log, in a process that only asks it.
 
     hulhe match search-flop loose-passive --hands 1000 --estimator raw --seed 5 --log a.log
-    .venv/bin/python scripts/benchmarks/playing.py search-flop a.log
+    taskset -c 0 .venv/bin/python scripts/benchmarks/playing.py search-flop a.log
 
-It uses one thread. With another checkout's `solver` folder as PYTHONPATH, it times that checkout.
+With another checkout's `solver` folder as PYTHONPATH, it times that checkout.
 Compiled code and buckets should be in the cache, and the cache's `spots` folder should be empty.
 """
 
 import argparse
-import os
 import resource
 import time
 from collections.abc import Iterator
@@ -34,7 +33,6 @@ def main() -> None:
     parser.add_argument("log", type=Path)
     parser.add_argument("--hands", type=int, help="how many to time after the first; by default all")
     given = parser.parse_args()
-    os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # loky counts the cores for hulhe
     states = [line for line in given.log.read_text().splitlines() if line.startswith("STATE")]
     player, by_hand = hulhe.load(given.player), []
     for state in states[: given.hands and given.hands + 1]:

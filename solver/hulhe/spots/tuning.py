@@ -152,7 +152,7 @@ class Tuning:
     #: Each iteration is taken to cost this many seconds more, whatever the spot.
     nominal_overhead_seconds: float = 3e-4
     #: The iterations that a common line gets, by rounds left.
-    full_iterations: tuple[int, int, int] = (100, 80, 80)
+    full_iterations: tuple[int, int, int] = (100, 64, 80)
     #: A spot without shared rows gets more than those if they fit in this many nominal seconds.
     small_spot_seconds: float = 0.05
     #: It never gets more than this many.

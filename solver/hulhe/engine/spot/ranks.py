@@ -8,6 +8,8 @@ Such boards share their rows too, and are learnt as one *merged* board. A hand's
 the fraction of those boards that do not block the hand. Every measure walks the real boards.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from hulhe.cards.ranking import strengths
@@ -63,7 +65,7 @@ class SharedRows:
         _number_ranks(keys, ascending, self.rank_of, self.counts)
         self._strengths = ascending[:, : self.counts.max()] >> _CARD_BITS
 
-    @property
+    @cached_property
     def sizes(self) -> Array:
         """[merged board, row] how many of the hands in range share it."""
         boards, width, count = len(self.counts), self.counts.max(), self._boards.in_range

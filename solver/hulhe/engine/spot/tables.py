@@ -1,5 +1,6 @@
 """One round's regrets, average strategy and locks, for both seats."""
 
+from collections.abc import Callable
 from functools import cache, cached_property
 from math import prod
 from typing import NamedTuple
@@ -86,6 +87,8 @@ class RoundTables:
         #: See `SharedRows`. It must be set before any row is shared.
         self.by_class = False
         self.pools: dict[int, Pool] = {}
+        #: The tree's calls of the kernels, which hold these tables and so go when they change.
+        self.learning_jobs: dict[tuple[int, ...], Callable[[Array], None]] = {}
         #: By seat, whether the average holds only whole numbers up to 255.
         self.is_rounded = [False, False]
         groups = groups_for(len(boards.hands))
@@ -132,6 +135,7 @@ class RoundTables:
 
     def allocate(self, kind: int) -> None:
         """Make empty tables for one kind of row. They take memory only as they are written."""
+        self.learning_jobs.clear()
         first, counts, board, entry = self.nodes(kind).T
         first_group = np.zeros(len(self._boards_with(kind)[0]) * self.entries, np.int64)
         first_group[board * self.entries + entry] = first
@@ -154,6 +158,7 @@ class RoundTables:
 
     def lock(self, entry: int, decision: str, hands: Array, action_probs: Array) -> None:
         """Fix the [action] probabilities of the hands in a [board, hand] mask."""
+        self.learning_jobs.clear()
         seat = self.betting.actor(decision)
         lock_of = self._lock_of[seat, :, entry]
         _, first, variant = np.unique(np.column_stack([lock_of, hands]), True, True, axis=0)

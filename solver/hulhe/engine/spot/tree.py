@@ -117,6 +117,7 @@ class SpotTree:
     def finish(self) -> None:
         """Free what only further solving would need."""
         for tables in self.rounds:
+            tables.learning_jobs.clear()
             for pool in tables.pools.values():
                 pool.regret.clear()
         for name in ("_learning_flows", "_flows"):
@@ -233,16 +234,25 @@ class SpotTree:
         return np.asarray(values * flow.scale[chance_nodes, None])
 
     def _down(self, pass_: _Pass, depth: int, chance_nodes: Array) -> None:
-        self._share_out(
-            self._down_job(pass_, depth), depth, chance_nodes, _DOWN_EFFORT, pass_.workers
-        )
+        job = self._job(self._down_job, pass_, depth)
+        self._share_out(job, depth, chance_nodes, _DOWN_EFFORT, pass_.workers)
 
     def _up(self, pass_: _Pass, depth: int, chance_nodes: Array, mode: Mode) -> None:
         tables = self.rounds[depth]
         for kind in tables.pools:
             if len(own := chance_nodes[tables.kinds[chance_nodes] == kind]):
-                job, together = self._up_job(pass_, depth, kind, mode), WIDTH if kind else 1
+                job = self._job(self._up_job, pass_, depth, kind, mode)
+                together = WIDTH if kind else 1
                 self._share_out(job, depth, own, 1 / together, pass_.workers, together)
+
+    def _job(self, make: Callable[..., _Job], pass_: _Pass, depth: int, *details: int) -> _Job:
+        """Those that learn are kept, since making one takes as long as running it on a turn."""
+        if not pass_.learns:
+            return make(pass_, depth, *details)
+        kept, key = self.rounds[depth].learning_jobs, (pass_.seat, *details)
+        if key not in kept:
+            kept[key] = make(pass_, depth, *details)
+        return kept[key]
 
     def _down_job(self, pass_: _Pass, depth: int) -> _Job:
         tables, seat = self.rounds[depth], 1 - pass_.seat
@@ -288,12 +298,13 @@ class SpotTree:
         They are independent, so the cuts change no result. The kernel handles `together` chance
         nodes of one parent at once, so cuts fall only between such blocks.
         """
-        siblings = len(self.boards.cards[depth]) / self.boards.parent_count(depth)
-        worthwhile = (
-            effort * len(chance_nodes) * siblings * self.boards.in_range / _LEAST_HANDS_A_JOB
-        )
-        jobs = min(int(worthwhile), len(chance_nodes), _JOBS_A_THREAD * workers.threads)
-        if jobs > 1 and workers.threads > 1:
+        jobs = 1
+        if workers.threads > 1:
+            siblings = len(self.boards.cards[depth]) / self.boards.parent_count(depth)
+            hands = effort * len(chance_nodes) * siblings * self.boards.in_range
+            most = min(len(chance_nodes), _JOBS_A_THREAD * workers.threads)
+            jobs = min(int(hands / _LEAST_HANDS_A_JOB), most)
+        if jobs > 1:
             # Later jobs are smaller, so that the threads finish together.
             sizes = np.arange(jobs, 0, -1).cumsum()
             cuts, parents = (
