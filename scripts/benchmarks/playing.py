@@ -31,7 +31,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("player")
     parser.add_argument("log", type=Path)
-    parser.add_argument("--hands", type=int, help="how many to time after the first; by default all")
+    parser.add_argument(
+        "--hands", type=int, help="how many to time after the first; by default all"
+    )
     given = parser.parse_args()
     states = [line for line in given.log.read_text().splitlines() if line.startswith("STATE")]
     player, by_hand = hulhe.load(given.player), []

@@ -237,7 +237,10 @@ def calls(hand, board, history):
         (lambda: hulhe.exploitability(calls), r"about \d+ days.*hulhe lbr"),
         (lambda: hulhe.value("search-turn", "uniform"), r"about \d+ hours.*hulhe match"),
         (lambda: hulhe.diff("search-turn", "uniform"), r"about \d+ hours.*--deals"),
-        (lambda: hulhe.flop_report(hulhe.Resolver("blueprint", rounds=3), "rc/"), r"about \d+ hours.*--flops"),
+        (
+            lambda: hulhe.flop_report(hulhe.Resolver("blueprint", rounds=3), "rc/"),
+            r"about \d+ hours.*--flops",
+        ),
         (lambda: hulhe.export("search-turn", "a.csv"), "no table.*about.*one decision"),
         (lambda: hulhe.action_values(calls, "AhKh"), r"about [\d,]+ years.*hulhe resolve"),
     ],
