@@ -154,7 +154,7 @@ def _rounded(game: Game, action_probs: Array) -> Array:
     levels = LEVELS * np.sqrt(by_decision / by_decision.max(axis=3, keepdims=True))
     is_coarse = (np.array(shares) < _RARE_SHARE)[..., None, None] & (levels > 4)
     rounded = np.where(is_coarse, LEVELS - 3 * np.round((LEVELS - levels) / 3), np.round(levels))
-    return rounded.transpose(1, 0, 3, 2)
+    return np.transpose(rounded, (1, 0, 3, 2))
 
 
 class BookPolicy(Policy):

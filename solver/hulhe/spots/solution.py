@@ -212,7 +212,9 @@ class Solution:
     def _replies(self, step: Step) -> Array:
         """[hand] whether it plays a best reply, for want of any solved play that means much."""
         seat = step.place.seat
-        return ~step.gets_here[seat] if self._lines.solves_again else self.spot.ranges[seat] == 0
+        if self._lines.solves_again:
+            return np.asarray(~step.gets_here[seat])
+        return np.asarray(self.spot.ranges[seat] == 0)
 
     def _find(self, board: str | None, history: str | None) -> Step:
         board = self.board if board is None else as_text("board", board)

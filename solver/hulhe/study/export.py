@@ -85,7 +85,8 @@ def export(
             )
         policy, add_book = find_policy(strategy, game), None
         if isinstance(policy, Book):
-            policy, add_book = policy._blueprint, partial(write_book_tables, policy.contents)
+            add_book = partial(write_book_tables, policy.contents)
+            policy = policy._blueprint
         table = as_table(policy, "Export one decision at a time.")
         with Workers(threads) as workers:
             write_look_up_tables(target, table, workers, as_progress(progress), add_book)

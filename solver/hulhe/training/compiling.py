@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 
 import loky
@@ -31,7 +31,7 @@ def compiling_beside(
     """
     boards = count_orbits(game.deck(), (game.board_sizes[-1],))
     is_worth_it = threads > 1 and boards * len(game.deck().hands) >= _LEAST_HANDS
-    started = []
+    started: list[Future[None]] = []
     with ExitStack() as stack:
 
         def report(stage: Progress) -> None:

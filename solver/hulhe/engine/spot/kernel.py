@@ -227,7 +227,7 @@ def pass_up(
     average: Array,
     chance_nodes: Array,
     groups: Groups,
-    mode: int,
+    mode: Int,
     precise: bool,
     here: Flow,
     onward: Flow,

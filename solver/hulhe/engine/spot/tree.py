@@ -158,7 +158,7 @@ class SpotTree:
         (tables,), view = self.rounds, self._view(self.boards.in_range)
         for flows, opposing in zip(self._learning_flows, ranges[::-1], strict=True):
             flows[0].reach[0].reshape(-1)[: len(opposing)] = opposing
-        seats = [
+        first, second = [
             SeatPass(
                 tables.seat_betting[seat],
                 tables.player(seat, BY_HAND, True),
@@ -169,7 +169,8 @@ class SpotTree:
             for seat, flows in enumerate(self._learning_flows)
         ]
         rest = updates, np.zeros(1, np.int64), self.precise, self._learning_flows[0][1]
-        learn_last_round(tables.seats[0].static, view.rounds[0], *seats, *rest, self._scratch()[0])
+        treeplex, work = tables.seats[0].static, self._scratch()[0]
+        learn_last_round(treeplex, view.rounds[0], first, second, *rest, work)
 
     def values(
         self,
