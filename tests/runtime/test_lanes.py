@@ -43,11 +43,17 @@ def test_a_checkpoint_of_the_other_width_gives_the_same_strategy(tmp_path):
 @pytest.mark.long
 @pytest.mark.skipif(lanes.WIDTH == 8, reason="rows are never halved at this width")
 @pytest.mark.parametrize("method", ["dcfr", "pcfr+"])
-def test_half_rows_give_the_same_strategy_and_checkpoint(method, monkeypatch, tmp_path):
+def test_half_rows_learn_the_same_and_resume_a_checkpoint(method, monkeypatch, tmp_path):
     run = {"game": make_game(4, 4, 2, (0, 3)), "method": method}
-    whole = hulhe.solve(**run, iterations=9)
+    whole = hulhe.Solver(**run)
     hulhe.solve(**run, iterations=4, checkpoint=tmp_path / "run")
+    solved = hulhe.exploitability(hulhe.solve(**run, iterations=300)).mbb
     monkeypatch.setattr("hulhe.cfr.full_width._LARGE_PASS", 0)
-    assert hulhe.Solver(**run)._tables.state()["regret"][1, 0].shape[-1] == 8
-    resumed = hulhe.solve(**run, iterations=9, checkpoint=tmp_path / "run", resume=True)
-    assert resumed.digest == whole.digest
+    halved = hulhe.Solver(**run)
+    assert halved._tables.state()["regret"][1, 0].shape[-1] == 8
+    # Their last bits differ, and later iterations magnify that.
+    whole.step(2), halved.step(2)
+    for question in [("AhKh", "", "r"), ("AhKh", "AsQdJd", "rc/c"), ("QsJs", "AsQdJd", "crc/")]:
+        assert halved.regrets(*question) == pytest.approx(whole.regrets(*question), rel=1e-4)
+    resumed = hulhe.solve(**run, iterations=300, checkpoint=tmp_path / "run", resume=True)
+    assert hulhe.exploitability(resumed).mbb < 2 * solved

@@ -60,9 +60,10 @@ def test_the_answers_are_about_as_exploitable_as_is_reported():
     assert gap < 1.25 * solution.exploitability_chips
 
 
-def test_answers_depend_neither_on_the_order_of_questions_nor_on_saving(tmp_path):
-    (solution := solve(TURN)).save(tmp_path / "spot.h5")
-    loaded, asked = hulhe.load_spot(tmp_path / "spot.h5"), list(questions(solution, ["Th"]))
+@pytest.mark.parametrize(("spot", "runout"), [(TURN, ["Th"]), (FLOP, ["Qh"])])
+def test_answers_depend_neither_on_the_order_of_questions_nor_on_saving(spot, runout, tmp_path):
+    (solution := solve(spot)).save(tmp_path / "spot.h5")
+    loaded, asked = hulhe.load_spot(tmp_path / "spot.h5"), list(questions(solution, runout))
     answers = [solution.decision(*question) for question in asked]
     assert any(answer["solved_again_from"] for answer in answers)
     assert [loaded.decision(*question) for question in asked[::-1]] == answers[::-1]

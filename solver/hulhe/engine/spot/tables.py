@@ -147,6 +147,14 @@ class RoundTables:
 
         self.pools[kind] = Pool([*map(table, self.seats)], [*map(table, self.seats)], first_group)
 
+    def finish(self) -> None:
+        """Keep only what a file holds, so that a saved spot gives the same answers to the bit."""
+        self.learning_jobs.clear()
+        for pool in self.pools.values():
+            pool.regret.clear()
+            for own, average in zip(self.seats, pool.average, strict=True):
+                average.reshape(-1, len(own.places), WIDTH)[:, own.places[:, 1] < 0] = 0
+
     def player(self, seat: int, kind: int, learns: bool) -> PlayerTables:
         """A seat's regrets, or else its average, which is read on the real boards."""
         pool, own = self.pools[kind], self.seats[seat]

@@ -117,9 +117,7 @@ class SpotTree:
     def finish(self) -> None:
         """Free what only further solving would need."""
         for tables in self.rounds:
-            tables.learning_jobs.clear()
-            for pool in tables.pools.values():
-                pool.regret.clear()
+            tables.finish()
         for name in ("_learning_flows", "_flows"):
             vars(self).pop(name, None)
         self._views.clear()
