@@ -60,9 +60,9 @@ def test_the_answers_are_about_as_exploitable_as_is_reported():
     assert gap < 1.25 * solution.exploitability_chips
 
 
-@pytest.mark.parametrize(("spot", "runout"), [(TURN, ["Th"]), (FLOP, ["Qh"])])
+@pytest.mark.parametrize(("spot", "runout"), [(TURN, ["Th"]), (FLOP, ["Qh", "Ks"])])
 def test_answers_depend_neither_on_the_order_of_questions_nor_on_saving(spot, runout, tmp_path):
-    (solution := solve(spot)).save(tmp_path / "spot.h5")
+    (solution := solve(spot, target=0.5)).save(tmp_path / "spot.h5")
     loaded, asked = hulhe.load_spot(tmp_path / "spot.h5"), list(questions(solution, runout))
     answers = [solution.decision(*question) for question in asked]
     assert any(answer["solved_again_from"] for answer in answers)
