@@ -176,6 +176,7 @@ def test_the_shipped_book_is_whole_and_small():
     lines = player.info()["lines"]
     assert list(lines) == [player.game.betting.entries(1)[e] for e in usual_lines(blueprint)]
     assert list(lines) == ["cc/", "rc/", "crc/", "rrc/"] and shipped_book().stat().st_size < 30e6
+    assert [line["flops"] for line in lines.values()] == [1755] * 4
     assert player.ask("JhJd", "Js7s2d", "rc/crr")["fold"] < 1e-3
     assert player.ask("4c3h", "AsKsQd", "rrc/r")["fold"] > 0.99
     assert player.ask("AhKh", "Jh7h2c", "rc/c") == player.ask("KdAd", "2s7dJd", "rc/c")
