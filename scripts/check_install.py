@@ -21,10 +21,10 @@ from environment import LOCK, PYTHON, ROOT, VENV
 
 #: Each command, and what must hold of its JSON.
 COMMANDS = {
-    "list": lambda out: {"blueprint", "search-turn"} <= {*out["strategies"], *out["bots"]},
+    "list": lambda out: {"blueprint", "search-flop"} <= {*out["strategies"], *out["bots"]},
     "ask blueprint --hand AhAd": lambda out: out["raise"] > 0.9,
     "ask blueprint --hand JhJd --board 2c7dJs --history rc/c": lambda out: out["raise"] > 0.5,
-    "ask search-turn --hand 7h7s --board 2c7dJs7c --history rc/crc/r": lambda out: (
+    "ask search-flop --hand 7h7s --board 2c7dJs7c --history rc/crc/r": lambda out: (
         out["fold"] < 0.01 and out["raise"] + out["call"] > 0.99
     ),
     "solve --game leduc": lambda out: out["exploitability_mbb"] < 0.1,
@@ -36,10 +36,11 @@ COMMANDS = {
 MAIN_JOB = {"solve": lambda out: out["exploitability_mbb"] < 200}
 #: Each page's command, and the request with which the page starts.
 PAGES = {
-    "view blueprint": ("spot", {"history": "rc/crc/crc/", "board": "2c7dJs7cKd"}),
+    "view": ("spot", {"history": "rc/crc/crc/", "board": "2c7dJs7cKd"}),
     "play leduc.h5": ("state", {}),
     "drill leduc.h5 --score score.jsonl": ("state", {}),
 }
+MOST_WHEEL_MEGABYTES = 80
 SHIPPED = {"solver/hulhe": ".", "abstractions": "abstractions", "strategies": "strategies"}
 
 
@@ -58,6 +59,10 @@ def install(folder: Path, from_git: bool) -> Path:
     if not from_git:
         pip(python, "wheel", "--no-deps", "--wheel-dir", folder, ROOT)
         (source,) = folder.glob("*.whl")
+        megabytes = source.stat().st_size / 1e6
+        print(f"The wheel has {megabytes:.1f} MB.")
+        if megabytes >= MOST_WHEEL_MEGABYTES:
+            sys.exit("That is too large.")
     pip(python, "install", "--no-compile", "--constraint", LOCK, source)
     return python
 

@@ -10,6 +10,8 @@ import hulhe
 from hulhe.books import flop
 from hulhe.books.build import usual_lines
 from hulhe.books.tuning import TUNING
+from hulhe.parallel.workers import Workers
+from hulhe.runtime.progress import silent
 from hulhe.search import search
 from hulhe.search.book import shipped_book
 from tests.helpers import TESTS, make_game
@@ -182,3 +184,23 @@ def test_the_shipped_book_is_whole_and_small():
     assert player.ask("AhKh", "Jh7h2c", "rc/c") == player.ask("KdAd", "2s7dJd", "rc/c")
     folds = np.mean([own["fold"] for own in player.ask_all().values()])
     assert 0.16 < folds < 0.2
+
+
+def test_a_books_values_take_more_luck_out_of_a_sample_than_the_cards_do(monkeypatch):
+    game = make_game(7, 2, 1, (0, 2, 1), (2, 2, 2))
+    book = hulhe.book(hulhe.solve(game=game, method="dcfr", iterations=8))
+    jobs, workers = book.flop_jobs(Workers(1), silent), Workers(1)
+    flops, with_values = jobs.estimator(workers)
+    monkeypatch.setattr(jobs, "known_winnings", lambda _: {})
+    _, by_cards = jobs.estimator(workers)
+    results = np.array(list(jobs.results(flops, workers)), float) * with_values.scale
+    exact = np.average(results[:, :, 0], axis=0, weights=[flop.weight for flop in flops])
+
+    def errors(estimator):
+        samples = (estimator.pick(8, seed) for seed in range(100))
+        found = [estimator.estimate(picks, results[picks]).continuation_values for picks in samples]
+        return np.array(found) - exact
+
+    steady, noisy = errors(with_values), errors(by_cards)
+    assert steady.std() < 0.5 * noisy.std()
+    assert np.abs(steady.mean(axis=0)).max() < 0.5 * steady.std(axis=0).max()
