@@ -27,7 +27,7 @@ from hulhe.response.textures import texture_order
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, Progress
 from hulhe.strategy.policy import Policy
-from hulhe.strategy.ranges import ranges_at
+from hulhe.strategy.ranges import LEAST_SHARE, ranges_at
 from hulhe.strategy.table import Strategy
 
 #: The flops of step `k` are those that `hulhe exploit` samples with this seed plus `k`.
@@ -94,14 +94,11 @@ def line_shares(policy: Policy) -> tuple[Array, Array]:
 def settled_opening(
     strategy: Strategy, lines: Sequence[int], workers: Workers, progress: OnProgress
 ) -> Opening:
-    """The first round for a book with some lines. One with a board stays the strategy's.
-
-    So does an action that the strategy never takes, such as a limp, and all play after it. Whoever
-    takes it may hold any hand, and a range that was learnt there would invite the others.
-    """
+    """The first round for a book with some lines. One with a board stays the strategy's."""
     start = Opening.of(strategy)
     shares, is_assumed = line_shares(start)
-    valued = np.flatnonzero((shares >= TUNING.least_valued_share) & ~is_assumed).tolist()
+    is_wanted = ~is_assumed | is_assumed[list(lines)].any()
+    valued = np.flatnonzero((shares >= TUNING.least_valued_share) & is_wanted).tolist()
     if start.game.board_cards[0] or set(valued).isdisjoint(lines):
         return start
     solving = Solving(FlopSolver(strategy, valued), workers)
@@ -170,12 +167,19 @@ class _Hedge:
     """Learns the actions that fold or lead to a book's `lines`. Others keep their probabilities.
 
     It is told what hands win on the `valued` lines. The rest are rare, and are left out.
+
+    An action that the strategy never takes, such as a limp, is given a trace of play, and most of
+    it goes to the hands that lose least by it. The reply is then learnt against those, and their
+    flops are solved. A reply that expects any hand would make a limp pay with the weak ones.
     """
 
     def __init__(self, start: Opening, valued: Sequence[int], lines: Sequence[int]) -> None:
         self._start, self._rules, self._valued = start, start.game.betting.rounds[0], valued
         self._class_of = start.buckets.of(0, NO_CARDS[None])[0]
-        self._is_valued, self._is_free = self._towards(valued), self._towards({*valued} & {*lines})
+        self._is_valued, is_booked = self._towards(valued), self._towards({*valued} & {*lines})
+        shares = start.action_probs[:, self._class_of].mean(axis=1, keepdims=True)
+        self._is_trace = is_booked & (shares < LEAST_SHARE) & (np.array([*ACTIONS]) != "f")
+        self._is_free = is_booked & ~self._is_trace
         self._gains = np.zeros(start.action_probs.shape)
         self._last_gains: Array | None = None
         #: [decision, 1, 1] the sum of the squares of the changes in a step's gains
@@ -201,7 +205,10 @@ class _Hedge:
         unit = np.maximum(TUNING.temperature * start.game.big_blind, np.sqrt(self._swings))
         weights = np.exp((gains - gains.max(axis=2, keepdims=True)) / unit)
         free = _normalised(weights * (start.action_probs + TUNING.exploration) * self._is_free)
-        kept = start.action_probs * ~self._is_free
+        tilts = np.exp((self._gains - self._gains.max(axis=1, keepdims=True)) / unit)
+        traces = TUNING.trace_share * tilts / tilts[:, self._class_of].mean(axis=1, keepdims=True)
+        kept = np.where(self._is_trace, traces, start.action_probs * ~self._is_free)
+        kept /= kept.sum(axis=2, keepdims=True).clip(1)
         action_probs = kept + (1 - kept.sum(axis=2, keepdims=True)) * free
         return Opening(start.game, start.suit_symmetric, action_probs)
 
@@ -229,7 +236,8 @@ class _Hedge:
         if self._last_gains is not None:
             change = (free * np.square(gains - self._last_gains)).sum(axis=2, keepdims=True)
             self._swings += change.mean(axis=1, keepdims=True)
-        self._gains, self._last_gains = self._gains + gains, gains
+        remembered = np.where(self._is_trace, TUNING.trace_memory, 1)
+        self._gains, self._last_gains = remembered * self._gains + gains, gains
 
 
 def _normalised(weights: Array) -> Array:

@@ -12,8 +12,9 @@ class BookTuning:
     #: By default a large game's book has the lines that this share of hands takes. An action that
     #: the strategy never takes counts as taken by every hand, since an opponent may do so.
     least_line_share: float = 0.05
-    #: In sharing out the work, no line counts as rarer than this.
-    least_line_weight: float = 0.02
+    #: In sharing out the work, no line counts as rarer than this. A best response takes a line
+    #: that is solved badly: with 0.02 it limps with half of its hands.
+    least_line_weight: float = 0.15
     #: Every hand is in each range, with at least this share of the likeliest hand's weight.
     widening: float = 0.002
 
@@ -63,6 +64,12 @@ class BookTuning:
     #: A step multiplies an action's probability by e for each so many big blinds that it gains.
     #: Less would follow the noise of the sampled flops.
     temperature: float = 0.154
+    #: An action that the strategy never takes gets this share of the hands, which is just enough
+    #: for it to have a range of its own.
+    trace_share: float = 0.0015
+    #: A step keeps this much of the earlier steps' gains by such an action. With 1 its range would
+    #: narrow to a few hands, and the reply would invite all the others.
+    trace_memory: float = 0.75
 
 
 TUNING = BookTuning()
