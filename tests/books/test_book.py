@@ -9,6 +9,7 @@ from distributed import Client
 import hulhe
 from hulhe.books import flop
 from hulhe.books.build import usual_lines
+from hulhe.books.opening import Opening, line_shares
 from hulhe.books.tuning import TUNING
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.progress import silent
@@ -184,6 +185,31 @@ def test_the_shipped_book_is_whole_and_small():
     assert player.ask("AhKh", "Jh7h2c", "rc/c") == player.ask("KdAd", "2s7dJd", "rc/c")
     folds = np.mean([own["fold"] for own in player.ask_all().values()])
     assert 0.16 < folds < 0.2
+
+
+def test_a_limp_that_the_strategy_never_makes_gets_a_range_of_its_own(rough):
+    opening = Opening.of(rough).action_probs
+    opening[0] = [[fold, 0, call + raise_] for fold, call, raise_ in opening[0]]
+    never_limps = rough.with_tables({0: opening[None].astype(np.float32)})
+
+    def limps(book):
+        return np.array([own["call"] for own in book.ask_all().values()])
+
+    book = hulhe.book(never_limps, iterations=5)
+    assert limps(book).mean() == pytest.approx(TUNING.trace_share, rel=1e-3)
+    assert limps(book).max() > 2 * limps(book).min()
+    assert not line_shares(book)[1][0] and line_shares(never_limps)[1][0]
+    assert not limps(hulhe.book(never_limps, lines=["rc/"], iterations=1)).any()
+
+
+@pytest.mark.long
+def test_limped_flops_are_solved_nearly_as_well_as_raised_ones():
+    blueprint = hulhe.load("blueprint")
+    blueprint.prepare()
+    lines = usual_lines(blueprint)
+    job = flop.flop_jobs(blueprint, lines, 36)[900]
+    limped, raised, *_ = flop.FlopSolver(blueprint, lines).solve(job).loss
+    assert limped < 1.6 * raised
 
 
 def test_a_books_values_take_more_luck_out_of_a_sample_than_the_cards_do(monkeypatch):

@@ -98,8 +98,7 @@ class Search:
         ]
         ranges = widen_ranges(self.earlier, cards, place, self.method.widening)
         exposure = shares * np.sqrt(np.flip(shares) + TUNING.exposure_margin)
-        rare = TUNING.book_rare_share if self.book and self.method.is_logit else inf
-        if min(shares) >= min(self.method.gadget_below, rare):
+        if min(shares) >= self.method.gadget_below:
             return [Start(Root(entry, None), ranges, self._iterations(max(exposure)))] * 2
         expected = ranges
         if self.method.is_logit:

@@ -164,7 +164,7 @@ class Tuning:
     #: over the iterations, so a rarer line gets them in proportion to the root of its exposure.
     full_exposure: tuple[float, float, float] = (0.2, 0.08, 0.45)
     #: A line with less exposure than this is not solved, and the blueprint plays on.
-    least_exposure: float = 0.01
+    least_exposure: float = 0.003
 
     # How far a search widens ranges: see `widen_ranges`
 
@@ -176,10 +176,9 @@ class Tuning:
     rare_line_widening: float = 0.006
     #: Where the first round's betting is rare, the range is a narrow guess and needs far more.
     rare_opening_widening: float = 0.3
-    #: To `hybrid`, a line is rare if less than this share of either seat's hands takes it.
+    #: To `hybrid`, a line is rare if less than this share of either seat's hands takes it. A book's
+    #: ranges deserve no more trust: with 0.01, a best response gains by the rare checks in `rrc/`.
     rare_share: float = 0.05
-    #: The same share after a book's flop, whose ranges are solved and so can be trusted further.
-    book_rare_share: float = 0.01
 
     # Gadgets
 
