@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pandas
@@ -40,7 +41,12 @@ def test_each_solver_finds_each_reference_value(name, solver):
 
 
 def solver_processes(process):
-    return [child for child in process.children() if "hulhe.lp.process" in child.cmdline()]
+    found = []
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):  # another child may have just ended
+            if "hulhe.lp.process" in child.cmdline():
+                found.append(child)
+    return found
 
 
 @pytest.mark.parametrize(

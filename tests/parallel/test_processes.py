@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextvars import ContextVar
 from functools import partial
 
 import psutil
@@ -34,6 +35,8 @@ def searched_on(monkeypatch, tmp_path):
         seen.add(workers.threads)
         return solve(search, tree, starts, workers)
 
+    # A test that raises Ctrl-C at every call can leave its own default behind.
+    monkeypatch.setattr("hulhe.parallel.workers._default_threads", ContextVar("", default=None))
     monkeypatch.setattr("loky.cpu_count", lambda: 7)
     monkeypatch.setattr("proclimits.get_cpu_limit", lambda: None)
     monkeypatch.setattr(processes, "_WORTH_SECONDS", float("inf"))

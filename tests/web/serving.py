@@ -14,11 +14,13 @@ expect.set_options(timeout=120_000)  # a first re-solve compiles its kernels
 @contextmanager
 def served(app, port):
     with listen(app, port) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        thread = threading.Thread(target=server.serve_forever, args=[0.02], daemon=True)
+        thread.start()
         try:
             yield server.port
         finally:
             server.shutdown()
+            thread.join()  # it frees the port
 
 
 @contextmanager
