@@ -53,8 +53,10 @@ def test_a_fold_in_a_limped_pot_costs_what_it_does_when_solved(reviewed, hand, i
 def test_a_limped_pot_is_priced_against_sound_play(reviewed):
     check = reviewed("cc/cc/crrc/rc:AsJd|7c2d/Ac8d2h/Js/3d:70|-70:you|bot")["cc/cc/"]
     assert check["loss_mbb"] < 100 and not check["mistake"]
-    royal = reviewed("cc/cc/cc/crc:7c2d|AhKh/QhJhTh/2c/3d:-30|30:bot|you")
-    assert royal["cc/cc/c"]["mistake"] and not royal["cc/cc/cc/c"]["mistake"]
+    royal = reviewed("cc/cc/cc/cc:7c2d|AhKh/QhJhTh/2c/3d:-10|10:bot|you")
+    for check in royal.values():
+        assert check["best"] == "raise" and check["loss_mbb"] > 50 and check["tolerance_mbb"] == 100
+    assert royal["cc/c"]["mistake"] and royal["cc/cc/cc/c"]["mistake"]
 
 
 @pytest.mark.parametrize("strategy", ["blueprint", "search-flop"])
