@@ -35,7 +35,7 @@ def searched_on(monkeypatch, tmp_path):
         seen.add(workers.threads)
         return solve(search, tree, starts, workers)
 
-    # A test that raises Ctrl-C at every call can leave its own default behind.
+    # Start with no default, whatever an earlier test in this process has left.
     monkeypatch.setattr("hulhe.parallel.workers._default_threads", ContextVar("", default=None))
     monkeypatch.setattr("loky.cpu_count", lambda: 7)
     monkeypatch.setattr("proclimits.get_cpu_limit", lambda: None)

@@ -57,6 +57,8 @@ def test_a_limped_pot_is_priced_against_sound_play(reviewed):
     for check in royal.values():
         assert check["best"] == "raise" and check["loss_mbb"] > 50 and check["tolerance_mbb"] == 100
     assert royal["cc/c"]["mistake"] and royal["cc/cc/cc/c"]["mistake"]
+    bet = reviewed("cc/cc/cc/crc:7c2d|AhKh/QhJhTh/2c/3d:-30|30:bot|you")["cc/cc/cc/c"]
+    assert not bet["mistake"]
 
 
 @pytest.mark.parametrize("strategy", ["blueprint", "search-flop"])

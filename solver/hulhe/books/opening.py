@@ -208,7 +208,7 @@ class _Hedge:
         tilts = np.exp((self._gains - self._gains.max(axis=1, keepdims=True)) / unit)
         traces = TUNING.trace_share * tilts / tilts[:, self._class_of].mean(axis=1, keepdims=True)
         kept = np.where(self._is_trace, traces, start.action_probs * ~self._is_free)
-        kept /= kept.sum(axis=2, keepdims=True).clip(1)
+        kept /= kept.sum(axis=2, keepdims=True).clip(1)  # a trace can take the sum past 1
         action_probs = kept + (1 - kept.sum(axis=2, keepdims=True)) * free
         return Opening(start.game, start.suit_symmetric, action_probs)
 
