@@ -18,8 +18,16 @@ from hulhe.jit.decorators import kernel
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
 
-#: A hand in a board's ranking. `tie_end` is the place of the first hand that beats it.
-RANKED = np.dtype([("hand", "u2"), ("tie_end", "u2"), ("card_a", "u1"), ("card_b", "u1")], True)
+#: A hand in a board's ranking. `tie_end` is the place of the first hand that beats it. Hands that
+#: tie keep their order, so each seat's are a run: seat 0's ends at `first_end`, and seat 1's begins
+#: at `second_start`. Only the first hand of a tie has those two places right.
+RANKED = np.dtype(
+    [
+        *((name, "u2") for name in ("hand", "tie_end", "first_end", "second_start")),
+        *((name, "u1") for name in ("card_a", "card_b")),
+    ],
+    align=True,
+)
 
 Count = TypeVar("Count", int, Array)
 
@@ -29,6 +37,8 @@ class RoundBoards(NamedTuple):
 
     ranked: Array  #: [board, hand] `RANKED` records, weakest first after the blocked ones
     blocked: Array  #: [board] how many hands it blocks
+    in_range: tuple[Array, Array]  #: by seat, `RANKED` records of its range, with no places
+    cards: int  #: one more than the highest card in those records
     live: Array  #: [board, group, lane] 1 or 0
     orbit: Array  #: [board, hand] the hand that stands for its orbit on that board
     symmetric: Array  #: [board] whether any orbit has several hands
@@ -62,21 +72,27 @@ def _with_permutations(deck: Deck, permutations: Array) -> Deck:
 
 
 @kernel
-def _rank(keys: Array, card_pairs: Array, ranked: Array) -> None:
+def _rank(keys: Array, card_pairs: Array, shared: tuple[int, int], ranked: Array) -> None:
     for b in range(len(keys)):
-        end = keys.shape[1]
+        end = first_end = second_start = keys.shape[1]
         for i in range(end - 1, -1, -1):
             if keys[b, i] >> 32 != keys[b, end - 1] >> 32:
-                end = i + 1
+                end = first_end = second_start = i + 1
             held, hand = ranked[b, i], keys[b, i] & 2047
+            first_end = i if hand >= shared[1] else first_end
+            second_start = i if hand >= shared[0] else second_start
             held.hand, held.tie_end = hand, end
+            held.first_end, held.second_start = first_end, second_start
             held.card_a, held.card_b = card_pairs[hand, 0], card_pairs[hand, 1]
 
 
-def ranking(strength: Array, card_pairs: Array) -> tuple[Array, Array]:
-    """[board, hand] `RANKED` records from strengths, and how many hands each board blocks."""
+def ranking(strength: Array, card_pairs: Array, shared: tuple[int, int]) -> tuple[Array, Array]:
+    """[board, hand] `RANKED` records from strengths, and how many hands each board blocks.
+
+    `shared` is the first hand that both seats hold, and the one after the last.
+    """
     ranked = np.empty(strength.shape, RANKED)
-    _rank(weakest_first(strength), np.ascontiguousarray(card_pairs), ranked)
+    _rank(weakest_first(strength), np.ascontiguousarray(card_pairs), shared, ranked)
     return ranked, np.count_nonzero(strength < 0, axis=1)
 
 
@@ -99,6 +115,7 @@ class SpotBoards:
         self.hands = np.concatenate([np.flatnonzero(live & part) for part in parts])
         ends = np.cumsum([np.count_nonzero(live & part) for part in parts]).tolist()
         self.in_range: int = ends[2]
+        self._shared = ends[0], ends[1]
         #: By seat, the first group that holds any of its range, and the one after the last.
         self.spans = [(0, groups_for(ends[1])), (ends[0] // WIDTH, groups_for(ends[2]))]
         #: [the deck's hand] its place in `hands`, or 0 if the board blocks it
@@ -127,6 +144,8 @@ class SpotBoards:
     def rounds(self, count: int) -> Iterator[RoundBoards]:
         """Each round's boards, for the first `count` of `hands`."""
         hands = self.hands[:count]
+        pairs, listed = self.deck.card_pairs[hands], np.zeros(count, RANKED)
+        listed["hand"], (listed["card_a"], listed["card_b"]) = np.arange(count), pairs.T
         parent = np.zeros((1, count), np.uint16), np.zeros(1, bool)
         for depth, cards in enumerate(self.cards):
             if depth == self.depths[-1]:
@@ -140,7 +159,9 @@ class SpotBoards:
                 orbit = self.place_of[by_hand.take(hands, 1)]
             own = orbit, (orbit != np.arange(count)).any(axis=1)
             yield RoundBoards(
-                *ranking(strength, self.deck.card_pairs[hands]),
+                *ranking(strength, pairs, self._shared),
+                (listed[: self._shared[1]], listed[self._shared[0] : self.in_range]),
+                int(pairs.max()) + 1,
                 in_groups(strength >= 0),
                 *own,
                 *parent,

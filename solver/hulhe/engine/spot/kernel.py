@@ -239,6 +239,7 @@ def pass_up(
     """
     learns, rows_a_hand = mode == _LEARN, number(treeplex.rows_a_hand)
     for g in range(boards.live.shape[1]):
+        put(work.sweep.cf_values, g, zeros(treeplex.rows_a_group))
         if not groups.opponent[0] <= g < groups.opponent[1]:
             put(work.sweep.lost, g, zeros(treeplex.rows_a_group))
             put(work.sweep.shown, g, zeros(treeplex.rows_a_group))
@@ -265,11 +266,12 @@ def pass_up(
                 here,
                 work,
             )
-            ranked, blocked = boards.ranked[board], boards.blocked[board]
             if precise:
+                ranked, blocked = boards.ranked[board], boards.blocked[board]
                 precise_sweep(rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
             else:
-                sweep(treeplex.rows_a_hand, treeplex.showdown, ranked, blocked, work.sweep)
+                count, showdown = treeplex.rows_a_hand, treeplex.showdown
+                sweep(count, showdown, boards, board, groups.seat, learns, work.sweep)
             if boards.symmetric[board]:
                 _copy_within_orbits(treeplex.rows_a_hand, boards.orbit[board], work.sweep.cf_values)
             _play(

@@ -62,6 +62,7 @@ class Flow(NamedTuple):
 class Groups(NamedTuple):
     """The groups of hands in a pass. A span is its first group and the one after its last."""
 
+    seat: int  #: the seat that is valued
     stored: int  #: those that the tables have
     own: tuple[int, int]  #: the span that is valued
     opponent: tuple[int, int]  #: the span that has any reach

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hulhe.cards.deck import CARD_ENTRIES, EVERY_CARD
+from hulhe.cards.deck import EVERY_CARD
+from hulhe.engine.spot.boards import RoundBoards
 from hulhe.jit.decorators import helper, inlined
 from hulhe.jit.simd import Rows, put, rows, zeros
 from hulhe.runtime.arrays import Array, Int
@@ -30,8 +31,10 @@ class Sweep(NamedTuple):
 
 
 @inlined
-def _add_hands(count: Any, ranked: Array, source: Array, sums: Array, every: Rows) -> Rows:
-    for i in range(len(ranked)):
+def _add_hands(
+    count: Any, ranked: Array, run: tuple[Any, Any], source: Array, sums: Array, every: Rows
+) -> Rows:
+    for i in range(run[0], run[1]):
         held = ranked[i]
         a, b, added = held.card_a, held.card_b, rows(source, held.hand, count)
         put(sums, a, rows(sums, a, count) + added)
@@ -41,26 +44,40 @@ def _add_hands(count: Any, ranked: Array, source: Array, sums: Array, every: Row
 
 
 @helper
-def sweep(count: Any, showdown: bool, ranked: Array, start: Int, work: Sweep) -> None:
-    """Fill `work.cf_values` for `ranked[start:]`. Each hand has `count` rows."""
+def sweep(
+    count: Any,
+    showdown: bool,
+    boards: RoundBoards,
+    board: Int,
+    seat: Int,
+    only_range: bool,
+    work: Sweep,
+) -> None:
+    """Fill `work.cf_values` for a seat's live hands, or `only_range`. A hand has `count` rows."""
     lost, shown, cf_values, sums, _ = work
-    for card in range(CARD_ENTRIES):
+    # Places are unsigned, and nothing is sliced: on a short run, checks would be the main cost.
+    ranked, start = boards.ranked[board], np.uint64(boards.blocked[board])
+    listed = boards.in_range[1 - seat]
+    for card in range(boards.cards):
         put(sums, card, zeros(count))
-    every = _add_hands(count, ranked[start:], lost, sums, zeros(count))
-    while start < len(ranked):
-        end = np.int64(ranked[start].tie_end)
-        tied = ranked[start:end]
+    every = _add_hands(count, listed, (0, len(listed)), lost, sums, zeros(count))
+    while start < np.uint64(len(ranked)):
+        tie = ranked[start]
+        end = np.uint64(tie.tie_end)
+        first, second = (start, np.uint64(tie.first_end)), (np.uint64(tie.second_start), end)
+        own, tied = (first, second) if seat == 0 else (second, first)
+        valued = own if only_range else (start, end)
         if showdown:
-            every = _add_hands(count, tied, shown, sums, every)
-        for i in range(len(tied)):
-            held = tied[i]
+            every = _add_hands(count, ranked, tied, shown, sums, every)
+        for i in range(valued[0], valued[1]):
+            held = ranked[i]
             others = every - rows(sums, held.card_a, count) - rows(sums, held.card_b, count)
             itself = rows(lost, held.hand, count)
             if showdown:
                 itself = itself + rows(shown, held.hand, count)
             put(cf_values, held.hand, others + itself)
         if showdown:
-            every = _add_hands(count, tied, shown, sums, every)
+            every = _add_hands(count, ranked, tied, shown, sums, every)
         start = end
 
 

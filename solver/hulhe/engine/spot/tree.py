@@ -281,7 +281,7 @@ class SpotTree:
 
     def _groups_of(self, seat: int, learns: bool, view: _View) -> Groups:
         own = self.boards.spans[seat] if learns else (0, groups_for(view.count))
-        return Groups(self._groups, own, self.boards.spans[1 - seat])
+        return Groups(seat, self._groups, own, self.boards.spans[1 - seat])
 
     def _share_out(
         self,
