@@ -79,7 +79,7 @@ class NumpyCFRPlus(hulhe.RegretRule):
         return t
 
 
-def ours(game: Game, rule: hulhe.RegretRule, chips: float, start_at: int) -> Point:
+def ours(game: Game, rule: hulhe.RegretRule | None, chips: float, start_at: int) -> Point:
     solver = hulhe.Solver(game=game, method=rule, threads=1)
 
     def measure() -> float:
@@ -174,7 +174,7 @@ def alberta(binary: Path, game: Game, _seconds: float) -> Point:
 def race(name: str, peer: Callable[..., Point], game: Game, seconds: float) -> None:
     iterations, taken, chips = peer(game, seconds)
     chips, start_at = max(chips, TARGET_CHIPS), iterations * 2 // 3  # large games measure slowly
-    rule = NumpyCFRPlus() if name == "NumPy" else hulhe.DCFR()
+    rule = NumpyCFRPlus() if name == "NumPy" else None
     runs = [ours(game, rule, chips, start_at) for _ in range(5 if game.name == "leduc" else 1)]
     print_row(name, game, (iterations, taken, chips), runs[0][0], median(run[1] for run in runs))
 

@@ -6,7 +6,7 @@ import pytest
 
 import hulhe
 from hulhe.training.methods import METHODS
-from tests.helpers import TESTS, command, make_game
+from tests.helpers import TESTS, command, make_game, write_recipe
 
 
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "lp"])
@@ -23,6 +23,19 @@ def test_threads_do_not_change_an_unabstracted_solve():
     game = make_game(7, 4, 2, (0, 3), (2, 2))
     one, three = (hulhe.solve(game=game, iterations=4, threads=threads) for threads in (1, 3))
     assert one.digest == three.digest
+
+
+def test_a_larger_games_default_rule_gives_way_to_exponents_and_to_a_checkpoint(cli, tmp_path):
+    game = make_game(9, 4, 2, (0, 3), (2, 2))
+    plain, tuned = (
+        write_recipe(tmp_path, game, ["", ""], keys, name)
+        for name, keys in (("plain", ""), ("tuned", "beta = 0.5"))
+    )
+    assert hulhe.solve(plain, iterations=1).info()["method"] == "dcfr+"
+    assert hulhe.solve(tuned, iterations=1).info()["method"] == "dcfr(1.5, 0.5, 2)"
+    cli("solve", plain, "--method", "dcfr", "--iterations", 2, "-o", "run.h5")
+    cli("solve", plain, "--resume", "--iterations", 4, "-o", "run.h5")
+    assert hulhe.load("run.h5").digest == hulhe.solve(plain, method="dcfr", iterations=4).digest
 
 
 def test_the_seed_matters(short_recipe):

@@ -62,6 +62,8 @@ def solve(
     chosen = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
     settled, first = plan.settle(recipe, game, start, curve, **chosen)
     outputs = Outputs.choose(settled.name, output, resume)
+    if resume:  # only the settled recipe says where the checkpoint is
+        settled, first = plan.settle(recipe, game, first, curve, outputs.checkpoint, **chosen)
     for path in filter(None, (outputs.given, outputs.checkpoint)):
         check_output(path, *settled.input_files(), start)
     try:

@@ -1,11 +1,13 @@
 """Turning a recipe and the caller's options into a full plan, or refusing before any work."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
 from hulhe.abstraction.fitter import planned_counts
 from hulhe.cards.symmetry import count_orbits
 from hulhe.cfr import full_width
+from hulhe.cfr.rules import DCFR, RULES, exponents_of
 from hulhe.cfr.stopping import StopRule
 from hulhe.cfr.tables import RowKind, table_bytes
 from hulhe.engine.game_tree.blocks import blocks_of
@@ -18,6 +20,7 @@ from hulhe.runtime.memory import require_memory
 from hulhe.strategy.loading import StrategyLike, load
 from hulhe.strategy.table import Strategy
 from hulhe.training import direct
+from hulhe.training.checkpoint import run_to_resume
 from hulhe.training.methods import Method, method_of, planned_rows
 
 #: Default stopping rules. A small game goes on to where float32 begins to tell.
@@ -39,13 +42,23 @@ def settle(
     game: GameLike | None,
     start: StrategyLike | None,
     curve: int | None = None,
+    resumed: Path | None = None,
     **options: Any,
 ) -> tuple[Recipe, Strategy | None]:
-    """The complete recipe and the start of a solve that its method and the memory can take."""
+    """The complete recipe and the start of a solve that its method and the memory can take.
+
+    The regret rule of a `resumed` checkpoint takes the place of a default rule.
+    """
     if start is not None and recipe is None and game is None:
         start = load(start)
         game = None if start.game == GAMES["holdem"] else start.game
-    settled = complete(load_recipe(recipe, game), **options)
+    given = load_recipe(recipe, game)
+    settled = complete(given, **options)
+    is_default = given.choices.method is None and options.get("method") is None
+    if resumed and is_default and settled.choices.method in RULES and not is_direct(settled):
+        run = run_to_resume(resumed, resume=True)
+        if run and (rule := run.identity.get("method")) in RULES:
+            settled = settled.for_run(method=rule)
     if curve is not None:
         whole_number("curve", curve, 1, _MOST_CURVE_POINTS)
     if is_direct(settled):
@@ -103,7 +116,8 @@ def stop_rule(recipe: Recipe) -> StopRule:
 
 def without_target(recipe: Recipe, **options: Any) -> Recipe:
     """`complete` for a response to an opponent, which has no exploitability to aim at."""
-    recipe = complete(recipe.for_run(target=None), **options)
+    method = recipe.choices.method or _usual_method(recipe)
+    recipe = complete(recipe.for_run(target=None, method=method), **options)
     if recipe.choices.target:
         return recipe.for_run(target=None, iterations=_ABSTRACT_ITERATIONS)
     return recipe
@@ -114,7 +128,7 @@ def has_many_boards(game: Game) -> bool:
     return full_width.board_count(game) > _MOST_FULL_WIDTH_BOARDS
 
 
-def _default_method(recipe: Recipe) -> str:
+def _usual_method(recipe: Recipe) -> str:
     options = recipe.options(Direct)
     if options.lp_solver:
         return "lp"
@@ -123,14 +137,26 @@ def _default_method(recipe: Recipe) -> str:
     return "dcfr"
 
 
+def _default_method(recipe: Recipe) -> str:
+    """DCFR+ finds a large game's equilibrium sooner. In a small one neither is steadily ahead."""
+    usual = _usual_method(recipe)
+    needs_dcfr = recipe.solver.keys() & {*exponents_of(DCFR()), "models"}
+    if usual == "dcfr" and recipe.is_lossless and not (needs_dcfr or _is_small(recipe)):
+        return "dcfr+"
+    return usual
+
+
+def _is_small(recipe: Recipe) -> bool:
+    return full_width.is_small(recipe.game, blocks_of(recipe.betting))
+
+
 def _with_default_rule(recipe: Recipe) -> Recipe:
     recipe = recipe.for_run(minutes=_MOST_MINUTES)
     if iterations := method_of(recipe).default_iterations:
         return recipe.for_run(iterations=iterations)
     if not recipe.is_lossless or recipe.betting != recipe.game.betting:
         return recipe.for_run(iterations=_ABSTRACT_ITERATIONS)
-    small = full_width.is_small(recipe.game, blocks_of(recipe.betting))
-    target = _SMALL_GAME_TARGET_MBB if small else _TARGET_MBB
+    target = _SMALL_GAME_TARGET_MBB if _is_small(recipe) else _TARGET_MBB
     return recipe.for_run(iterations=_MOST_ITERATIONS, target=target)
 
 
