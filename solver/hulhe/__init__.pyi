@@ -34,6 +34,7 @@ from .players.measures import best_response as best_response
 from .players.measures import exploitability as exploitability
 from .players.measures import tabulate as tabulate
 from .players.measures import value as value
+from .players.spots import resolve as resolve
 from .recipe.recipe import Recipe as Recipe
 from .response.exploitability import Exploitability as Exploitability
 from .response.head_to_head import Value as Value
@@ -44,7 +45,6 @@ from .search.book import Book as Book
 from .search.book import book as book
 from .search.resolver import Resolver as Resolver
 from .spots.file import load_spot as load_spot
-from .spots.resolve import resolve as resolve
 from .spots.solution import Solution as Solution
 from .strategy.policy import Policy as Policy
 from .strategy.seats import join_seats as join_seats

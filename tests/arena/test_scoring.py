@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 from dataclasses import replace
 
 import pytest
@@ -153,3 +155,14 @@ def test_a_known_players_name_matches_in_either_unicode_form(tmp_path):
     for written, typed in (forms, forms[::-1]):
         path.write_text(text.replace("uniform", written), "utf-8")
         assert hulhe.score(path, known={typed: "uniform"}).players[0].mbb == expected.players[0].mbb
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_logs_and_converted_hands_are_compressed_as_their_names_say(module, tmp_path):
+    suffix = {gzip: "gz", bz2: "bz2", lzma: "xz"}[module]
+    log, converted = tmp_path / f"a.log.{suffix}", tmp_path / f"b.log.{suffix}"
+    played = hulhe.match("uniform", "always-call", hands=20, log=log)
+    hulhe.summarise_hands(log, to="acpc", output=converted)
+    for path in (log, converted):
+        assert module.decompress(path.read_bytes()).count(b"STATE:") == 20
+        assert totals(hulhe.score([path])) == totals(played)

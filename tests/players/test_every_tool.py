@@ -132,6 +132,9 @@ TOOLS = {
         round(row["ev_chips"], 1)
         for row in hulhe.flop_report(player, "cc/", solve=True, flops=1, target=0.01, **LEDUC).flops
     ],
+    "resolve": lambda player, *_: hulhe.resolve(
+        player, board="Qs", history="rc/c", iterations=5, **LEDUC
+    ).decision(),
     "review": reviewed,
     "drill": drilled,
     "view": viewed,

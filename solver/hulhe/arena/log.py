@@ -18,6 +18,7 @@ from hulhe.histories.acpc import (
     state_line,
     write_cards,
 )
+from hulhe.storage.compression import open_text
 from hulhe.storage.files import check_writable, is_file, replacing, unused_path
 
 
@@ -66,7 +67,7 @@ def logging_to(
     with (
         suppress(_KeepEarlier),
         replacing(path) as temporary,
-        temporary.open("w", encoding="utf-8", errors="replace", newline="\n") as file,
+        open_text(temporary, path) as file,
     ):
         file.write(header_lines(path, game, hands, seed))
         log = Log(file, game, names)

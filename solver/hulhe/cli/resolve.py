@@ -43,7 +43,7 @@ _WHY_SHORT = {
 def resolve(
     board: options.Board,
     strategy: Annotated[
-        str | None, Argument(metavar="STRATEGY", help="Takes the ranges and the pot from it.")
+        str | None, Argument(metavar="STRATEGY", help="Any policy, for the ranges and the pot.")
     ] = None,
     history: options.History = "",
     ranges: Annotated[
@@ -152,11 +152,11 @@ def _read_lock(text: str) -> tuple[str, str, dict[str, str]]:
 
 def _hand_names(strategy: str | None, game: str | None, board: str, text: str) -> set[str]:
     """Read before the solve, so that a typing error does not waste it."""
-    from hulhe.spots.resolve import table_and_game
+    from hulhe.players.spots import policy_and_game
     from hulhe.spots.spot import range_on
     from hulhe.strategy.query import cards_in
 
-    rules = table_and_game(None if game else strategy, game, None)[1]
+    rules = policy_and_game(None if game else strategy, game, None)[1]
     weights = range_on(rules, text, cards_in(rules, board))
     return {name for name, weight in zip(rules.deck().hand_names, weights, strict=True) if weight}
 

@@ -60,7 +60,7 @@ def solve(
 
     limits = {"minutes": minutes, "iterations": iterations, "target": target}
     chosen = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
-    settled, first = plan.settle(recipe, game, start, curve, **chosen)
+    settled, first = plan.settle(recipe, game, start, curve, None, **chosen)
     outputs = Outputs.choose(settled.name, output, resume)
     if resume:  # only the settled recipe says where the checkpoint is
         settled, first = plan.settle(recipe, game, first, curve, outputs.checkpoint, **chosen)

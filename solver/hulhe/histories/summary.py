@@ -17,6 +17,7 @@ from hulhe.histories.record import DECISIONS, Hand, Money, Skipped
 from hulhe.runtime.arguments import as_optional_path, as_progress
 from hulhe.runtime.errors import HulheError, positive_number, unknown
 from hulhe.runtime.progress import OnProgress, Progress, silent
+from hulhe.storage.compression import open_text
 from hulhe.storage.files import PathLike, check_output, numbered_paths, replacing
 
 #: Rupeneite's line between tight and loose.
@@ -136,7 +137,7 @@ def summarise_hands(
         file = None
         if path:
             temporary = stack.enter_context(replacing(path))
-            file = stack.enter_context(temporary.open("w", encoding="utf-8", newline="\n"))
+            file = stack.enter_context(open_text(temporary, path))
             if to == "acpc" and rules != GAMES["holdem"]:
                 file.write(rules_line(rules))
         for hand in read_hands(paths, game=rules, on_skip=counts.skip):

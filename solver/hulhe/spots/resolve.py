@@ -1,8 +1,7 @@
-"""`hulhe.resolve`: solving one flop, turn or river, from a cold start or from a strategy's play."""
+"""Solving one flop, turn or river, from a cold start or from a strategy's play."""
 
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from math import ceil, inf
 
 import numpy as np
@@ -12,10 +11,6 @@ from hulhe.cfr.stopping import Measure, StopRule, iterations_to_reach, run_until
 from hulhe.engine.spot.filling import split_rows
 from hulhe.engine.spot.tables import BY_HAND, BY_RANK
 from hulhe.engine.spot.tree import SpotTree
-from hulhe.game.catalog import GameLike, load_game
-from hulhe.game.rake import read_rake
-from hulhe.game.rules import Game
-from hulhe.game.stakes import Stakes, at_stakes, in_whole_chips
 from hulhe.parallel.workers import Workers
 from hulhe.runtime.arguments import as_progress
 from hulhe.runtime.arrays import Array
@@ -31,14 +26,11 @@ from hulhe.spots.spot import (
     Spot,
     deal_weight,
     is_affordable,
-    reached_spot,
     share_rows,
-    typed_spot,
     unshared_bytes,
 )
 from hulhe.spots.tuning import TUNING
-from hulhe.strategy.loading import StrategyLike, load
-from hulhe.strategy.table import Strategy
+from hulhe.strategy.policy import Policy
 
 _TARGET_PERCENT, _LARGE_SPOT_TARGET_PERCENT = 0.1, 0.5
 _MOST_ITERATIONS = 20_000
@@ -46,82 +38,9 @@ _MOST_ITERATIONS = 20_000
 _ITERATIONS_A_CALL = 100
 
 
-def resolve(
-    strategy: StrategyLike | None = None,
-    *,
-    board: str,
-    history: str = "",
-    ranges: Sequence[str] | None = None,
-    pot: float | None = None,
-    game: GameLike | None = None,
-    stakes: Stakes | None = None,
-    rake: float | None = None,
-    rake_cap: float | None = None,
-    locks: Iterable[Lock] = (),
-    target: float | None = None,
-    iterations: int | None = None,
-    seconds: float | None = None,
-    method: str | RegretRule | None = None,
-    threads: int | None = None,
-    progress: OnProgress = silent,
-) -> Solution:
-    """Solve the rest of a hand from the start of the board's round.
-
-    Solving stops at the first of `target`, `iterations` and `seconds`. Ctrl-C stops it too, as does
-    a KeyboardInterrupt from `progress`, and the solution so far is returned.
-
-    Args:
-        strategy: Gives both ranges and the pot. Where it never takes an action of the history, the
-            player is assumed to keep the range that they had before it.
-        board: The cards so far, such as "Js7s2d".
-        history: The betting up to the decision of interest: that of the whole hand with a
-            `strategy`, and that from the start of the spot with `ranges`.
-        ranges: Seat 0's range and seat 1's, in place of a strategy.
-        pot: Chips in the pot, with `ranges`.
-        game: The game, by default hold'em or the strategy's own. It may differ from the strategy's
-            in the scale of its chips and in its caps.
-        stakes: The small bet and the big bet, as "6/12" or (6, 12). By default they are the
-            game's, which in hold'em are 10 and 20.
-        rake: The percent of the pot that its winner pays. An uncalled bet is not raked.
-        rake_cap: The most rake, in chips. By default there is no cap.
-        locks: Decisions to fix, each a history, a range and probabilities by action. An action
-            may be called `check` or `bet`, and the probabilities may be percentages.
-        target: An exploitability, in percent of the pot. With no rule at all it is 0.1, or 0.5 for
-            a spot so large that hands must share rows.
-        iterations: The most iterations; 20,000 by default.
-        seconds: The most time for solving. Compiling and setting up do not count.
-        method: A regret rule that only discounts, or its name. By default, a tuned DCFR.
-        threads: How many to use, by default all cores. It never changes the result.
-        progress: Is called with a `Progress` after each iteration.
-
-    Returns:
-        The solution. Its `converged` says whether the target was reached.
-
-    Raises:
-        HulheError: If the spot is not a legal one, or does not fit in memory.
-
-    >>> round(resolve(board="2c7d9hJsKc", ranges=["AhAd", "QhQd"], pot=80).value_chips)
-    40
-    """
-    table, rules = table_and_game(strategy, game, stakes)
-    spot = _spot(table, board, history, ranges, pot, rules)
-    return resolve_spot(
-        replace(spot, rake=read_rake(rake, rake_cap)),
-        table,
-        history=history,
-        locks=locks,
-        target=target,
-        iterations=iterations,
-        seconds=seconds,
-        method=method,
-        threads=threads,
-        progress=progress,
-    )
-
-
 def resolve_spot(
     spot: Spot,
-    table: Strategy | None = None,
+    policy: Policy | None = None,
     *,
     history: str,
     locks: Iterable[Lock] = (),
@@ -132,7 +51,11 @@ def resolve_spot(
     threads: int | None = None,
     progress: OnProgress = silent,
 ) -> Solution:
-    """As `resolve`, for a spot that is at hand. A `table` is a warm start after its `entry`."""
+    """As `hulhe.resolve`, for a spot that is at hand.
+
+    If the `policy` that gave its ranges has a table up to there, that is a warm start.
+    """
+    table = policy.table_through(spot.round - 1) if policy and spot.entry is not None else None
     spot.require_deal()
     progress, rule = as_progress(progress), _rule(method)
     most = _MOST_ITERATIONS if iterations is None else whole_number("iterations", iterations, 1)
@@ -158,7 +81,7 @@ def resolve_spot(
         outcome = solver.run()
     tree.finish()
     given = [lock.as_given for lock in checked]
-    return Solution(spot, tree, weights, history, given, outcome, workers.threads, table)
+    return Solution(spot, tree, weights, history, given, outcome, workers.threads, policy)
 
 
 def _rule(method: str | RegretRule | None) -> RegretRule | None:
@@ -169,40 +92,6 @@ def _rule(method: str | RegretRule | None) -> RegretRule | None:
             "Use a rule that only discounts, such as dcfr, dcfr+ or cfr+."
         )
     return rule
-
-
-def table_and_game(
-    strategy: StrategyLike | None, game: GameLike | None, stakes: Stakes | None
-) -> tuple[Strategy | None, Game]:
-    """The strategy that gives the ranges, if any, and the game at the stakes of the spot."""
-    if isinstance(game, Game):
-        game, own_stakes = in_whole_chips(game)
-        stakes = own_stakes if stakes is None else stakes
-    table = None if strategy is None else load(strategy, game, any_caps=True)
-    rules = table.game if table else load_game("holdem" if game is None else game)
-    return table, rules if stakes is None else at_stakes(rules, stakes)
-
-
-def _spot(
-    strategy: Strategy | None,
-    board: str,
-    history: str,
-    ranges: Sequence[str] | None,
-    pot: float | None,
-    game: Game,
-) -> Spot:
-    if strategy is not None and ranges is None and pot is None:
-        spot = reached_spot(strategy, game, board, history)
-    elif strategy is None and ranges is not None and pot is not None:
-        spot = typed_spot(game, board, ranges, pot)
-        if spot.locate(history).round:
-            raise HulheError(
-                f"With typed ranges the history starts at the spot, and {history!r} goes past "
-                "its round. Leave out the earlier rounds."
-            )
-    else:
-        raise HulheError("Give either a strategy and a history, or two ranges and a pot.")
-    return spot
 
 
 class _LevelledOff(Exception):

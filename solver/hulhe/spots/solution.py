@@ -21,8 +21,8 @@ from hulhe.spots.locks import Lock
 from hulhe.spots.rare_lines import Lines, Step, Subgame
 from hulhe.spots.spot import Spot
 from hulhe.storage.files import PathLike, check_output
+from hulhe.strategy.policy import Policy
 from hulhe.strategy.query import cards_in, read_hand
-from hulhe.strategy.table import Strategy
 
 
 class Outcome(NamedTuple):
@@ -77,7 +77,7 @@ class Solution:
         locks: Sequence[Lock],
         outcome: Outcome,
         threads: int | None,
-        source: Strategy | None = None,
+        source: Policy | None = None,
     ) -> None:
         self.spot, self._tree, self._ranges, self._outcome = spot, tree, ranges, outcome
         self._threads, self._inputs = threads, [getattr(source, "path", None), spot.game]

@@ -1,19 +1,28 @@
-"""Writing a file of lines anew, compressed as it was."""
+"""Writing text that is compressed as its file's name says, or as the file was."""
 
 import bz2
 import gzip
 import lzma
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TextIO, cast
 
 from hulhe.storage.files import is_file, replacing
 
-#: A suffix, how such a file begins, and what makes one.
-_KINDS: list[tuple[str, bytes, Callable[[bytes], bytes]]] = [
-    (".gz", b"\x1f\x8b", gzip.compress),
-    (".bz2", b"BZh", bz2.compress),
-    (".xz", b"\xfd7zXZ", lzma.compress),
+#: A suffix, how such a file begins, and what opens one.
+_KINDS: list[tuple[str, bytes, Callable[..., Any]]] = [
+    (".gz", b"\x1f\x8b", gzip.open),
+    (".bz2", b"BZh", bz2.open),
+    (".xz", b"\xfd7zXZ", lzma.open),
 ]
+
+
+def open_text(temporary: Path, path: Path, earlier: bytes = b"") -> TextIO:
+    """Open the file that will replace `path`, compressed as the `earlier` bytes or as it says."""
+    as_before = [opener for _, start, opener in _KINDS if earlier.startswith(start)]
+    as_named = [opener for suffix, _, opener in _KINDS if path.suffix.lower() == suffix]
+    opener = next(iter(as_before + as_named), open)
+    return cast(TextIO, opener(temporary, "wt", encoding="utf-8", errors="replace", newline="\n"))
 
 
 def rewrite_text(path: Path, text: str) -> None:
@@ -24,7 +33,5 @@ def rewrite_text(path: Path, text: str) -> None:
     """
     with replacing(path) as temporary:
         earlier = path.read_bytes() if is_file(path) else b""
-        as_before = [pack for _, start, pack in _KINDS if earlier.startswith(start)]
-        as_named = [pack for suffix, _, pack in _KINDS if path.suffix.lower() == suffix]
-        pack = next(iter(as_before + as_named), bytes)
-        temporary.write_bytes(pack(text.encode(errors="replace")))
+        with open_text(temporary, path, earlier) as file:
+            file.write(text)

@@ -14,15 +14,14 @@ from hulhe.engine.showdown import compatible_reach, equities, payoffs
 from hulhe.game.betting import ACTION_NAMES, ACTIONS, Place
 from hulhe.game.round_walk import reach_down, values_up
 from hulhe.parallel.workers import Workers
+from hulhe.players.spots import resolve
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.progress import OnProgress, silent
-from hulhe.spots.resolve import resolve
 from hulhe.storage.cache import cached_map, digest
 from hulhe.strategy.policy import Policy
 from hulhe.strategy.ranges import actions_before, ranges_at
 from hulhe.strategy.table import Strategy
 from hulhe.study.flop_rows import Figures, reach_of
-from hulhe.study.spots import spot_arguments
 
 #: Part of the cache key: raise it whenever a solved flop's figures would come out differently.
 _RESULT_VERSION = "2"
@@ -130,14 +129,13 @@ def _solved(
 ) -> dict[str, Array]:
     """The [decision, figure] figures of all of a flop's decisions."""
     strategy, shown = shared(), format_cards(board)
-    spot = spot_arguments(strategy, shown, entry)
-    solution = resolve(**spot, target=target, threads=threads, progress=progress)
+    solution = resolve(
+        strategy, board=shown, history=entry, target=target, threads=threads, progress=progress
+    )
     if solution.stopped_by == "interrupt":  # what it has so far must not be kept as solved
         raise KeyboardInterrupt
     decisions = strategy.game.betting.rounds[1].decisions
-    solved = {
-        decision: solution.decision(shown, solution.history + decision) for decision in decisions
-    }
+    solved = {decision: solution.decision(shown, entry + decision) for decision in decisions}
     gap = solution.exploitability_chips
     rows = [[*_means(strategy.game.deck(), solved, at), np.nan, gap] for at in decisions]
     return {"figures": np.array(rows)}

@@ -135,14 +135,11 @@ class Study:
         locks = self._solutions.locks_from(around, entry)
         earlier = (solved.solution.history for solved in around if solved.entry == entry)
         asked = next(earlier, "" if spot.entry is None else entry)
-        table = None
-        if self._strategy and spot.entry is not None:
-            table = self._strategy.table_through(spot.round - 1)
 
         def work(progress: OnProgress) -> Solved:
             own = _as_in(spot, entry, locks)
             solution = resolve_spot(
-                spot, table, history=asked, locks=own, target=target, progress=progress
+                spot, self._strategy, history=asked, locks=own, target=target, progress=progress
             )
             return Solved(solution, entry)
 
