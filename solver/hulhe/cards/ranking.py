@@ -73,23 +73,24 @@ def _pack(category: int, made: Any, kickers: Any) -> int:
 
 @helper
 def _standard(cards: int) -> int:
+    count, top, straight = _COUNT, _TOP, _STRAIGHT  # each mention would compile a table's copy
     a, b, c, d = cards & 8191, cards >> 16 & 8191, cards >> 32 & 8191, cards >> 48 & 8191
     for suit in (a, b, c, d):
-        if _COUNT[suit] >= 5:  # seven cards with a flush hold no full house and no quads
-            return _pack(8, 0, _STRAIGHT[suit]) if _STRAIGHT[suit] else _pack(5, 0, _TOP[5, suit])
+        if count[suit] >= 5:  # seven cards with a flush hold no full house and no quads
+            return _pack(8, 0, straight[suit]) if straight[suit] else _pack(5, 0, top[5, suit])
     one, four = a | b | c | d, a & b & c & d
     two = (a | b) & (c | d) | a & b | c & d
     three = a & b & (c | d) | c & d & (a | b)
     if four:
-        return _pack(7, four, _TOP[1, one ^ four])
-    if three and _COUNT[two] > 1:
-        return _pack(6, _TOP[1, three], _TOP[1, two ^ _TOP[1, three]])
-    if _STRAIGHT[one]:
-        return _pack(4, 0, _STRAIGHT[one])
+        return _pack(7, four, top[1, one ^ four])
+    if three and count[two] > 1:
+        return _pack(6, top[1, three], top[1, two ^ top[1, three]])
+    if straight[one]:
+        return _pack(4, 0, straight[one])
     if three:
-        return _pack(3, three, _TOP[2, one ^ three])
-    pairs = 2 if _COUNT[two] > 1 else int(two != 0)
-    return _pack(pairs, _TOP[2, two], _TOP[5 - 2 * pairs, one ^ _TOP[2, two]])
+        return _pack(3, three, top[2, one ^ three])
+    pairs = 2 if count[two] > 1 else int(two != 0)
+    return _pack(pairs, top[2, two], top[5 - 2 * pairs, one ^ top[2, two]])
 
 
 @helper

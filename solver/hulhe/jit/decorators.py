@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 
 from hulhe.jit.code_cache import MachineCode
-from hulhe.jit.linking import HelperCompiler
+from hulhe.jit.collector import collect_seldom_while_compiling
+from hulhe.jit.compiler import HelperCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -14,10 +15,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": HelperCompiler}
 
+collect_seldom_while_compiling()
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     if hasattr(compiled, "_cache"):  # a private part of Numba; without it, nothing is cached
         compiled._cache = MachineCode(function)
     return cast(Function, compiled)

@@ -26,6 +26,7 @@ from hulhe.engine.game_tree.traversal import (
     round_tables,
 )
 from hulhe.jit.decorators import helper, inlined, kernel
+from hulhe.jit.reference import by_reference, by_value
 from hulhe.jit.simd import Rows, lowest, put, row, rows, splat, unrolled, zeros
 from hulhe.runtime.arrays import Array
 from hulhe.runtime.lanes import WIDTH
@@ -213,7 +214,7 @@ def _gather_opponent(
         faced = t.choices.faced
     upcoming = Upcoming(average, buckets[: len(buckets) if opponent.averages else 0])
     reach, pay = t.flow.reach[agent.opponent, block], t.blocks.pay[block, agent.order]
-    gather(treeplex, board_at(t.boards, b), reach, faced, pay, t.work, upcoming)
+    gather(treeplex, board_at(t.boards, b), reach, faced, pay, by_value(t.work), upcoming)
 
 
 @inlined
@@ -255,7 +256,7 @@ def _sweep(
         t.blocks.child[block],
         weight,
         value,
-        t.work,
+        by_value(t.work),
         upcoming,
     )
 
@@ -364,7 +365,7 @@ def _do_task(
             weight,
             lanes,
             t.flow.value[a, block],
-            t.work,
+            by_value(t.work),
         )
     if agent.weighs_own_reach:
         updates.weigh_by_own_reach(
@@ -435,26 +436,34 @@ def _respond_by_hand(
             board, buckets = board_at(t.boards, b), buckets_on(t.boards, b, opponent.bucketing)
             pay, weight = t.blocks.pay[block, agent.order], t.boards.head[b].weight
             updates.read_plan(treeplex.opponent, table, buckets, faced)
-            gather(treeplex, board, reach, faced, pay, t.work, Upcoming(table, buckets[:0]))
+            gather(
+                treeplex, board, reach, faced, pay, by_value(t.work), Upcoming(table, buckets[:0])
+            )
             upcoming = _next_policy_rows(step, opponent, b, local, tables, t)
-            add_best_by_hand(treeplex, board, reach, penalty, weight, value, t.work, upcoming)
+            add_best_by_hand(
+                treeplex, board, reach, penalty, weight, value, by_value(t.work), upcoming
+            )
 
 
 @kernel
 def run_steps(
-    early: Any, last: Any, steps: Array, pass_specs: Array, all_tables: TableArrays, t: Traversal
+    early: Any,
+    last: Any,
+    steps: Array,
+    pass_specs: Array,
+    all_tables: TableArrays,
+    traversal: Traversal,
 ) -> None:
     """Run `STEP` records in order. With `early` None, the code for earlier rounds is left out."""
+    t, every_round = by_reference(traversal), by_reference(all_tables)
     for i in range(len(steps)):
         step = steps[i]
-        agents, tables = (
-            pass_specs[step.pass_spec, step.round],
-            round_tables(all_tables, step.round),
-        )
+        agents = pass_specs[step.pass_spec, step.round]
+        tables = by_reference(round_tables(every_round, step.round))
         if early is not None and step.down:
             for a in range(len(agents) if step.round == 0 else 0):
                 for r in range(1, pass_specs.shape[1] if agents[a].has_baselines else 0):
-                    baselines.hold(all_tables.baseline[2 * r + agents[a].seat])
+                    baselines.hold(every_round.baseline[2 * r + agents[a].seat])
             _pass_down(early, step, agents, tables, t)
         elif early is not None and step.round < pass_specs.shape[1] - 1:
             _pass_up(early, step, agents, tables, t)
