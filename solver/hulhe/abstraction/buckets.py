@@ -123,11 +123,11 @@ class Buckets:
             deck, deals = self.game.deck(self.symmetric), self.game.deals(round_)
             table = lossless_numbers(deck, deals)
             return look_up(deck, canonical_keys(deck, deals), table, boards, deals, hands)
-        previous: Array | int = 0
-        if len(clustering.lookup) > 1:
-            previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)], hands)
-        held: Array = clustering.lookup[previous, self.groups(round_, boards, hands)]
-        return held
+        groups = self.groups(round_, boards, hands)
+        if len(clustering.lookup) == 1:
+            return np.asarray(clustering.lookup.take(groups))
+        previous = self.of(round_ - 1, boards[:, : self.game.board_size(round_ - 1)], hands)
+        return np.asarray(clustering.lookup[previous, groups])
 
     def along(self, boards: Array, hands: Array, rounds: int | None = None) -> list[Array]:
         """By round, the [board, k] buckets of some [board, k] hands. It needs `prepare`."""

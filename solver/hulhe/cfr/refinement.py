@@ -83,7 +83,7 @@ class Refinement:
         stage = self.stage(iteration)
         if stage == len(self.splits):
             return buckets
-        return np.asarray(self.leaders[stage][round_][bucketing][buckets])
+        return np.asarray(self.leaders[stage][round_][bucketing].take(buckets))
 
     def spread(self, state: State, stage: int) -> None:
         """Copy each pool's rows to all its buckets, so that the tables read as usual."""
