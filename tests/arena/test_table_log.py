@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import hulhe
+from hulhe.storage import compression
 from tests.damage import refuse
 
 OPTIONS = ("play", "always-call", "--game", "kuhn", "--text", "--log")
@@ -40,12 +41,12 @@ def test_a_log_stays_compressed_whatever_its_name(play, suffix, library):
 
 @pytest.mark.parametrize("has_spare", [True, False])
 def test_a_log_that_cannot_be_written_fails_the_command(play, has_spare, tmp_path, monkeypatch):
-    write = Path.write_bytes
+    opens = compression.open_text
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(
-        Path,
-        "write_bytes",
-        lambda path, data: write(path, data) if has_spare and "hands" in path.name else refuse(),
+        compression,
+        "open_text",
+        lambda path, *rest: opens(path, *rest) if has_spare and "hands" in path.name else refuse(),
     )
     last = play("a.log", status=1).err.splitlines()[-1]
     assert "Could not write a.log" in last and ("are not saved" in last) != has_spare
