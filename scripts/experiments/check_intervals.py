@@ -20,7 +20,7 @@ from hulhe.runtime.progress import silent
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("strategy")
-    parser.add_argument("--flops", type=int, nargs="+", default=[16, 64, 256])
+    parser.add_argument("--flops", type=int, nargs="+", default=[16, 64])
     parser.add_argument("--seeds", type=int, default=2000)
     options = parser.parse_args()
 
