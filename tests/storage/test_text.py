@@ -5,7 +5,9 @@ import tracemalloc
 
 import pytest
 
+import hulhe
 from hulhe import HulheError
+from hulhe.game.acpc import format_definition
 from hulhe.storage.text import printable, read_lines, read_text
 
 NAMES = ("Zoé", "Müller", "£5", "€1 ₹2", "张三", "Иван", "Łukasz", "“x”", "😀", "a")
@@ -77,3 +79,14 @@ def test_a_huge_file_of_zeros_is_refused_from_its_start(tmp_path):
 def test_printable_text_keeps_letters_and_escapes_commands():
     assert printable("Zoé 张三 a\\b") == "Zoé 张三 a\\b"
     assert printable("\0\r\n\x9b\u202e\udcff") == r"\x00\r\n\x9b\u202e\udcff"
+
+
+def test_files_whose_names_are_not_text_give_names_that_can_be_stored(leduc, tmp_path):
+    leduc.save(opponent := tmp_path / "\udcff.h5")
+    (game := tmp_path / "\udcff.game").write_text(format_definition(leduc.game))
+    (recipe := tmp_path / "\udcff.toml").write_text('game = "leduc"')
+    hulhe.solve(recipe, start=opponent, iterations=2).save(tmp_path / "a.h5")
+    hulhe.solve(game=game, iterations=2).save(tmp_path / "b.h5")
+    hulhe.counter(opponent, iterations=2).strategy.save(tmp_path / "c.h5")
+    assert hulhe.load(tmp_path / "b.h5").game.name == r"\udcff"
+    assert hulhe.load(tmp_path / "c.h5").info()["opponent"] == r"\udcff"

@@ -11,7 +11,7 @@ from hulhe.game.stakes import FractionalGame
 from hulhe.runtime.arguments import as_path, wrong_type
 from hulhe.runtime.errors import HulheError, unknown
 from hulhe.storage.files import PathLike
-from hulhe.storage.text import read_text
+from hulhe.storage.text import printable, read_text
 
 GameLike: TypeAlias = Game | PathLike
 
@@ -107,6 +107,6 @@ def load_game(game: GameLike = "holdem", any_seats: bool = False) -> Game:
         raise unknown("game", str(game), GAMES)
     text = read_text(path, "game definition")
     try:
-        return parse_definition(text, name=path.stem, any_seats=any_seats)
+        return parse_definition(text, name=printable(path.stem), any_seats=any_seats)
     except HulheError as error:
         raise HulheError(f"{path}: {error}") from None

@@ -25,7 +25,7 @@ from hulhe.runtime.errors import HulheError, one_of, unknown, whole_number
 from hulhe.runtime.keys import is_list, keys_of, read_string, read_table
 from hulhe.runtime.parsing import parse_toml
 from hulhe.storage.files import PathLike, shipped_folder
-from hulhe.storage.text import read_text
+from hulhe.storage.text import printable, read_text
 
 _Group = TypeVar("_Group")
 
@@ -325,13 +325,17 @@ def _parse(text: str, path: Path, game: Game | None) -> Recipe:
     stands_alone = game is None and not game_file(named)
     if game is None:
         is_definition = isinstance(named, str) and "\n" in named
-        game = parse_definition(str(named), name=path.stem) if is_definition else load_game(named)
+        game = (
+            parse_definition(str(named), name=printable(path.stem))
+            if is_definition
+            else load_game(named)
+        )
         if "ranking" in top:
             game = game.replace(ranking=one_of("ranking", top["ranking"], RANKINGS))
     recipe = Recipe(
         game,
         top.get("round"),
-        name=path.stem,
+        name=printable(path.stem),
         description=top.get("description", ""),
         **read_solver(top.get("solver", {}), game),
     )

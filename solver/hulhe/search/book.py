@@ -18,6 +18,7 @@ from hulhe.runtime.progress import OnProgress, silent
 from hulhe.search.resolver import Resolver, shipped_blueprint
 from hulhe.storage.files import PathLike, check_output, check_writable, real_path, shipped_folder
 from hulhe.storage.hdf5 import is_kind
+from hulhe.storage.text import printable
 from hulhe.strategy.loading import StrategyLike, load, shipped_strategies
 from hulhe.strategy.table import Strategy
 
@@ -36,7 +37,7 @@ class Book(Resolver):
 
     def __init__(self, strategy: Strategy, contents: Contents, path: Path | None = None) -> None:
         super().__init__(strategy, book=contents)
-        self.name = path.stem if path else f"{strategy.name}, with a book"
+        self.name = printable(path.stem) if path else f"{strategy.name}, with a book"
         self.contents, self.path = contents, path and real_path(path)
 
     def __repr__(self) -> str:

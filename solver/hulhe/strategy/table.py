@@ -18,6 +18,7 @@ from hulhe.runtime.arrays import Array
 from hulhe.runtime.errors import HulheError
 from hulhe.runtime.progress import OnProgress, silent
 from hulhe.storage.files import PathLike, check_writable
+from hulhe.storage.text import printable
 from hulhe.strategy.file import Contents, write_strategy
 from hulhe.strategy.packed import PackedTables
 from hulhe.strategy.policy import Policy, by_name
@@ -50,7 +51,7 @@ class Strategy(Policy):
     answers_boards = True
 
     def __init__(self, name: str, contents: Contents, path: Path | None = None) -> None:
-        self.name, self.path = name, path
+        self.name, self.path = printable(name), path
         self.contents = as_instance("contents", contents, Contents, "left to hulhe.load or solve")
         self.game, self.suit_symmetric = contents.buckets.game, contents.buckets.symmetric
         self._buckets_on = lru_cache(maxsize=256)(self._look_up)
