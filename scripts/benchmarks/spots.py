@@ -29,6 +29,6 @@ def timed(spot: tuple[str, str]) -> str:
 
 
 if __name__ == "__main__":
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for line in pool.map(timed, product(FLOPS, LINES)):
-            print(line, flush=True)
+    for spot in product(FLOPS, LINES):
+        with ProcessPoolExecutor(1) as pool:
+            print(pool.submit(timed, spot).result(), flush=True)
