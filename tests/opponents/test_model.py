@@ -194,6 +194,23 @@ def test_an_altered_model_is_refused(name, value, tmp_path):
         hulhe.load_model(tmp_path / "a.h5")
 
 
+def test_counts_that_are_not_whole_numbers_are_refused(tmp_path):
+    with h5py.File(shutil.copy(STORED, tmp_path / "a.h5"), "r+") as file:
+        file["counts"] = np.full(file.pop("counts").shape, np.inf)
+    with pytest.raises(hulhe.HulheError, match="not fit"):
+        hulhe.load_model(tmp_path / "a.h5")
+
+
+@pytest.mark.parametrize(
+    ("predictor", "part"), [("network-18", "layer1"), ("tree-11", "value"), ("boosting", "value")]
+)
+def test_a_predictor_that_only_folds_where_nothing_is_owed_is_refused(predictor, part, tmp_path):
+    with h5py.File(shutil.copy(STORED, tmp_path / "a.h5"), "r+") as file:
+        file[f"predictors/{predictor}/{part}"][-1 if part == "layer1" else ..., 0] = 2**31
+    with pytest.raises(hulhe.HulheError, match=f"{predictor} is damaged"):
+        hulhe.load_model(tmp_path / "a.h5").predict("rc/c", "2c7dJs", predictor=predictor)
+
+
 @pytest.mark.parametrize(
     ("question", "message"),
     [

@@ -81,7 +81,8 @@ class Model:
             The probabilities of "fold", "call" and "raise".
 
         Raises:
-            HulheError: The history or the board does not fit the game, or the hand is over.
+            HulheError: The history or the board does not fit the game, the hand is over, or the
+                predictor is damaged.
         """
         if as_text("predictor", predictor) not in (known := self.predictors()):
             raise unknown("predictor", str(predictor), known)
@@ -91,7 +92,9 @@ class Model:
             raise HulheError(f"The hand is over after {history!r}, so nobody is left to act.")
         action_probs = known[predictor].triples(self._row(rules, contexts[-1], board, players))[0]
         action_probs = action_probs * [name in legal for name in ACTION_NAMES]
-        return dict(zip(ACTION_NAMES, (action_probs / action_probs.sum()).tolist(), strict=True))
+        if not (total := action_probs.sum()) > 0:
+            raise HulheError(f"The predictor {predictor} is damaged: it allows no legal action.")
+        return dict(zip(ACTION_NAMES, (action_probs / total).tolist(), strict=True))
 
     def strength(
         self,
@@ -195,7 +198,8 @@ def load_model(path: PathLike) -> Model:
     with reading(as_path("path", path), "model", FORMAT_VERSION) as file:
         notes, counts = json.loads(file["notes"].asstr()[()]), file["counts"][()]
         players = Players()
-        if counts.shape != (len(notes["players"]), COUNTS) or not (counts >= 0).all():
+        fits = counts.shape == (len(notes["players"]), COUNTS) and counts.dtype.kind in "iu"
+        if not fits or (counts < 0).any():
             raise HulheError("its counts do not fit its players")
         for name, own in zip(notes["players"], counts.tolist(), strict=True):
             players.named[composed(name)].counts = own
