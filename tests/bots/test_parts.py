@@ -5,13 +5,6 @@ import pytest
 
 import hulhe
 from hulhe.bots.classic import simulation
-from hulhe.bots.classic.board_strength import (
-    DECK,
-    board_strength,
-    hand_number,
-    sampled_shares,
-    starting_equity,
-)
 from hulhe.bots.classic.hand_classes import card_tables, classes_of
 from hulhe.bots.classic.holding import holding
 from hulhe.bots.classic.miximax import Miximax
@@ -21,6 +14,13 @@ from hulhe.cards.ranking import dealt_strengths
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.catalog import GAMES
 from hulhe.game.dealing import replay
+from hulhe.opponents.board_strength import (
+    DECK,
+    board_strength,
+    hand_number,
+    sampled_shares,
+    starting_equity,
+)
 
 HOLDEM = GAMES["holdem"]
 

@@ -14,10 +14,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 import hulhe
 from hulhe.game.catalog import GAMES
-from hulhe.opponents.contexts import BET, CALL, CHECKED, RAISE, contexts_in, contexts_of
+from hulhe.opponents.contexts import BET, CALL, CHECKED, FOLD, RAISE, contexts_in, contexts_of
 from hulhe.opponents.examples import Players, examples_of, hand_strength, in_time_order
 from hulhe.opponents.features import EIGHTEEN, ELEVEN, FEATURES, board_features
 from hulhe.opponents.forest import Forest
+from hulhe.opponents.hidden_cards import with_hidden_strengths
 from hulhe.opponents.network import Network, softmax
 from hulhe.opponents.predictors import fit_predictor
 from hulhe.runtime.progress import silent
@@ -148,6 +149,42 @@ def test_a_model_tells_players_apart(trained):
     )
     bet, check = (trained.strength(f"cc/c{one}", "2c7dJs", seats) for one in "rc")
     assert bet > check + 0.1
+
+
+def at_showdowns_only(hands):
+    return [
+        hand._replace(hands=("", "")) if hand.actions[-1].kind == "fold" else hand for hand in hands
+    ]
+
+
+def test_hidden_hands_are_drawn_as_strong_as_they_were(log):
+    hands = list(hulhe.read_hands(log))
+    hidden = at_showdowns_only(hands)
+    true, shown = (examples_of(own, None, Players(), silent) for own in (hands, hidden))
+    drawn = with_hidden_strengths(hidden, shown, seed=0).strengths
+    is_shown, is_known = np.isfinite(shown.strengths), np.isfinite(true.strengths)
+    assert np.array_equal(np.isfinite(drawn), is_known)
+    assert np.array_equal(drawn[is_shown], true.strengths[is_shown])
+    for choice in (FOLD, CALL, RAISE):
+        some = is_known & ~is_shown & (true.choices == choice)
+        assert drawn[some].mean() == pytest.approx(true.strengths[some].mean(), abs=0.08)
+
+
+def test_a_hand_whose_board_is_cut_short_gets_no_strengths(log):
+    hands = at_showdowns_only(list(hulhe.read_hands(log))[:200])
+    cut = next(i for i, hand in enumerate(hands) if len(hand.board) > 6 and not hand.hands[0])
+    hands[cut] = hands[cut]._replace(board=hands[cut].board[:6])
+    examples = with_hidden_strengths(hands, examples_of(hands, None, Players(), silent), seed=0)
+    assert np.isnan(examples.strengths[examples.hands == cut]).all()
+
+
+def test_a_model_of_showdowns_knows_that_folded_hands_are_weak(trained, log, monkeypatch):
+    hidden = at_showdowns_only(hulhe.read_hands(log))
+    monkeypatch.setattr("hulhe.opponents.training.read_hands", lambda *_, **__: hidden)
+    model, seats = hulhe.model(log, threads=1), ("tight-passive", "call-or-raise")
+    question = ("cc/crf", "2c7dJs", seats)
+    assert model.strength(*question) == pytest.approx(trained.strength(*question), abs=0.15)
+    assert model.scores["strength"] == pytest.approx(trained.scores["strength"], abs=0.03)
 
 
 def test_a_saved_model_predicts_the_same(trained, tmp_path):

@@ -11,11 +11,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import softmax
 from scipy.stats import rankdata
 
 from hulhe.abstraction.buckets import Buckets
-from hulhe.cards.deck import Deck
 from hulhe.cards.notation import parse_cards
 from hulhe.engine.game_tree.deals import strength_on
 from hulhe.game.betting import ACTIONS
@@ -23,13 +21,13 @@ from hulhe.game.dealing import replay
 from hulhe.game.rng import shuffled_decks
 from hulhe.game.rules import Game
 from hulhe.game.tree import tree_of
+from hulhe.opponents.evidence import Evidence, candidates_for
 from hulhe.opponents.observed_hands import ObservedHand
 from hulhe.parallel.workers import slices
 from hulhe.runtime.arrays import Array
 from hulhe.strategy.file import Contents
 from hulhe.strategy.table import Strategy
 
-_CANDIDATES = 48
 _PASSES = 30
 _HANDS_A_BATCH = 20_000
 #: An action's tilt is its count over its expected count, with this many added to both.
@@ -46,22 +44,6 @@ class InferredModel:
 
     strategy: Strategy
     seen: list[Array]
-
-
-@dataclass(frozen=True)
-class _Evidence:
-    """Some hands. A *cell* is a round, entry, decision and bucket."""
-
-    played: Array  #: [decision, candidate] 3 * cell + action
-    starts: Array  #: [hand] its first decision
-    barred: Array  #: [hand, candidate] minus infinity for cards that are seen elsewhere, else 0
-
-    def counts(self, log_probs: Array) -> Array:
-        """Expected counts of each cell's actions."""
-        fit = np.add.reduceat(log_probs.take(self.played), self.starts) + self.barred
-        lengths = np.diff(self.starts, append=len(self.played))
-        weights = np.repeat(softmax(fit, axis=1), lengths, axis=0)
-        return np.bincount(self.played.ravel(), weights.ravel(), len(log_probs))
 
 
 def infer(
@@ -182,7 +164,7 @@ def _moves(game: Game, seat: int, history: str) -> list[tuple[int, int, int]]:
 
 def _evidence(
     observed: Sequence[ObservedHand], buckets: Buckets, starts: Array, rng: np.random.Generator
-) -> Iterator[_Evidence]:
+) -> Iterator[Evidence]:
     acted = [hand for hand in observed if _moves(buckets.game, hand.seat, hand.history)]
     for shown in (True, False):
         alike = [hand for hand in acted if bool(hand.hand) == shown]
@@ -192,13 +174,16 @@ def _evidence(
 
 def _weigh(
     hands: list[ObservedHand], buckets: Buckets, starts: Array, rng: np.random.Generator
-) -> _Evidence:
+) -> Evidence:
+    """A cell is a round, entry, decision and bucket."""
     game, deck = buckets.game, buckets.game.deck()
     dealt = [parse_cards(hand.board) for hand in hands]
     # Cards that never came are made up. No decision reads the buckets of those rounds.
     size, spare = sum(game.board_cards), deck.cards[: sum(game.board_cards)].tolist()
     boards = [[*cards, *(card for card in spare if card not in cards)][:size] for cards in dealt]
-    candidates, barred = _candidates(hands, deck, rng)
+    shown = [parse_cards(hand.hand) for hand in hands]
+    seen = [parse_cards(hand.board + hand.opponent_hand) for hand in hands]
+    candidates, barred = candidates_for(shown, seen, deck, rng)
     held = np.array(buckets.along(np.array(boards, np.int64), candidates))
     moves = [_moves(game, hand.seat, hand.history) for hand in hands]
     lengths = np.array([len(own) for own in moves])
@@ -206,24 +191,4 @@ def _weigh(
     first = starts[r] + row * np.array(buckets.counts)[r]
     cells = first[:, None] + held[r, np.repeat(np.arange(len(hands)), lengths)]
     played = (len(ACTIONS) * cells + action[:, None]).astype(np.int32)
-    return _Evidence(played, lengths.cumsum() - lengths, barred)
-
-
-def _candidates(
-    hands: list[ObservedHand], deck: Deck, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """[hand, candidate] cards that the player may have held, and `_Evidence.barred`."""
-    if hands[0].hand:
-        shown = [[deck.hand_index(parse_cards(hand.hand))] for hand in hands]
-        return np.array(shown), np.zeros((len(hands), 1), np.float32)
-    seen = np.array(
-        [sum(1 << c for c in parse_cards(hand.board + hand.opponent_hand)) for hand in hands]
-    )
-    order, count = rng.permutation(len(deck.hands)), min(_CANDIDATES, len(deck.hands))
-    candidates = np.zeros((len(hands), count), np.int64)
-    clash = np.ones(candidates.shape, bool)
-    while (again := clash.all(axis=1)).any():
-        picks = rng.integers(len(order), size=(again.sum(), 1)) + np.arange(count)
-        candidates[again] = order[picks % len(order)]
-        clash = deck.hand_masks[candidates].astype(np.int64) & seen[:, None] != 0
-    return candidates, np.where(clash, -np.inf, 0).astype(np.float32)
+    return Evidence(played, lengths.cumsum() - lengths, barred)

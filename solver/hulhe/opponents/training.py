@@ -7,10 +7,11 @@ import numpy as np
 
 from hulhe.game.catalog import GameLike, load_game
 from hulhe.histories.reading import Sources, read_hands
-from hulhe.histories.record import Skipped, composed
+from hulhe.histories.record import Hand, Skipped, composed
 from hulhe.opponents.contexts import CALL
 from hulhe.opponents.examples import Examples, Players, examples_of, in_time_order
 from hulhe.opponents.features import FEATURES
+from hulhe.opponents.hidden_cards import with_hidden_strengths
 from hulhe.opponents.model import Model, require_holdem
 from hulhe.opponents.predictors import ENSEMBLE, LEARNERS, QUOTED, fit_predictor
 from hulhe.opponents.strength import fit_strength, predict_strength
@@ -70,7 +71,8 @@ def model(
         limit = import_extra("threadpoolctl", "models").threadpool_limits(workers.threads)
     with limit:
         skipped: list[Skipped] = []
-        players, examples = _read(paths, player, game, skipped, progress)
+        played, players = _read(paths, player, game, skipped, progress), Players()
+        examples = examples_of(played, player, players, progress)
         hands = np.unique(examples.hands)
         later = examples.hands >= hands[-max(1, round(test * len(hands)))] if len(hands) else hands
         if min(later.sum(), len(later) - later.sum()) < _FEWEST_DECISIONS:
@@ -78,6 +80,10 @@ def model(
                 f"{len(later):,} decisions are too few: training and scoring need at least "
                 f"{_FEWEST_DECISIONS} each. Give more hands."
             )
+        if np.isfinite(examples.strengths[~later]).sum() >= _FEWEST_DECISIONS:
+            progress(Progress("Hidden cards"))
+            examples = with_hidden_strengths(played, examples, seed)
+        del played  # training needs the memory
         earlier, scored = examples.where(~later), examples.where(later)
         trained = _fit(players, earlier, seed, progress)
     trained.inputs = (*(path.absolute() for path in paths), game)
@@ -99,9 +105,9 @@ def _read(
     game: GameLike,
     skipped: list[Skipped],
     progress: OnProgress,
-) -> tuple[Players, Examples]:
+) -> list[Hand]:
     progress(Progress("Reading"))
-    hands, players = in_time_order(read_hands(*files, game=game, on_skip=skipped.append)), Players()
+    hands = in_time_order(read_hands(*files, game=game, on_skip=skipped.append))
     if not hands:
         reason = f" {skipped[0].message}" if skipped else ""
         raise HulheError(f"There are no limit hold'em hands to read.{reason}")
@@ -111,10 +117,10 @@ def _read(
         )
     actions = sum(len(hand.actions) for hand in hands if player in (None, *hand.players))
     require_memory(actions * _BYTES_AN_ACTION, "Training", "Give fewer hands, or one player.")
-    return players, examples_of(hands, player, players, progress)
+    return hands
 
 
-def _with_cards(examples: Examples) -> Examples:
+def _with_strengths(examples: Examples) -> Examples:
     return examples.where(~np.isnan(examples.strengths))
 
 
@@ -123,8 +129,8 @@ def _fit(players: Players, examples: Examples, seed: int, progress: OnProgress) 
     for done, name in enumerate(LEARNERS):
         progress(Progress("Training", done / (len(LEARNERS) + 1), name))
         fitted[name] = fit_predictor(name, examples.rows, examples.choices, seed)
-    if len((shown := _with_cards(examples)).choices) >= _FEWEST_DECISIONS:
-        strength = fit_strength(shown, seed)
+    if len((known := _with_strengths(examples)).choices) >= _FEWEST_DECISIONS:
+        strength = fit_strength(known, seed)
     rows, choices = examples.rows[-_RECENT_DECISIONS:], examples.choices[-_RECENT_DECISIONS:]
     guesses = {name: (QUOTED | fitted)[name].triples(rows).argmax(axis=1) for name in ENSEMBLE}
     accuracy = {name: max(float(np.mean(guesses[name] == choices)), 0.01) for name in ENSEMBLE}
@@ -154,7 +160,7 @@ def _action_scores(trained: Model, examples: Examples) -> dict[str, Any]:
 
 
 def _strength_scores(trained: Model, earlier: Examples, later: Examples) -> dict[str, Any] | None:
-    network, later = trained.strength_network, _with_cards(later)
+    network, later = trained.strength_network, _with_strengths(later)
     if network is None or not len(later.choices):
         return None
     guess = predict_strength(network, later.rows, later.choices)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import opponents
-from hulhe.bots.classic.board_strength import DECK, board_strength, hand_number
 from hulhe.game.bot import View
+from hulhe.opponents.board_strength import DECK, board_strength, hand_number
 from hulhe.opponents.contexts import BET, DecisionContext
 from hulhe.runtime.arrays import Array
 

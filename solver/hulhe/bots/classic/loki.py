@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import Classic, board_in, offset, opponents
-from hulhe.bots.classic.board_strength import board_strength, hand_number
 from hulhe.bots.classic.formula import ANY_HAND, after_the_flop, assess, before_the_flop
 from hulhe.game.bot import View
 from hulhe.game.rules import Game
+from hulhe.opponents.board_strength import board_strength, hand_number
 from hulhe.opponents.contexts import FOLD, DecisionContext, contexts_in
 from hulhe.opponents.expert import LEAST_WEIGHT, ramp
 from hulhe.opponents.frequencies import Frequencies

@@ -9,18 +9,18 @@ from functools import cache
 import numpy as np
 
 from hulhe.bots.classic.base import Classic
-from hulhe.bots.classic.board_strength import (
+from hulhe.bots.classic.tree_model import TreeModel
+from hulhe.cards.ranking import strengths
+from hulhe.game.betting import ACTION_NAMES, ACTIONS
+from hulhe.game.bot import View
+from hulhe.game.rules import Game
+from hulhe.opponents.board_strength import (
     DECK,
     board_strength,
     hand_number,
     random_boards,
     sampled_shares,
 )
-from hulhe.bots.classic.tree_model import TreeModel
-from hulhe.cards.ranking import strengths
-from hulhe.game.betting import ACTION_NAMES, ACTIONS
-from hulhe.game.bot import View
-from hulhe.game.rules import Game
 from hulhe.opponents.contexts import DecisionContext
 from hulhe.opponents.network import softmax
 from hulhe.runtime.arrays import Array

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import Classic, board_in, offset, opponents
-from hulhe.bots.classic.board_strength import DECK, board_strength, hand_number, possible_beside
 from hulhe.bots.classic.formula import before_the_flop
 from hulhe.bots.classic.simulation import OPPONENTS, Table, Trials, simulate
 from hulhe.game.betting import ACTION_NAMES
 from hulhe.game.bot import View
 from hulhe.game.dealing import replay
 from hulhe.game.rules import Game
+from hulhe.opponents.board_strength import DECK, board_strength, hand_number, possible_beside
 from hulhe.opponents.contexts import CALL, FOLD, RAISE, DecisionContext, Triple, contexts_in
 from hulhe.opponents.expert import LEAST_WEIGHT, likelihood, thresholds
 from hulhe.opponents.online_model import OnlineModel

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hulhe.bots.classic.base import Classic
-from hulhe.bots.classic.board_strength import hand_number, starting_equity
 from hulhe.cards.odds import odds
 from hulhe.game.bot import View
+from hulhe.opponents.board_strength import hand_number, starting_equity
 from hulhe.opponents.contexts import DecisionContext
 
 #: Against one opponent. With more, it wants the same equity against each.

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from hulhe.bots.classic.base import Classic, position
-from hulhe.bots.classic.board_strength import DECK, hand_number
 from hulhe.bots.classic.formula import after_the_flop, assess
 from hulhe.cards.ranges import parse_range
 from hulhe.game.bot import View
+from hulhe.opponents.board_strength import DECK, hand_number
 from hulhe.opponents.contexts import DecisionContext
 
 #: The hands that raise, and those that call: with no raise yet, after one, and after more.

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hulhe.bots.classic.base import Classic, position
-from hulhe.bots.classic.board_strength import DECK, hand_number
 from hulhe.bots.classic.holding import by_the_book
 from hulhe.cards.ranges import parse_range
 from hulhe.game.bot import View
+from hulhe.opponents.board_strength import DECK, hand_number
 from hulhe.opponents.contexts import DecisionContext
 
 #: Our own lists, from grade 2 up. Each includes the next, and grade 1 is every other hand.

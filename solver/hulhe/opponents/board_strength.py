@@ -1,4 +1,4 @@
-"""What the classic bots work out about a board: every hand's strength, now and one card on."""
+"""Every hold'em hand's strength on a board, now and one card on, for bots and opponent models."""
 
 from functools import cache, cached_property, lru_cache
 
