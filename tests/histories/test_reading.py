@@ -14,7 +14,7 @@ from hulhe.histories.record import Hand, Skipped
 from hulhe.histories.sites import read_sites
 from hulhe.opponents.observed_hands import read_observed_hands
 from tests.helpers import data_file
-from tests.histories.samples import FILES, PDB, STARS, archive, month, story
+from tests.histories.samples import FILES, HDB, PDB, STARS, archive, month, story
 
 
 @pytest.mark.parametrize(
@@ -116,6 +116,19 @@ def test_a_broken_irc_row_costs_only_its_hand(tmp_path, old, new):
     path = archive(tmp_path / "a.tgz", month(pdb=PDB | {"d": PDB["d"].replace(old, new)}))
     result = hulhe.summarise_hands(path)
     assert result["hands"] == 1 and "holdem/199504/hdb, line 1: " in result["faults"][0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Ks Kd", "Ks Ad"), ("Ks Kd", "Ks 2c"), ("Ks Kd", "Ks KdQd"), (" 9h", " 9h 9d"), ("9h", "3c")],
+)
+def test_an_irc_hand_whose_cards_cannot_have_been_dealt_is_broken(old, new, tmp_path):
+    tables = month(hdb=HDB.replace(old, new), pdb=PDB | {"c": PDB["c"].replace(old, new)})
+    skipped = []
+    hands = list(hulhe.read_hands(archive(tmp_path / "a.tgz", tables), on_skip=skipped.append))
+    assert [hand.board for hand in hands] == ["2c7dJs"] and [one.broken for one in skipped] == [
+        True
+    ]
 
 
 def test_statistics_by_player(cli, tmp_path):

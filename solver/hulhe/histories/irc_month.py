@@ -29,7 +29,8 @@ _SOUND_ROW = re.compile(
     r"^ *\S+(?: +[0-9]{1,12}){3}(?: +\S+){4}(?: +-?[0-9]{1,12}){3}(?= |$).*", re.M
 )
 _HEAD = re.compile(r"\s*([0-9]{1,11})(?:\s+\S+){2}\s+([0-9]+)(?:\s+\S+){4}(.*)")
-_CARDS = re.compile(r"(?:[2-9TJQKA][cdhs])*")
+#: Cards, of which none comes again.
+_CARDS = re.compile(r"(?:([2-9TJQKA][cdhs])(?!.*\1))*")
 _LETTERS = "BfkcbrQ"
 _KINDS = ("blind", "fold", "check", "call", "bet", "raise", "leave")
 _BLIND, _FOLD, _CHECK, _CALL, _BET, _RAISE, _LEAVE = range(len(_KINDS))
@@ -84,7 +85,7 @@ def hands_of(source: str, heads: str, tables: list[Array]) -> Iterator[Hand | Sk
         i, board = number_of.pop(stamp := int(head[1]), None), "".join(head[3].split())
         if i is None or str((end := row_at[i + 1]) - (start := row_at[i])) != head[2]:
             yield Skipped(place, f"it does not have a row for each of its {head[2]} players")
-        elif faulty[i] or not _CARDS.fullmatch(board + "".join(shown := hands[start:end])):
+        elif faulty[i] or not _is_deal(board, shown := hands[start:end]):
             yield Skipped(place, "its seats, actions, chips and cards do not fit together")
         else:
             time, played = (
@@ -93,6 +94,11 @@ def hands_of(source: str, heads: str, tables: list[Array]) -> Iterator[Hand | Sk
             )
             seated = names[start:end], stacks[start:end], shown
             yield Hand(place, time, *seated, board, big_blind, sizes, played, won[start:end])
+
+
+def _is_deal(board: str, hands: tuple[str, ...]) -> bool:
+    fits = len(board) in (0, 6, 8, 10) and {*map(len, hands)} <= {0, 4}
+    return fits and _CARDS.fullmatch(board + "".join(hands)) is not None
 
 
 def _big_blind(rows: Array) -> int:
