@@ -60,10 +60,9 @@ def solve(
 
     limits = {"minutes": minutes, "iterations": iterations, "target": target}
     chosen = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
-    settled, first = plan.settle(recipe, game, start, curve, None, **chosen)
-    outputs = Outputs.choose(settled.name, output, resume)
-    if resume:  # only the settled recipe says where the checkpoint is
-        settled, first = plan.settle(recipe, game, first, curve, outputs.checkpoint, **chosen)
+    given, first = plan.load_inputs(recipe, game, start)
+    outputs = Outputs.choose(given.name, output, resume)
+    settled = plan.settle(given, first, curve, outputs.checkpoint if resume else None, **chosen)
     for path in filter(None, (outputs.given, outputs.checkpoint)):
         check_output(path, *settled.input_files(), start)
     try:

@@ -323,19 +323,16 @@ def _parse(text: str, path: Path, game: Game | None) -> Recipe:
     named = _named_game(read_string("game", top.get("game", "holdem")), path)
     # The text is recorded in the strategy, so it must name the game that is really solved.
     stands_alone = game is None and not game_file(named)
+    name = printable(path.stem)
     if game is None:
         is_definition = isinstance(named, str) and "\n" in named
-        game = (
-            parse_definition(str(named), name=printable(path.stem))
-            if is_definition
-            else load_game(named)
-        )
+        game = parse_definition(str(named), name=name) if is_definition else load_game(named)
         if "ranking" in top:
             game = game.replace(ranking=one_of("ranking", top["ranking"], RANKINGS))
     recipe = Recipe(
         game,
         top.get("round"),
-        name=printable(path.stem),
+        name=name,
         description=top.get("description", ""),
         **read_solver(top.get("solver", {}), game),
     )

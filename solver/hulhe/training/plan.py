@@ -37,22 +37,28 @@ _MOST_FULL_WIDTH_BOARDS = 5_000
 _COMMON_KEYS = ("method", "minutes", "seed", "threshold", "bits", "models")
 
 
-def settle(
-    recipe: RecipeLike | None,
-    game: GameLike | None,
-    start: StrategyLike | None,
-    curve: int | None = None,
-    resumed: Path | None = None,
-    **options: Any,
+def load_inputs(
+    recipe: RecipeLike | None, game: GameLike | None, start: StrategyLike | None
 ) -> tuple[Recipe, Strategy | None]:
-    """The complete recipe and the start of a solve that its method and the memory can take.
-
-    The regret rule of a `resumed` checkpoint takes the place of a default rule.
-    """
+    """The recipe as given, and the start. With no recipe or game, the start gives the game."""
     if start is not None and recipe is None and game is None:
         start = load(start)
         game = None if start.game == GAMES["holdem"] else start.game
     given = load_recipe(recipe, game)
+    return given, None if start is None else load(start, given.game)
+
+
+def settle(
+    given: Recipe,
+    start: Strategy | None,
+    curve: int | None = None,
+    resumed: Path | None = None,
+    **options: Any,
+) -> Recipe:
+    """The complete recipe of a solve that its method and the memory can take.
+
+    The regret rule of a `resumed` checkpoint takes the place of a default rule.
+    """
     settled = complete(given, **options)
     is_default = given.choices.method is None and options.get("method") is None
     if resumed and is_default and settled.choices.method in RULES and not is_direct(settled):
@@ -69,7 +75,7 @@ def settle(
             )
         direct.check(settled)
     require_fit(settled, method_of(settled))
-    return settled, None if start is None else load(start, settled.game)
+    return settled
 
 
 def is_direct(recipe: Recipe) -> bool:
@@ -87,7 +93,7 @@ def complete(recipe: Recipe, **options: Any) -> Recipe:
         given = dict.fromkeys(LIMITS) | given
     recipe = recipe.for_run(**given)
     if recipe.choices.method is None:
-        recipe = recipe.for_run(method=_default_method(recipe))
+        recipe = recipe.for_run(method=_equilibrium_method(recipe))
     if is_direct(recipe):
         if given.get("iterations") or given.get("target"):
             raise HulheError(
@@ -116,7 +122,7 @@ def stop_rule(recipe: Recipe) -> StopRule:
 
 def without_target(recipe: Recipe, **options: Any) -> Recipe:
     """`complete` for a response to an opponent, which has no exploitability to aim at."""
-    method = recipe.choices.method or _usual_method(recipe)
+    method = recipe.choices.method or _default_method(recipe)
     recipe = complete(recipe.for_run(target=None, method=method), **options)
     if recipe.choices.target:
         return recipe.for_run(target=None, iterations=_ABSTRACT_ITERATIONS)
@@ -128,7 +134,7 @@ def has_many_boards(game: Game) -> bool:
     return full_width.board_count(game) > _MOST_FULL_WIDTH_BOARDS
 
 
-def _usual_method(recipe: Recipe) -> str:
+def _default_method(recipe: Recipe) -> str:
     options = recipe.options(Direct)
     if options.lp_solver:
         return "lp"
@@ -137,9 +143,9 @@ def _usual_method(recipe: Recipe) -> str:
     return "dcfr"
 
 
-def _default_method(recipe: Recipe) -> str:
+def _equilibrium_method(recipe: Recipe) -> str:
     """DCFR+ finds a large game's equilibrium sooner. In a small one neither is steadily ahead."""
-    usual = _usual_method(recipe)
+    usual = _default_method(recipe)
     needs_dcfr = recipe.solver.keys() & {*exponents_of(DCFR()), "models"}
     if usual == "dcfr" and recipe.is_lossless and not (needs_dcfr or _is_small(recipe)):
         return "dcfr+"

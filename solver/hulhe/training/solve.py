@@ -72,7 +72,8 @@ def solve(
     resume = as_flag("resume", resume)
     limits = {"minutes": minutes, "iterations": iterations, "target": target}
     options = {"method": method, "seed": seed, "lp_solver": lp_solver, **limits}
-    settled, first = plan.settle(recipe, game, start, curve, path if resume else None, **options)
+    given, first = plan.load_inputs(recipe, game, start)
+    settled = plan.settle(given, first, curve, path if resume else None, **options)
     plan.warn_of_ignored_keys(settled, method_of(settled))
     if path:
         check_output(path, *settled.input_files(), start)

@@ -99,7 +99,8 @@ class Solver:
         threads: int | None = None,
         progress: OnProgress = silent,
     ) -> None:
-        settled, start = plan.settle(recipe, game, start, method=method, seed=seed)
+        given, start = plan.load_inputs(recipe, game, start)
+        settled = plan.settle(given, start, method=method, seed=seed)
         if plan.is_direct(settled):
             raise HulheError("The LP and PsOpti's models have no iterations to step. Use solve.")
         plan.warn_of_ignored_keys(settled, method_of(settled))
