@@ -15,7 +15,7 @@ from hulhe.cards.notation import parse_cards
 from hulhe.cards.ranking import strengths
 from hulhe.game.catalog import GAMES
 from hulhe.histories.record import Hand
-from hulhe.opponents.board_strength import DECK, sampled_shares, starting_equity
+from hulhe.opponents.board_strength import DECK, board_strength, sampled_shares
 from hulhe.opponents.evidence import Evidence, candidates_for
 from hulhe.opponents.examples import Examples
 from hulhe.opponents.features import columns
@@ -89,8 +89,7 @@ def _weigh(
     held = [parse_cards(hand.hands[seat]) for hand, seat in zip(own, seats[starts], strict=True)]
     seen = [parse_cards(hand.board + "".join(hand.hands)) for hand in own]
     candidates, barred = candidates_for(held, seen, DECK, rng)
-    equity = starting_equity()
-    shares = (equity.argsort().argsort() / len(equity))[candidates[trail_of]].astype(np.float32)
+    shares = board_strength("").strength[candidates[trail_of]].astype(np.float32)
     for r in np.unique(rounds[rounds > 0]):
         (at,) = np.nonzero(rounds == r)
         dealt, board_of = np.unique(numbers[at], return_inverse=True)
